@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint format bench lock
+
+demo: .venv/runtime
+	@$(BIN)/forebear demo
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: .venv/runtime
+	$(BIN)/python benchmarks/speed.py
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml -o requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Forebear needs Python 3.11 or later: set PYTHON.")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet -c requirements.lock -e .
+	@touch $@
+
+.venv/dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet -c requirements.lock -e '.[dev]'
+	@touch $@ .venv/runtime

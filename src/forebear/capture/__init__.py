@@ -1,0 +1,1 @@
+"""Reading what agents have written into values."""

@@ -1,0 +1,49 @@
+"""forebear check, forebear silence"""
+
+import click
+
+from forebear.cli import findings
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say
+from forebear.model.finding import KINDS
+
+
+@command
+@click.option("--strict", is_flag=True, help="Show everything, and exit 1 on any finding that is not only possible.")
+@click.option("--all", "in_full", is_flag=True, help="Show every finding, not the summary.")
+@click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind, in full.")
+def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...]) -> None:
+    """Find what is wrong, and what deserves to become a shared rule."""
+    report = session.workspace.check()
+    found = [finding for finding in report.findings if not kinds or finding.kind in kinds]
+    if session.as_json:
+        session.emit(
+            memories=report.memories,
+            surfaces=[
+                {"kind": s.kind, "ref": s.ref, "scope": s.scope, "files": len(s.files), "hosts": s.hosts}
+                for s in report.surfaces
+            ],
+            findings=[findings.as_json(finding) for finding in found],
+            held=report.held,
+            searched=report.searched,
+            words_only=report.words_only,
+        )
+    else:
+        findings.show_report(session, report, kinds, in_full or strict)
+    if strict and not all(finding.possible for finding in found):
+        raise click.exceptions.Exit(1)
+
+
+@command
+@click.argument("finding", metavar="ID")
+@click.option("--why", default="", metavar="TEXT", help="The reason, kept beside it.")
+def silence(session: Session, finding: str, why: str) -> None:
+    """Hide a wrong finding for good, in CI too."""
+    operation = session.workspace.silence(finding, by=session.person, why=why)
+    if session.as_json:
+        session.emit(change=operation.id)
+    else:
+        say(
+            f"Silenced in {operation.refs[0]}. To take it back: {session.command('undo', operation.id)}",
+            wrap=False,
+        )

@@ -1,0 +1,45 @@
+"""forebear demo"""
+
+import contextlib
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from forebear.cli import findings
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say
+
+
+@command
+def demo(session: Session) -> None:
+    """Check a sample project in a scratch folder."""
+    from forebear.workspace.sample import lay_out
+
+    scratch = Path(tempfile.mkdtemp(prefix="forebear-demo-")).resolve()
+    project = lay_out(scratch)
+    # Private state of its own, so that the demo leaves nothing outside its folder.
+    inside = Session(".", session.as_json, home=scratch / "state")
+    with contextlib.chdir(project):
+        report = inside.workspace.check()
+        if session.as_json:
+            session.emit(folder=str(project), findings=[findings.as_json(each) for each in report.findings])
+            return
+        say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
+        say("$ forebear check", bold=True)
+        findings.show_report(inside, report)
+    say()
+    say("Try it yourself. This is a scratch copy, so nothing of yours is touched:", bold=True)
+    if not shutil.which("forebear"):
+        say(f'export PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"', indent=2, wrap=False, bold=True)
+    say(f"cd {shlex.quote(str(project))}", indent=2, wrap=False, bold=True)
+    findings.show_steps(
+        [
+            ("forebear review", "accept a graduation, then read CLAUDE.md"),
+            ("forebear undo", "take it back"),
+            ("forebear graduate", "see every note's score"),
+        ]
+    )
+    say("Then run `forebear check` in a project of your own.")

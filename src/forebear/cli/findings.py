@@ -1,0 +1,140 @@
+"""Findings as a person reads them, and as JSON."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forebear.cli.session import Session
+from forebear.cli.terminal import say, styled
+from forebear.model import refs
+from forebear.model.finding import Finding
+from forebear.model.memory import NOTE_FOLDERS
+from forebear.model.report import Report
+from forebear.model.wording import count
+
+HEADINGS = {
+    "secret": "Secrets",
+    "over-budget": "Too long for the host to load",
+    "graduate": "Ready to become shared doctrine",
+    "already-doctrine": "Already in doctrine",
+    "superseded": "Superseded, but still listed",
+    "stale-path": "Paths that git deleted",
+    "expired": "Deadlines that have passed",
+    "duplicate": "Said twice",
+    "dangling": "Links to nothing",
+    "malformed": "Malformed or unreadable",
+    "unindexed": "Missing from the index",
+    "unclear": "Unclear to a stranger",
+}
+_FIRST_SCREEN = 7
+_REFS_SHOWN = 3
+
+
+def as_json(finding: Finding) -> dict[str, Any]:
+    keys = ("id", "kind", "refs", "message", "possible", "evidence", "proposal")
+    return {key: getattr(finding, key) for key in keys}
+
+
+def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_full: bool = False) -> None:
+    folders = sum(surface.kind in NOTE_FOLDERS for surface in report.surfaces)
+    files = sum(surface.kind == "instructions" for surface in report.surfaces)
+    memories = count(report.memories, "memory", "memories")
+    say(
+        f"Checked {memories} in {count(folders, 'folder')}, and {count(files, 'instruction file')}.",
+        bold=True,
+    )
+    if not report.memories:
+        _show_where_it_looked(session, report)
+    findings = [finding for finding in report.findings if not kinds or finding.kind in kinds]
+    shown = findings if in_full or kinds else _first_screen(findings)
+    for kind, group in groupby(findings, key=lambda finding: finding.kind):
+        _show_kind(session, kind, list(group), shown)
+    say()
+    if findings:
+        _show_next_steps(session, findings, is_cut=len(shown) < len(findings))
+    elif report.memories or files:
+        say("Nothing to fix.", fg="green")
+    if report.held:
+        say(f"Not shown: {count(report.held, 'finding')} that you deferred, rejected or silenced.", dim=True)
+
+
+def _first_screen(findings: Sequence[Finding]) -> list[Finding]:
+    """The strongest of every kind, then the runners-up while there is room."""
+    seen: Counter[str] = Counter()
+    places = []
+    for order, finding in enumerate(findings):
+        places.append((seen[finding.kind], order))
+        seen[finding.kind] += 1
+    return [findings[order] for _, order in sorted(places)[: max(_FIRST_SCREEN, len(seen))]]
+
+
+def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequence[Finding]) -> None:
+    doubtful = sum(finding.possible for finding in findings)
+    tally = f"{len(findings)}" + (
+        f", {'all' if doubtful == len(findings) > 1 else doubtful} possible" if doubtful else ""
+    )
+    ids = {finding.id for finding in shown}
+    more = f"  more: {session.command('check', '--kind', kind)}" if any(f.id not in ids for f in findings) else ""
+    colour = "red" if kind == "secret" else "green" if kind == "graduate" else "yellow"
+    click.echo("\n" + styled(f"{HEADINGS[kind]} ({tally})", bold=True, fg=colour) + styled(more, dim=True))
+    for finding in findings:
+        if finding.id in ids:
+            _show_finding(session, finding)
+
+
+def _show_finding(session: Session, finding: Finding) -> None:
+    places = _places(finding)
+    for ref in places[:_REFS_SHOWN]:
+        more = f"  (and {len(places) - _REFS_SHOWN} more)" if ref == places[:_REFS_SHOWN][-1] != places[-1] else ""
+        click.echo("  " + styled(ref.replace("\n", "\\n"), fg="cyan") + more)
+    say("Possible: " * finding.possible + finding.message, indent=4)
+    if finding.proposal:
+        fix = session.command("accept", finding.proposal)
+    else:
+        path, line = refs.split_line(finding.refs[0])
+        fix = f"$EDITOR {f'+{line} ' if line else ''}{shlex.quote(_from_here(session, path))}"
+    click.echo("    " + styled(f"fix: {fix}", bold=True) + styled(f"   wrong? silence {finding.id}", dim=True))
+
+
+def _places(finding: Finding) -> list[str]:
+    """Each file once, with its line where the evidence has one."""
+    lines = {refs.split_line(quote.ref)[0]: quote.ref for quote in reversed(finding.evidence)}
+    if finding.kind in ("graduate", "duplicate"):
+        return [lines.get(ref, ref) for ref in finding.refs]
+    return [] if finding.kind == "unindexed" else list(finding.refs[:1])
+
+
+def _from_here(session: Session, ref: str) -> str:
+    path = session.workspace.root / ref
+    relative = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+    return "./" + relative if relative.startswith(("-", "+")) else relative
+
+
+def _show_next_steps(session: Session, findings: Sequence[Finding], is_cut: bool) -> None:
+    proposals = sum(finding.remedy is not None for finding in findings)
+    say(f"{count(len(findings), 'finding')}, {proposals} with a proposed fix. No file was changed.", bold=True)
+    steps = [(session.command("review"), "settle them one by one; `undo` takes any back")] * bool(proposals)
+    steps += [(session.command("check", "--all"), "show every finding")] * is_cut
+    steps += [(session.command("silence", "ID"), "hide a wrong finding for good")]
+    show_steps(steps)
+
+
+def show_steps(steps: Sequence[tuple[str, str]]) -> None:
+    width = max(len(command) for command, _ in steps)
+    for command, purpose in steps:
+        click.echo("  " + styled(command.ljust(width), bold=True) + "  " + styled(purpose, dim=True))
+
+
+def _show_where_it_looked(session: Session, report: Report) -> None:
+    say(f"No notes were found for {session.workspace.root}. Forebear looked in:")
+    for place in report.searched:
+        say(place, indent=2, wrap=False)
+    say("To check another project, run `forebear -C DIR check`. To add a folder of notes, put")
+    say('memory_folders = ["path/to/notes"]', indent=2, bold=True)
+    say(f"in forebear.toml or, for a folder outside the project, in {session.workspace.private / 'config.toml'}.")

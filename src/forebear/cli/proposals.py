@@ -1,0 +1,84 @@
+"""forebear proposals, accept, defer and reject: review, for scripts."""
+
+import click
+
+from forebear.cli import findings, review, terminal
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say
+from forebear.model.errors import Refused
+from forebear.model.memory import TYPES
+from forebear.model.wording import count
+
+
+@command
+@click.option("--diff", "with_diffs", is_flag=True, help="Show each one's diff.")
+def proposals(session: Session, with_diffs: bool) -> None:
+    """List the proposals that await a decision."""
+    offers = session.workspace.proposals()
+    if session.as_json:
+        session.emit(
+            proposals=[
+                findings.as_json(offer.finding)
+                | {"id": offer.id, "diff": offer.diff, "warnings": offer.warnings, "blocked": offer.blocked}
+                for offer in offers
+            ]
+        )
+        return
+    for offer in offers:
+        assert offer.finding.remedy
+        doubt = " (possible)" * offer.finding.possible
+        say(f"{offer.id}  {offer.finding.kind:<16}  {offer.finding.remedy.summary}{doubt}", wrap=False)
+        if offer.blocked:
+            say(offer.blocked, indent=10, fg="yellow")
+        elif with_diffs:
+            terminal.show_diff(offer.diff)
+    say(f"{count(len(offers), 'proposal')}." + f" To walk through them: {session.command('review')}" * bool(offers))
+
+
+@command
+@click.argument("proposal", metavar="ID")
+@click.option("--to", metavar="TARGET", help="Where a project note graduates to.")
+@click.option("--type", "note_type", type=click.Choice(TYPES), help="The type of a note that has none.")
+@click.option("--yes", is_flag=True, help="Do not ask. Needs --by.")
+@click.option("--by", metavar="NAME", help="The person who ratifies it.")
+def accept(session: Session, proposal: str, to: str | None, note_type: str | None, yes: bool, by: str | None) -> None:
+    """Apply a proposal. Only a person may."""
+    if not (yes and by) and (yes or not terminal.is_interactive()):
+        raise Refused("Only a person accepts a proposal. Run this in a terminal, or pass --yes --by NAME.")
+    decision = review.Decision(session, proposal, by or session.person, to, note_type)
+    change = decision.preview(ask=not yes)
+    if not yes:
+        review.show_change(change, to_stderr=session.as_json)
+    for warning in change.warnings:
+        terminal.warn(f"Warning: {warning}")
+    if not yes and not click.confirm("Apply this?", err=True):
+        raise Refused("Nothing was written.")
+    operation = decision.accept()
+    if session.as_json:
+        session.emit(change=operation.id, refs=operation.refs, warnings=change.warnings)
+    else:
+        review.show_applied(session, operation)
+
+
+@command
+@click.argument("proposal", metavar="ID")
+def defer(session: Session, proposal: str) -> None:
+    """Put a proposal off until it has more evidence."""
+    session.workspace.defer(proposal)
+    if session.as_json:
+        session.emit(deferred=proposal)
+    else:
+        say(f"Deferred {proposal}.")
+
+
+@command
+@click.argument("proposal", metavar="ID")
+@click.option("--why", default="", metavar="TEXT", help="The reason, kept with the verdict.")
+@click.option("--forever", is_flag=True, help="Whatever evidence arrives.")
+def reject(session: Session, proposal: str, why: str, forever: bool) -> None:
+    """Keep a proposal away until there is materially new evidence."""
+    session.workspace.reject(proposal, why=why, forever=forever)
+    if session.as_json:
+        session.emit(rejected=proposal)
+    else:
+        say(f"Rejected {proposal}{' for good' * forever}.")

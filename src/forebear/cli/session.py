@@ -1,0 +1,85 @@
+"""What every command shares: the workspace, `--json`, and errors without a traceback."""
+
+import functools
+import getpass
+import json
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forebear.cli import terminal
+from forebear.model.errors import ForebearError
+
+if TYPE_CHECKING:
+    from forebear.workspace import Workspace
+
+
+@dataclass
+class Session:
+    folder: str
+    as_json: bool
+    home: Path | None = None
+
+    @functools.cached_property
+    def workspace(self) -> "Workspace":
+        from forebear.workspace import Workspace
+
+        return Workspace.open(self.folder, home=self.home, progress=terminal.TerminalProgress())
+
+    @functools.cached_property
+    def person(self) -> str:
+        from forebear.store import git
+
+        name = (git.run(self.workspace.root, "config", "user.name") or "").strip()
+        with suppress(OSError, KeyError):
+            name = name or getpass.getuser()
+        return name or "unknown"
+
+    def command(self, *words: str) -> str:
+        """A command that the user can paste."""
+        return shlex.join(["forebear", *(() if self.folder == "." else ("-C", self.folder)), *words])
+
+    def emit(self, **result: Any) -> None:
+        from forebear.formats.records import to_plain
+
+        click.echo(json.dumps(result, default=to_plain))
+
+
+def command(function: Callable[..., None]) -> click.Command:
+    """Makes a command whose first argument is the Session."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    @functools.wraps(function)
+    def run(as_json: bool, **arguments: Any) -> None:
+        shared = click.get_current_context().find_root().params
+        session = Session(shared["folder"], as_json or shared["as_json"])
+        try:
+            function(session, **arguments)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (click.Abort, KeyboardInterrupt):
+            _fail(session, "Stopped.")
+        except ForebearError as error:
+            _fail(session, str(error))
+        except Exception as error:
+            if os.environ.get("FOREBEAR_DEBUG"):
+                raise
+            _fail(
+                session,
+                f"Unexpected {type(error).__name__}: {error}. FOREBEAR_DEBUG=1 shows where, for a bug report.",
+            )
+
+    return click.command()(run)
+
+
+def _fail(session: Session, message: str) -> None:
+    terminal.say(f"error: {message}", wrap=False, err=True, fg="red")
+    if session.as_json:
+        session.emit(error=message)
+    raise click.exceptions.Exit(2)

@@ -1,0 +1,89 @@
+"""Dates in the spellings that notes use."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|sept"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_FORMS = tuple(
+    re.compile(rf"(?<![\dA-Za-z])(?<!\d[./-]){form}(?!\d|\.\d)", re.IGNORECASE | re.ASCII)
+    for form in (
+        rf"{_YEAR}(?P<gap>[-./])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",
+        rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?![A-SU-Z])",
+        rf"(?:{_YEAR}\s*年\s*)?(?P<month>\d\d?)\s*月\s*(?P<day>\d\d?)\s*[日号]",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th)?[ -](?:of )?(?P<month>{_MONTH})\b(?:\.?,?[ -]{_YEAR})?",
+        rf"(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? {_YEAR})?",
+        rf"(?P<either>\d\d?)(?P<gap>[-./])(?P<other>\d\d?)(?P=gap){_YEAR}",
+    )
+)
+_LEAP_YEAR = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Mentioned:
+    start: int
+    end: int
+    day: date
+    has_year: bool
+
+    def in_year(self, year: int) -> date:
+        """The day itself, or for a date written without a year, that day in `year`."""
+        if self.has_year:
+            return self.day
+        return date(year, self.day.month, min(self.day.day, 28) if self.day.month == 2 else self.day.day)
+
+
+def find(text: str) -> list[Mentioned]:
+    found: list[Mentioned] = []
+    if re.search(r"\d", text):
+        every = (mention for form in _FORMS for match in form.finditer(text) for mention in _read(match))
+        for mention in sorted(every, key=lambda mention: (mention.start, -mention.end)):
+            if not found or mention.start >= found[-1].end:
+                found.append(mention)
+    return found
+
+
+def first(text: str) -> date | None:
+    return next((mention.day for mention in find(text) if mention.has_year), None)
+
+
+def without(text: str) -> str:
+    for mention in find(text):
+        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+    return text
+
+
+def _read(match: re.Match[str]) -> Iterator[Mentioned]:
+    parts = match.groupdict()
+    if "either" in parts:
+        readings = [(parts["either"], parts["other"]), (parts["other"], parts["either"])]
+    else:
+        readings = [(parts["month"], parts["day"])]
+    days = []
+    for month, day in readings:
+        if month == "may" and not parts["year"]:  # the verb
+            continue
+        number = int(month) if month.isdigit() else [name[:3] for name in _MONTHS].index(month[:3].lower()) + 1
+        try:
+            days.append(date(int(parts["year"] or _LEAP_YEAR), number, int(day)))
+        except ValueError:
+            continue
+    # Of the two readings of 03/06/2026 the later is the safe one: it never expires a deadline early.
+    if days:
+        yield Mentioned(match.start(), match.end(), max(days), bool(parts["year"]))

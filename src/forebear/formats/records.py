@@ -1,0 +1,56 @@
+"""Forebear's own stored records: dataclasses as JSON, always with a format version."""
+
+import dataclasses
+import json
+import types
+import typing
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import cache
+from typing import Any, TypeVar
+
+from forebear.model.errors import Unreadable
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+def dump(value: object) -> bytes:
+    return json.dumps({"format": FORMAT, "record": value}, default=to_plain).encode()
+
+
+def load(data: bytes, shape: type[T], ref: str) -> T:
+    try:
+        stored = json.loads(data)
+        if stored["format"] > FORMAT:
+            raise Unreadable(ref, f"it has format {stored['format']}, from a newer Forebear; upgrade to open it")
+        return typing.cast(T, _reader(typing.cast(Any, shape))(stored["record"]))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise Unreadable(ref, "it is damaged; restore it from a backup, or move it away") from None
+
+
+def to_plain(value: Any) -> Any:
+    """The `default` hook for `json.dumps`."""
+    if isinstance(value, date):
+        return value.isoformat()
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+@cache
+def _reader(shape: Any) -> Callable[[Any], Any]:
+    origin, arguments = typing.get_origin(shape), typing.get_args(shape)
+    if origin in (types.UnionType, typing.Union):
+        present = _reader(arguments[0])
+        return lambda value: None if value is None else present(value)
+    if origin in (tuple, list):
+        item = _reader(arguments[0])
+        return lambda values: origin(map(item, values))
+    if origin is dict:
+        item = _reader(arguments[1])
+        return lambda values: {key: item(value) for key, value in values.items()}
+    if shape in (date, datetime):
+        return typing.cast(Callable[[Any], Any], shape.fromisoformat)
+    if isinstance(shape, type) and dataclasses.is_dataclass(shape):
+        fields = {name: _reader(hint) for name, hint in typing.get_type_hints(shape).items()}
+        return lambda values: shape(**{key: fields[key](value) for key, value in values.items() if key in fields})
+    return lambda value: value

@@ -1,0 +1,1 @@
+"""Judging memory: checks, graduation, proposals and the changes that settle them."""

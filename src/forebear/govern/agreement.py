@@ -1,0 +1,110 @@
+"""Whether two statements that look alike can mean the same.
+
+No similarity score can tell: "push to main" and "do not push to main" score as twins.
+"""
+
+import re
+from collections import defaultdict
+
+from forebear.formats import dates
+from forebear.search.words import terms
+
+_CLAUSE = re.compile(r"[.;:!?,](?:\s|$)|[—()。；，、]| - |\b(?:but|because|since|so|and|unless|except)\b", re.I)
+_NEGATION = re.compile(
+    r"\b(?:not|never|no(?!-)|cannot|avoid\w*|stop using|instead of|rather than|dislikes?|hates?)\b|n['’]t\b"
+    r"|不要|不能|不得|不用|禁止|别|勿",
+    re.IGNORECASE,
+)
+_TRAILING_NEGATION = re.compile(r"\b(?:is|are) (?:banned|forbidden|prohibited|not allowed)\b|ない|ません|禁止$", re.I)
+_NUMBER = re.compile(r"\b([a-z]*)(?: is| to)?[-_ #:=]*(\d+(?:\.\d+)*)")
+_SHORT = 80
+_OPPOSITES = (
+    ("before", "after"),
+    ("enable", "disable"),
+    ("allow", "deny"),
+    ("true", "false"),
+    ("include", "exclude"),
+)
+# They carry no subject, so they neither show that two rules agree nor that they differ.
+_LIGHT = frozenset(
+    terms(
+        "use always never prefer please user want like repo repository project codebase instead rather avoid"
+        " longer directly run make sure need rule remember using 使用"
+    )
+)
+
+
+def core_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in _LIGHT]
+
+
+def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
+    return _are_opposed(one, other) or _have_other_values(one, other, one_in_full, other_in_full)
+
+
+def _have_other_values(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
+    """Whether they give a port, version or ticket different numbers, unless each goes on to mention the other's."""
+    first, second = _values(one), _values(other)
+    if len(first) == len(second) == 1 and max(len(one), len(other)) <= _SHORT:  # one number each, however worded
+        return first.popitem()[1][0] != second.popitem()[1][0]
+    first_in_full, second_in_full = _values(one_in_full), _values(other_in_full)
+    return any(
+        first[label][0] != second[label][0]
+        and not (first[label][0] in second_in_full[label] and second[label][0] in first_in_full[label])
+        for label in first.keys() & second.keys()
+    )
+
+
+def is_swap(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:
+    """Whether they are one sentence with a word exchanged, such as staging for production."""
+    first, second = (re.findall(r"\w+", text.lower()) for text in (one, other))
+    swapped = [both for both in zip(first, second, strict=False) if both[0] != both[1]]
+    if len(first) != len(second) or len(swapped) > max(1, len(first) // 5):
+        return False
+    in_one, in_other = set(terms(one_in_full)), set(terms(other_in_full))
+    return any(set(core_terms(a)) - in_other and set(core_terms(b)) - in_one for a, b in swapped)
+
+
+def _are_opposed(one: str, other: str) -> bool:
+    (affirmed, denials), (other_affirmed, other_denials) = _stance(one), _stance(other)
+    if _denies(denials, other_affirmed, other_denials) or _denies(other_denials, affirmed, denials):
+        return True
+    first, second = (set(re.findall(r"[a-z]+", re.sub(r"(?<=able)[ds]\b", "", text.lower()))) for text in (one, other))
+    same_order = [t for t in core_terms(one) if t in other_affirmed][:1] == [
+        t for t in core_terms(other) if t in affirmed
+    ][:1]
+    return same_order and any(
+        {a, b} & first == {x} and {a, b} & second == {y} for a, b in _OPPOSITES for x, y in ((a, b), (b, a))
+    )
+
+
+def _stance(text: str) -> tuple[set[str], list[list[str]]]:
+    """The terms that a statement affirms, and its clauses of denied terms."""
+    affirmed: set[str] = set()
+    denials = []
+    for clause in _CLAUSE.split(text):
+        negation = _NEGATION.search(clause)
+        if _TRAILING_NEGATION.search(clause):
+            denials.append(core_terms(clause))
+        elif negation and not re.search(r"\b(?:without|forget|skip|until)\b", clause[negation.end() :]):
+            affirmed.update(core_terms(clause[: negation.start()]))
+            denials.append(core_terms(clause[negation.end() :]))
+        else:
+            affirmed.update(core_terms(clause))
+    return affirmed, [clause for clause in denials if clause]
+
+
+def _denies(denials: list[list[str]], affirmed: set[str], own_denials: list[list[str]]) -> bool:
+    also_denied = {term for clause in own_denials for term in clause}
+    return any(
+        also_denied.isdisjoint(clause) and (clause[0] in affirmed or (len(affirmed) > 0 and affirmed <= set(clause)))
+        for clause in denials
+    )
+
+
+def _values(text: str) -> dict[str, list[str]]:
+    """The numbers, by the word before them."""
+    found = defaultdict(list)
+    for label, number in _NUMBER.findall(dates.without(text).lower()):
+        found[label].append(number)
+    return found

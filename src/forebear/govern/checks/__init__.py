@@ -1,0 +1,40 @@
+"""A check is a function from a Survey to Findings, one to a module."""
+
+from forebear.govern.checks import (
+    already_doctrine,
+    dangling,
+    duplicate,
+    expired,
+    graduate,
+    malformed,
+    over_budget,
+    secret,
+    stale_path,
+    superseded,
+    unclear,
+    unindexed,
+)
+from forebear.govern.survey import Survey
+from forebear.model.finding import Finding
+
+CHECKS = {
+    "secret": secret.find,
+    "over-budget": over_budget.find,
+    "graduate": graduate.find,
+    "already-doctrine": already_doctrine.find,
+    "superseded": superseded.find,
+    "stale-path": stale_path.find,
+    "expired": expired.find,
+    "duplicate": duplicate.find,
+    "dangling": dangling.find,
+    "malformed": malformed.find,
+    "unindexed": unindexed.find,
+    "unclear": unclear.find,
+}
+
+
+def run(survey: Survey) -> list[Finding]:
+    """Most important first, and strongest first within a kind."""
+    wanted = [check for kind, check in CHECKS.items() if kind not in survey.snapshot.settings.ignore_kinds]
+    found = [finding for check in survey.progress.over("Checking", wanted) for finding in check(survey)]
+    return sorted({finding.id: finding for finding in found}.values(), key=lambda finding: finding.rank)

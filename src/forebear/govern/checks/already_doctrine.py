@@ -1,0 +1,38 @@
+"""Notes that cost an index line to say what every agent is told anyway."""
+
+from collections.abc import Iterator
+
+from forebear.govern import prose
+from forebear.govern.prose import Piece
+from forebear.govern.survey import Survey
+from forebear.model import refs
+from forebear.model.finding import Finding, Quote, Remedy
+from forebear.model.wording import shorten
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for ref, cover in survey.covered.items():
+        note = survey.snapshot.by_ref[ref]
+        file, _ = refs.split_line(cover.ref)
+        if cover.is_original:
+            message = f"It has graduated to {cover.ref}, and this copy was left behind or written again."
+        else:
+            message = (
+                f"{cover.ref} {'already says' if cover.sure else 'may already say'} this: “{shorten(cover.text, 120)}”"
+            )
+        yield Finding(
+            "already-doctrine",
+            (ref, cover.ref),
+            message,
+            (ref,),
+            (Quote(ref, shorten(prose.headline(note), 200)), Quote(cover.ref, shorten(cover.text, 200))),
+            possible=not cover.sure,
+            strength=cover.score,
+            remedy=Remedy(
+                "retire",
+                f"Retire {note.slug}, which {file} covers",
+                tuple(dict.fromkeys([*survey.dependents([note]), file])),
+                (Piece(note).part,),
+                target=file,
+            ),
+        )

@@ -1,0 +1,88 @@
+"""Index lines and imports that point at nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from forebear.formats import links, memory_index
+from forebear.formats.links import Link
+from forebear.govern.remedies import splice
+from forebear.govern.survey import Survey
+from forebear.model import refs
+from forebear.model.finding import Finding, Quote, Remedy, Splice
+from forebear.model.wording import shorten
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for indexes in survey.snapshot.indexes.values():
+        for index in indexes:
+            yield from _in_index(index, survey)
+    for flaw in survey.snapshot.flaws:
+        if flaw.kind == "missing":
+            message = f"It imports {flaw.cause}, which does not exist."
+            yield Finding(
+                "dangling",
+                (refs.at_line(flaw.ref, flaw.line or 1),),
+                message,
+                (f"{flaw.ref} → {flaw.cause}",),
+            )
+
+
+def _in_index(index: str, survey: Survey) -> Iterator[Finding]:
+    lines = survey.snapshot.lines(index)
+    loaded = {number for number, _ in memory_index.loaded_lines(survey.snapshot.documents[index].text)}
+    pointers = [link for link in survey.resolver.links(index) if link.line in loaded and _is_pointer(link, lines)]
+    on_line = Counter(link.line for link in pointers)
+    for link in pointers:
+        if not _is_missing(index, link, survey):
+            continue
+        line = lines[link.line - 1]
+        renamed = survey.resolver.named(index, link.target)
+        if len(renamed) == 1 and link.style != "wiki":
+            path = refs.route(index, renamed[0].ref, survey.snapshot.layout.project)
+            message = f"It points to {link.target}, which is now {renamed[0].ref}."
+            summary, fix = "Repoint", Splice.of(index, line, *link.target_span, links.destination(path))
+        else:
+            message = f"It points to {link.target}, which does not exist."
+            summary, fix = "Remove", splice.unlinking(index, line, link, on_line[link.line] == 1)
+        where = refs.at_line(index, link.line)
+        remedy = Remedy(
+            "splice",
+            f"{summary} the link to {link.target}",
+            (index, *survey.resolver.paths(index, link.target)[:1]),
+            splices=(fix,),
+        )
+        yield Finding(
+            "dangling",
+            (where,),
+            message,
+            (f"{index} → {link.target}",),
+            (Quote(where, shorten(line, 200)),),
+            remedy=remedy,
+        )
+
+
+def _is_pointer(link: Link, lines: list[str]) -> bool:
+    line = lines[link.line - 1]
+    if link.style == "markdown":
+        is_template = link.target == "file.md" and link.label.lower() == "title"
+        return link.target.lower().endswith(".md") and not is_template and not re.search(r"[*<>{}$]", link.target)
+    # A bare name or a wikilink is a pointer only as the subject of an entry: `[[ -f x ]]` is shell.
+    has_hook = re.match(r"[*_`]*\s*(?:[—–:|-]|$)", line[link.span[1] :])
+    return memory_index.leads(link, line) and bool(has_hook and re.fullmatch(r"\w[\w ./-]*", link.target))
+
+
+def _is_missing(index: str, link: Link, survey: Survey) -> bool:
+    if survey.resolver.meanings(index, link):
+        return False
+    paths = survey.resolver.paths(index, link.target)
+    if any(survey.checkout.exists(path) or survey.checkout.exists(path + ".md") for path in paths):
+        return False
+    if refs.is_outside(paths[0]) and not refs.is_within(paths[0], refs.parent(index)):
+        return False  # it may be on another machine
+    if link.style == "markdown":
+        return True
+    name = "/" + link.target.removesuffix(".md").lower() + ".md"
+    return not link.target.startswith(("entity-", "lesson-", "groove-")) and not any(
+        f"/{ref.lower()}".endswith(name) for ref in survey.checkout.files
+    )

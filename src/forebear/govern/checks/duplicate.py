@@ -1,0 +1,38 @@
+"""Notes that say the same thing, and are no lesson to graduate."""
+
+from collections.abc import Iterator
+
+from forebear.govern import prose
+from forebear.govern.survey import Survey
+from forebear.model import refs
+from forebear.model.finding import Finding, Quote, Remedy
+from forebear.model.wording import count, listing, shorten
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for twins in survey.duplicates:
+        pieces, lead = twins.pieces, twins.pieces[0]
+        is_event = any(prose.is_event(piece.memory) for piece in pieces)
+        if len(twins.agents) == 1:
+            what = f"{count(len(pieces), 'note')} of {lead.memory.agent} {'' if twins.sure else 'may '}say the same"
+        else:
+            what = f"{listing(twins.agents)} {'each' if twins.sure else 'may each have'} "
+            what += "logged the same event" if is_event else "written this down"
+        remedy = None
+        if not any(piece.passage for piece in pieces):
+            files = (lead.memory.ref, *survey.dependents(piece.memory for piece in pieces[1:]))
+            summary = f"Merge {listing(piece.memory.slug for piece in pieces[1:])} into {lead.memory.slug}"
+            remedy = Remedy("merge", summary, tuple(dict.fromkeys(files)), tuple(piece.part for piece in pieces))
+        yield Finding(
+            "duplicate",
+            tuple(dict.fromkeys(piece.memory.ref for piece in pieces)),
+            f"{what}: “{shorten(lead.headline, 160)}”",
+            tuple(piece.key for piece in pieces),
+            tuple(Quote(refs.at_line(p.memory.ref, p.line), shorten(p.headline, 200)) for p in pieces),
+            # Two agents' logs of one event each hold their author's side of it.
+            possible=not twins.sure or (is_event and len(twins.agents) > 1),
+            strength=twins.score,
+            support=len(pieces),
+            witnesses=tuple(piece.key for piece in pieces),
+            remedy=remedy,
+        )

@@ -1,0 +1,1 @@
+"""Which notes have earned a place in doctrine."""

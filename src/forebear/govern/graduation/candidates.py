@@ -1,0 +1,67 @@
+"""The two routes to graduation: cited and relearned."""
+
+from dataclasses import dataclass
+
+from forebear.govern.graduation import citations
+from forebear.govern.graduation.spread import Spread
+from forebear.govern.prose import Piece
+from forebear.govern.survey import Survey
+from forebear.govern.twins import Twins
+from forebear.model.graduation import Trace
+from forebear.model.memory import Memory
+from forebear.model.snapshot import Mention
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One note on the cited route."""
+
+    note: Memory
+    citations: list[Mention]
+    trace: list[Trace]
+
+    @property
+    def witnesses(self) -> list[str]:
+        return list(dict.fromkeys(trace.agent for trace in self.trace))
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    pieces: list[Piece]
+    cited: Standing | None
+    twins: Twins | None
+
+
+def standings(survey: Survey, every_note: bool) -> dict[str, Standing]:
+    """For every note, or only for those with enough citations to need their spread measured."""
+    snapshot = survey.snapshot
+    cited = {n.ref: citations.counted(n, survey.mentions.get(n.ref, ()), snapshot) for n in snapshot.notes}
+    notes = [n for n in snapshot.notes if every_note or len(cited[n.ref]) >= snapshot.settings.min_citations]
+    if not notes:
+        return {}
+    spread = Spread(snapshot, survey.resolver, survey.mentions)
+    spread.look_for_phrases(notes)
+    return {note.ref: Standing(note, cited[note.ref], spread.of(note)) for note in notes}
+
+
+def find(survey: Survey, known: dict[str, Standing]) -> list[Candidate]:
+    settings = survey.snapshot.settings
+    cited = {
+        ref: standing
+        for ref, standing in known.items()
+        if "cited" in settings.routes
+        and len(standing.citations) >= settings.min_citations
+        and len(standing.witnesses) >= settings.min_spread
+        and ref not in survey.superseded
+        and ref not in survey.covered
+    }
+    found = []
+    for twins in survey.relearned:
+        # A cited note brings its certain twins along. Doubtful ones must not ride on its certainty.
+        lead = next(
+            (p for p in twins.pieces if not p.passage and p.memory.ref in cited and not twins.is_doubtful(p)),
+            None,
+        )
+        pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
+        found.append(Candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
+    return found + [Candidate([Piece(standing.note)], standing, None) for standing in cited.values()]

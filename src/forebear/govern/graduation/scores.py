@@ -1,0 +1,97 @@
+"""Every note's standing, and the conditions under which scoring cannot be trusted."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from forebear.formats import dates
+from forebear.govern.graduation.candidates import Candidate, Standing
+from forebear.govern.survey import Survey
+from forebear.model import refs
+from forebear.model.cooldown import Verdict
+from forebear.model.errors import NotFound, Refused, Unreadable
+from forebear.model.finding import Finding
+from forebear.model.graduation import Scored, Trace
+from forebear.model.memory import Memory
+from forebear.model.snapshot import Snapshot
+from forebear.model.wording import shorten
+
+_WITHHELD = {"defer": "deferred", "reject": "rejected", "never": "rejected for good"}
+
+
+def warnings(snapshot: Snapshot) -> Iterator[str]:
+    """Raises for a required folder, since an empty report would pass for "nothing qualifies"."""
+    unreadable = {flaw.ref: flaw.cause for flaw in snapshot.flaws if flaw.kind == "unreadable"}
+    with_notes = {note.surface for note in snapshot.notes}
+    for folder in snapshot.folders.values():
+        index = snapshot.main_index(folder.ref)
+        if folder.required and (ref := next((r for r in (folder.ref, index) if r in unreadable), None)):
+            raise Unreadable(ref, unreadable[ref])
+        if index is None and folder.ref in with_notes:
+            problem = f"{folder.ref} has notes but no MEMORY.md."
+            if folder.required:
+                raise Refused(f"{problem} Restore it, or let `forebear review` write one.")
+            yield problem
+    yield from (f"{ref} was left out: {cause}." for ref, cause in unreadable.items())
+    if not snapshot.notes:
+        raise NotFound("There are no notes anywhere, so nothing can graduate. `forebear check` shows where it looked.")
+
+
+def score(
+    survey: Survey,
+    standings: Mapping[str, Standing],
+    candidates: list[tuple[Candidate, Finding]],
+    held: Mapping[str, Verdict],
+) -> tuple[Scored, ...]:
+    by_note = defaultdict(list)
+    for candidate, finding in candidates:
+        for piece in candidate.pieces:
+            by_note[piece.memory.ref].append((candidate, finding))
+    scored = [_scored(standing, by_note[ref], held, survey) for ref, standing in standings.items()]
+    return tuple(sorted(scored, key=lambda s: (not s.candidate, -s.agent_spread, -s.vault_citations, s.ref)))
+
+
+def _scored(
+    standing: Standing, mine: list[tuple[Candidate, Finding]], held: Mapping[str, Verdict], survey: Survey
+) -> Scored:
+    note, snapshot = standing.note, survey.snapshot
+    current = [(candidate, finding) for candidate, finding in mine if finding.id not in held]
+    is_cited = any(candidate.cited is standing for candidate, _ in current)
+    relearned = [
+        Trace("relearned", piece.memory.agent, piece.memory.ref, piece.line, shorten(piece.headline, 160))
+        for candidate, _ in current
+        for piece in candidate.pieces
+        if piece.memory is not note
+    ]
+    federation = {surface.ref for surface in snapshot.layout.surfaces if surface.kind == "federation"}
+    withheld = (
+        "superseded" if note.ref in survey.superseded else "already doctrine" if note.ref in survey.covered else None
+    )
+    if mine and not current:
+        withheld = _WITHHELD[held[mine[0][1].id].answer]
+    return Scored(
+        slug=note.slug,
+        ref=note.ref,
+        type=note.type,
+        candidate=bool(current),
+        routes=("cited",) * is_cited + ("relearned",) * bool(relearned),
+        vault_citations=len(standing.citations),
+        agent_spread=len(standing.witnesses),
+        federation_citations=sum(mention.ref in federation for mention in standing.citations),
+        age_days=_age(note, survey),
+        needs_description=not note.description,
+        targets=tuple(target.label for target in snapshot.layout.targets.for_type(note.type)),
+        trace=(*standing.trace, *relearned),
+        citations=tuple(refs.at_line(mention.ref, mention.line) for mention in standing.citations),
+        withheld=withheld,
+        proposal=current[0][1].proposal if current else None,
+    )
+
+
+def _age(note: Memory, survey: Survey) -> int:
+    known = (
+        note.written,
+        dates.first(" ".join(note.values("modified"))),
+        survey.checkout.first_seen(note.ref),
+    )
+    today = survey.snapshot.now.date()
+    return max(0, (today - (note.written or min(filter(None, known), default=today))).days)

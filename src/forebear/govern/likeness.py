@@ -1,0 +1,201 @@
+"""Pairs of notes or passages that say the same thing. docs/check.md explains the scores."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forebear.formats import dates, markdown
+from forebear.govern import agreement, prose
+from forebear.govern.prose import Passage, Piece
+from forebear.govern.resolver import Resolver
+from forebear.model.memory import RULE_TYPES, Memory
+from forebear.model.progress import Progress
+from forebear.search.similar import Rows, Weights, nearest
+from forebear.search.vectors import Matrix, Vectors
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """A pair needs the score, and to stand that far above its notes' other neighbours."""
+
+    score: float
+    margin: float = 0.0
+
+    def is_met(self, score: float, margin: float) -> bool:
+        return score >= _NEAR_COPY or (score >= self.score and margin >= self.margin)
+
+
+_NEAR_COPY = 0.75
+_TWO_AUTHORS_SURE, _TWO_AUTHORS_POSSIBLE = Bar(0.50, 0.20), Bar(0.44, 0.15)
+# One author writes alike about different things, and one who links two notes knew of both.
+_ONE_AUTHOR_SURE, _ONE_AUTHOR_POSSIBLE, _LINKED_POSSIBLE = Bar(0.58, 0.30), Bar(0.46, 0.22), Bar(0.60, 0.24)
+_PASSAGE_SURE, _PASSAGE_POSSIBLE, _PASSAGE_WORDS = 0.72, 0.61, 0.25
+_HEADLINE_POSSIBLE = 0.55
+_WORDS_ALONE = 0.65
+
+_NEIGHBOURS = 10
+_QUIET_BACKGROUND = 0.24
+# A longer note holds several lessons, and shares words with everything.
+_ONE_LESSON_CHARACTERS = 8000
+_SHORTEST_PASSAGE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    one: Piece
+    other: Piece
+    score: float
+    sure: bool
+
+
+class Likeness:
+    def __init__(self, memories: Sequence[Memory], vectors: Vectors, resolver: Resolver, progress: Progress) -> None:
+        self._memories = memories
+        self._vectors = vectors
+        self._resolver = resolver
+        self._progress = progress
+        self._row = {memory.ref: row for row, memory in enumerate(memories)}
+        self._headlines = [prose.headline(memory) for memory in memories]
+        gists = [f"{memory.title}. {line}" for memory, line in zip(memories, self._headlines, strict=True)]
+        bodies = [markdown.plain(m.body[:3500]) or gist for m, gist in zip(memories, gists, strict=True)]
+        self._weights = Weights(f"{gist} {gist} {body[:3000]}" for gist, body in zip(gists, bodies, strict=True))
+        rows = vectors.of([text for pair in zip(gists, bodies, strict=True) for text in pair])
+        # Side by side, so that one product gives the mean of the gists' and the openings' cosines.
+        self._meanings: Matrix | None = None if rows is None else rows.reshape(len(memories), -1) / np.float32(2**0.5)
+
+    def pairs(self) -> list[Pair]:
+        found = [*self._whole_pairs(), *self._passage_pairs(), *self._headline_pairs()]
+        return sorted(found, key=lambda pair: (not pair.sure, -pair.score, pair.one.key, pair.other.key))
+
+    def score(self, one: Memory, other: Memory) -> float:
+        return float(self._scores(self._row[one.ref], np.array([self._row[other.ref]]))[0])
+
+    def _scores(self, row: int, others: Rows) -> Matrix:
+        words = self._weights.cosines(row, others)
+        return words if self._meanings is None else (words + self._meanings[others] @ self._meanings[row]) / 2
+
+    def _whole_pairs(self) -> Iterator[Pair]:
+        shortlists = list(self._weights.neighbours(_NEIGHBOURS))
+        if self._meanings is not None:
+            by_meaning = nearest(self._meanings, self._meanings, _NEIGHBOURS + 1)
+            shortlists = [np.union1d(*both) for both in zip(shortlists, by_meaning, strict=True)]
+        background, close = [], {}
+        for row, others in enumerate(self._progress.over("Comparing notes", shortlists)):
+            others = others[others != row]
+            scores = self._scores(row, others)
+            # The three nearest may be twins themselves. The next ones show how crowded the topic is.
+            crowd = np.sort(scores)[::-1][3:_NEIGHBOURS]
+            background.append(max(_QUIET_BACKGROUND, float(crowd.sum()) / (_NEIGHBOURS - 3)))
+            for other, score in zip(others.tolist(), scores.tolist(), strict=True):
+                if score >= _TWO_AUTHORS_POSSIBLE.score:
+                    close[min(row, other), max(row, other)] = score
+        for (row, other), score in close.items():
+            if pair := self._judge(row, other, score, score - (background[row] + background[other]) / 2):
+                yield pair
+
+    def _judge(self, row: int, other_row: int, score: float, margin: float) -> Pair | None:
+        one, other = self._memories[row], self._memories[other_row]
+        if self._meanings is None:
+            sure, possible = Bar(_NEAR_COPY), Bar(_WORDS_ALONE)
+        elif max(len(one.body), len(other.body)) > _ONE_LESSON_CHARACTERS:
+            sure = possible = Bar(_NEAR_COPY)
+        elif one.scope != other.scope:
+            sure, possible = _TWO_AUTHORS_SURE, _TWO_AUTHORS_POSSIBLE
+        elif self._resolver.links_to(one.ref, other.ref) or self._resolver.links_to(other.ref, one.ref):
+            sure, possible = Bar(_NEAR_COPY), _LINKED_POSSIBLE
+        else:
+            sure, possible = _ONE_AUTHOR_SURE, _ONE_AUTHOR_POSSIBLE
+        if not possible.is_met(score, margin) or one.kind == other.kind == "doctrine":
+            return None
+        if not can_agree(Piece(one), Piece(other)):
+            return None
+        return Pair(Piece(one), Piece(other), score, sure.is_met(score, margin))
+
+    def _passage_pairs(self) -> Iterator[Pair]:
+        """Between authors only. Shared rare words make the shortlist, so that few passages need a vector."""
+        lessons = [memory for memory in self._memories if memory.kind == "doctrine" or not prose.is_event(memory)]
+        authors = {scope: number for number, scope in enumerate({memory.scope for memory in lessons})}
+        if len(authors) < 2:
+            return
+        units = [
+            (memory, passage.around(block), text)
+            for memory in lessons
+            for passage in prose.passages(memory)
+            for block in passage.blocks
+            if block.kind != "code" and len(text := markdown.plain(block.text)) >= _SHORTEST_PASSAGE
+            if not passage.around(block).is_side_remark
+        ]
+        weights, close = Weights(text for _, _, text in units), {}
+        for row, others in enumerate(weights.neighbours(4, np.array([authors[m.scope] for m, _, _ in units]))):
+            for other, words in zip(others.tolist(), weights.cosines(row, others).tolist(), strict=True):
+                if words >= _PASSAGE_WORDS:
+                    close[min(row, other), max(row, other)] = words
+        rows = sorted({row for pair in close for row in pair})
+        found = self._vectors.of([units[row][2] for row in rows])
+        meanings = None if found is None else dict(zip(rows, found, strict=True))
+        for (row, other), words in close.items():
+            score = words if meanings is None else (words + float(meanings[row] @ meanings[other])) / 2
+            if score >= (_WORDS_ALONE if meanings is None else _PASSAGE_POSSIBLE):
+                pieces = _piece(*units[row][:2]), _piece(*units[other][:2])
+                if can_agree(*pieces):
+                    yield Pair(*pieces, score, score >= _PASSAGE_SURE and all(piece.passage for piece in pieces))
+
+    def _headline_pairs(self) -> Iterator[Pair]:
+        """One agent's whole rule is often one clause in another's description."""
+        claims = [
+            (memory, claim)
+            for memory, line in zip(self._memories, self._headlines, strict=True)
+            if memory.type in RULE_TYPES and memory.kind == "note"
+            for claim in (memory.title, *re.split(r" — |; ", line))
+            if len(agreement.core_terms(claim)) >= 3
+        ]
+        authors = {scope: number for number, scope in enumerate({memory.scope for memory, _ in claims})}
+        weights, close = Weights(claim for _, claim in claims), {}
+        for row, others in enumerate(weights.neighbours(2, np.array([authors[m.scope] for m, _ in claims]))):
+            for other in others.tolist():
+                title, clause = claims[row][1], claims[other][1]
+                if title == claims[row][0].title and set(agreement.core_terms(title)) <= set(
+                    agreement.core_terms(clause)
+                ):
+                    close[row, other] = float(weights.cosines(row, np.array([other]))[0])
+        for (row, other), words in close.items():
+            meanings = self._vectors.of([claims[row][1], claims[other][1]])
+            if meanings is not None and (score := (words + float(meanings[0] @ meanings[1])) / 2) >= _HEADLINE_POSSIBLE:
+                one, two = _opening(claims[row][0]), _opening(claims[other][0])
+                if can_agree(Piece(one.memory), Piece(two.memory)):
+                    yield Pair(one, two, score, sure=False)
+
+
+def can_agree(one: Piece, other: Piece) -> bool:
+    if one.text.split() == other.text.split() and one.text.strip():
+        return True
+    if not (one.passage or other.passage) and _are_about_other_tickets(one.memory, other.memory):
+        return False
+    statements = [(one.headline, other.headline)]
+    openings = prose.first_sentence(one.text), prose.first_sentence(other.text)
+    # In a short note, a first sentence that commands is the claim itself.
+    if max(len(one.text), len(other.text)) < 400 and all(map(prose.is_normative, openings)):
+        statements.append(openings)
+    full = (f"{one.headline} {one.text[:3000]}", f"{other.headline} {other.text[:3000]}")
+    return not any(agreement.differ(*both, *full) or agreement.is_swap(*both, *full) for both in statements)
+
+
+def _are_about_other_tickets(one: Memory, other: Memory) -> bool:
+    first, second = (dict(re.findall(r"([a-z]+)[-_]?(\d+)", dates.without(m.slug).lower())) for m in (one, other))
+    # A bare counter, as in note-1 and note-2, names no subject, so the number must be in the description too.
+    return any(
+        first[label] != second[label] and first[label] in one.description and second[label] in other.description
+        for label in first.keys() & second.keys()
+    )
+
+
+def _piece(memory: Memory, passage: Passage) -> Piece:
+    """A passage that is most of its note stands for the note."""
+    return Piece(memory, None if len(passage.text) > 0.6 * len(memory.body.strip()) else passage)
+
+
+def _opening(memory: Memory) -> Piece:
+    is_long = len(memory.body) > _ONE_LESSON_CHARACTERS
+    return Piece(memory, next(iter(prose.passages(memory)), None) if is_long else None)

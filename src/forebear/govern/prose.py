@@ -1,0 +1,165 @@
+"""What a note says in short, how it divides, and whether it teaches or only reports."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from forebear.formats import dates, markdown
+from forebear.formats.markdown import Block
+from forebear.model import refs
+from forebear.model.finding import Part
+from forebear.model.memory import RULE_TYPES, Memory
+
+_COMMANDS = (
+    "use|run|keep|write|read|check|ask|add|put|call|make|set|pass|pin|test|verify|confirm|treat|open|wrap|commit|push"
+    "|install|store|log|name|prove|assert|leave|start|stop|wait|seed|return|include|update|squash|rebase|format"
+    "|lock|take|reject|lead|skip|send|create|build|deploy|validate|ensure|follow|save|mark|split|review|quote|retry"
+)
+_NORMATIVE = re.compile(
+    r"\b(?:always|never|must|should(?:n't)?|do not|don['’]t|prefers?|avoid|instead of|rather than|has to|needs? to)\b"
+    rf"|(?:^|[;:—,] |- )(?:{_COMMANDS})\b(?! (?:is|are|was|were|of|for)\b)"
+    r"|必须|不要|禁止|务必|应该|必ず|こと。|ないで|てください",
+    re.IGNORECASE,
+)
+_OUTCOME = re.compile(
+    r"\b(?:approved|rejected|closed|fixed|resolved|merged|shipped|released|deployed|completed?|finished|landed"
+    r"|reviewed|rolled back|incident|outage|postmortem|status|progress|standup|meeting|retro|handoff|session log"
+    r"|(?:round|sprint|phase|iter|iteration|pr|issue|ticket|release) ?#?\d+)\b|(?-i:\b[A-Z]{1,8}-\d+\b)|#\d+"
+    r"|已完成|已上线|已修复|完了",
+    re.IGNORECASE,
+)
+_STANDARD = re.compile(r"\b(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP)-\d+")
+_LABELLED = re.compile(r"[-*\s_]*(?:why|how to apply|how|fix|reason|example|evidence|because)\b[^:\n]{0,30}:", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A paragraph or list item, with the "Why" and the examples that belong to it."""
+
+    blocks: tuple[Block, ...]
+
+    @property
+    def line(self) -> int:
+        return self.blocks[0].line
+
+    @property
+    def last_line(self) -> int:
+        return self.blocks[-1].last_line
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+    @property
+    def digest(self) -> str:
+        return refs.short_digest(self.text)
+
+    @property
+    def is_side_remark(self) -> bool:
+        """A "Why" or an example, without the statement that it belongs to."""
+        return bool(_LABELLED.match(self.blocks[0].text))
+
+    def around(self, block: Block) -> "Passage":
+        """All of it, unless the block is a side remark in a long passage."""
+        share = len(block.text) / sum(len(each.text) for each in self.blocks)
+        return self if share >= (0.15 if block is self.blocks[0] else 0.35) else Passage((block,))
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A whole memory, or one passage of it."""
+
+    memory: Memory
+    passage: Passage | None = None
+
+    @property
+    def key(self) -> str:
+        opening = f" ¶ {' '.join(self.headline.split()[:8])}" if self.passage else ""
+        return self.memory.ref + opening
+
+    @property
+    def line(self) -> int:
+        body = self.memory.body
+        return self.passage.line if self.passage else self.memory.body_line + len(body) - len(body.lstrip("\n"))
+
+    @property
+    def text(self) -> str:
+        return self.passage.text if self.passage else self.memory.body
+
+    @property
+    def headline(self) -> str:
+        return first_sentence(self.passage.text) if self.passage else headline(self.memory)
+
+    @property
+    def part(self) -> Part:
+        if self.passage:
+            return Part(self.memory.ref, self.passage.digest, whole=False)
+        return Part(self.memory.ref, refs.short_digest(self.memory.description, self.memory.body))
+
+
+def passages(memory: Memory) -> list[Passage]:
+    found: list[list[Block]] = []
+    is_open = introduces = False
+    for block in markdown.blocks(memory.body, memory.body_line):
+        is_attached = block.kind == "code" or block.text[0].isspace() or bool(_LABELLED.match(block.text))
+        belongs = is_attached or (introduces and block.kind != "text")
+        if block.kind == "heading":
+            is_open = introduces = False
+        elif is_open and belongs:
+            found[-1].append(block)
+            introduces = introduces or block.text.rstrip("*_ ").endswith(":")
+        else:
+            found.append([block])
+            is_open, introduces = True, block.text.rstrip("*_ ").endswith(":")
+    return [Passage(tuple(blocks)) for blocks in found]
+
+
+def paragraphs(text: str) -> list[str]:
+    """Split at blank lines, except inside a code fence."""
+    lines = text.split("\n")
+    is_gap = [not code and not line.strip() for line, code in zip(lines, markdown.fenced(lines), strict=True)]
+    runs = groupby(zip(lines, is_gap, strict=True), key=lambda each: each[1])
+    return ["\n".join(line for line, _ in run) for gap, run in runs if not gap]
+
+
+def first_sentence(text: str, keep_code: bool = False) -> str:
+    prose = (block for block in markdown.blocks(text[:4000]) if block.kind in ("text", "item"))
+    for block in prose:
+        words = markdown.plain(block.text, keep_code)
+        for _, sentence in markdown.sentences(words):
+            return markdown.plain(sentence, keep_code)
+    return ""
+
+
+def headline(memory: Memory) -> str:
+    return markdown.plain(memory.description) or first_sentence(memory.body) or memory.title
+
+
+def rule(piece: Piece) -> str:
+    """The sentence that tells an agent what to do. A description often only names the topic."""
+    description = "" if piece.passage else markdown.plain(piece.memory.description, keep_code=True)
+    how = re.search(r"(?i)how to apply[*_]*:[*_]*\s*", piece.text)
+    offered = [description, first_sentence(piece.text, keep_code=True)]
+    advice = first_sentence(piece.text[how.end() :], keep_code=True) if how else ""
+    sentences = [text for text in offered if text and not text.endswith(":")]
+    if chosen := next(filter(is_normative, sentences), None):
+        return chosen
+    statement = max(sentences, key=len, default=piece.memory.title)
+    if is_normative(advice) and not advice.endswith(":"):
+        return f"{statement.rstrip('.')}. {advice[0].upper()}{advice[1:]}"
+    return statement
+
+
+def is_normative(text: str) -> bool:
+    return bool(_NORMATIVE.search(text))
+
+
+def is_event(memory: Memory) -> bool:
+    """Whether the note logs something that happened, rather than what to do from now on."""
+    said = headline(memory)
+    reports = _OUTCOME.search(_STANDARD.sub("", f"{memory.title} {said}"))
+    if not (reports or dates.find(f"{memory.slug} {said} {first_sentence(memory.body)[:40]}")):
+        return False
+    if memory.type in RULE_TYPES:
+        return not is_normative(said) and not is_normative(markdown.plain(memory.body))
+    return not is_normative(said) or bool(reports and _OUTCOME.search(memory.title))

@@ -1,0 +1,101 @@
+"""The one queue of proposals, and the verdicts that keep findings away."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from forebear.formats import records
+from forebear.model import refs
+from forebear.model.change import Change
+from forebear.model.cooldown import Verdict
+from forebear.model.errors import Stale, Unreadable
+from forebear.model.finding import Finding, Proposal
+from forebear.model.snapshot import Document
+from forebear.store.base import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Sifted:
+    open: list[Finding]
+    held: dict[str, Verdict]
+    """The verdict that keeps each of the other findings away, by the finding's id."""
+
+
+class Queue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._proposals = f"{store.private}/proposals.json"
+        self._verdicts = f"{store.private}/verdicts.json"
+
+    def refresh(
+        self,
+        findings: Iterable[Finding],
+        documents: Mapping[str, Document],
+        silenced: Iterable[Verdict],
+        now: datetime,
+    ) -> Sifted:
+        """Replace the queue with the findings that no verdict keeps away."""
+        verdicts = [*silenced, *self.verdicts()]
+        sifted = Sifted([], {})
+        for finding in findings:
+            if verdict := next((verdict for verdict in verdicts if verdict.holds(finding, now)), None):
+                sifted.held[finding.id] = verdict
+            else:
+                sifted.open.append(finding)
+        digests: dict[str, str | None] = {ref: document.digest for ref, document in documents.items()}
+        proposals = []
+        for finding in sifted.open:
+            if finding.remedy and (proposal_id := finding.proposal):
+                digests |= {ref: self._digest(ref) for ref in finding.remedy.files if ref not in digests}
+                proposals.append(Proposal(proposal_id, finding, {ref: digests[ref] for ref in finding.remedy.files}))
+        self._write(proposals)
+        return sifted
+
+    def proposals(self) -> list[Proposal]:
+        data = self._store.read(self._proposals)
+        return records.load(data, list[Proposal], self._proposals) if data else []
+
+    def verdicts(self) -> list[Verdict]:
+        data = self._store.read(self._verdicts)
+        return records.load(data, list[Verdict], self._verdicts) if data else []
+
+    def verify(self, proposal: Proposal) -> None:
+        for ref, expected in proposal.expected.items():
+            if self._digest(ref) != expected:
+                raise Stale(ref)
+
+    def accepted(self, proposal: Proposal, change: Change) -> None:
+        """Forebear's own edit makes no other proposal stale, unless it removed what that proposal was about."""
+        edits = {edit.ref: (_digest_of(edit.before), _digest_of(edit.after)) for edit in change.edits}
+        removed = {edit.ref for edit in change.edits if edit.after is None}
+        remaining = []
+        for other in self.proposals():
+            subjects = {part.ref for part in other.remedy.parts} | {splice.ref for splice in other.remedy.splices}
+            is_moot = subjects <= removed if other.remedy.action == "list" else bool(subjects & removed)
+            if other.id != proposal.id and not is_moot:
+                moved = {ref: after for ref, (before, after) in edits.items() if other.expected.get(ref, "") == before}
+                remaining.append(replace(other, expected=other.expected | moved))
+        self._write(remaining)
+
+    def record(self, proposal: Proposal, verdict: Verdict) -> None:
+        with self._store.lock():
+            earlier = [
+                each for each in self.verdicts() if (each.kind, each.subjects) != (verdict.kind, verdict.subjects)
+            ]
+            self._store.save(self._verdicts, records.dump([*earlier, verdict]))
+            self._write([other for other in self.proposals() if other.id != proposal.id])
+
+    def _write(self, proposals: list[Proposal]) -> None:
+        data = records.dump(proposals)
+        if data != self._store.read(self._proposals):
+            self._store.save(self._proposals, data)
+
+    def _digest(self, ref: str) -> str | None:
+        try:
+            return _digest_of(self._store.read(ref))
+        except Unreadable:
+            return "unreadable"
+
+
+def _digest_of(data: bytes | None) -> str | None:
+    return None if data is None else refs.digest(data)

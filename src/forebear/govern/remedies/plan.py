@@ -1,0 +1,43 @@
+"""From a remedy to its Change."""
+
+from forebear.govern.remedies import indexing, lift, merge, splice
+from forebear.govern.remedies.draft import Choice, Draft
+from forebear.govern.resolver import Resolver
+from forebear.model.change import Change
+from forebear.model.errors import ChoiceNeeded
+from forebear.model.finding import Remedy
+from forebear.model.snapshot import Snapshot
+from forebear.store.base import Store
+from forebear.store.checkout import Checkout
+
+_PLANNERS = {
+    "lift": lift.plan,
+    "merge": merge.merge,
+    "retire": merge.retire,
+    "list": indexing.list_notes,
+    "fit": indexing.fit,
+    "splice": splice.plan,
+}
+
+
+class Planner:
+    def __init__(self, store: Store, checkout: Checkout, snapshot: Snapshot) -> None:
+        self._checkout = checkout
+        self._store = store
+        self._snapshot = snapshot
+        self._resolver = Resolver(snapshot)
+
+    def plan(self, remedy: Remedy, choice: Choice) -> Change:
+        draft = Draft(self._store, self._checkout, self._snapshot, self._resolver, choice)
+        _PLANNERS[remedy.action](remedy, draft)
+        return draft.change(remedy.summary)
+
+    def options(self, remedy: Remedy, by: str) -> dict[str, Change]:
+        """The Change for each thing that a person might pick, by the flags that pick it."""
+        found, waiting = {}, [Choice(by)]
+        for choice in waiting:
+            try:
+                found[choice.flags] = self.plan(remedy, choice)
+            except ChoiceNeeded as needed:
+                waiting += (choice.picking(needed.choice, option) for option in needed.options)
+        return found

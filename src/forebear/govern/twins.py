@@ -1,0 +1,89 @@
+"""Groups of notes and passages that say the same thing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+from forebear.govern import prose
+from forebear.govern.likeness import Likeness, Pair, can_agree
+from forebear.govern.prose import Piece
+from forebear.govern.resolver import Resolver
+from forebear.model.memory import RULE_TYPES
+
+# A resembles B and B resembles C does not make A resemble C: groups join only if alike on average.
+_ALIKE_ON_AVERAGE = 0.38
+_SAMPLE = 4
+
+
+@dataclass(eq=False)
+class Twins:
+    pieces: list[Piece]
+    joins: list[Pair] = field(default_factory=list)
+
+    @property
+    def sure(self) -> bool:
+        return any(pair.sure for pair in self.joins)
+
+    @property
+    def score(self) -> float:
+        return max(pair.score for pair in self.joins)
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys(piece.memory.agent for piece in self.pieces))
+
+    def is_doubtful(self, piece: Piece) -> bool:
+        return not any(pair.sure and piece.key in (pair.one.key, pair.other.key) for pair in self.joins)
+
+    def is_relearned(self, resolver: Resolver) -> bool:
+        """Whether two agents reached it on their own. A log of one event, or a copy that cites its source, is not."""
+        lessons = [piece for piece in self.pieces if not prose.is_event(piece.memory)]
+        return any(
+            one.memory.scope != other.memory.scope
+            and (one.passage or not resolver.links_to(one.memory.ref, other.memory.ref))
+            and (other.passage or not resolver.links_to(other.memory.ref, one.memory.ref))
+            for one, other in product(lessons, repeat=2)
+        )
+
+
+def group(likeness: Likeness) -> list[Twins]:
+    """The strongest pairs join first. In each group, the piece best fit to speak for it leads."""
+    groups: dict[str, Twins] = {}
+    pairs = likeness.pairs()
+    for pair in sorted(pairs, key=lambda pair: bool(pair.one.passage or pair.other.passage)):
+        as_wholes = groups.get(pair.one.memory.ref), groups.get(pair.other.memory.ref)
+        if as_wholes[0] and as_wholes[0] is as_wholes[1]:
+            continue
+        one, other = (groups.setdefault(piece.key, Twins([piece])) for piece in (pair.one, pair.other))
+        if one is not other and _can_join(one.pieces, other.pieces, likeness):
+            one, other = (one, other) if len(one.pieces) >= len(other.pieces) else (other, one)
+            one.pieces += other.pieces
+            one.joins += [*other.joins, pair]
+            groups.update((piece.key, one) for piece in other.pieces)
+    found = [twins for twins in dict.fromkeys(groups.values()) if twins.joins]
+    for twins in found:
+        _order(twins)
+    return found
+
+
+def _can_join(ones: Sequence[Piece], others: Sequence[Piece], likeness: Likeness) -> bool:
+    if len(ones) == len(others) == 1:
+        return True
+    if {piece.memory.ref for piece in ones} & {piece.memory.ref for piece in others}:
+        return False
+    across = list(product(ones[:_SAMPLE], others[:_SAMPLE]))
+    scores = [likeness.score(a.memory, b.memory) for a, b in across if not (a.passage or b.passage)]
+    return sum(scores) >= _ALIKE_ON_AVERAGE * len(scores) and all(can_agree(a, b) for a, b in across)
+
+
+def _order(twins: Twins) -> None:
+    certain = {piece.key for pair in twins.joins if pair.sure for piece in (pair.one, pair.other)}
+    twins.pieces.sort(
+        key=lambda piece: (
+            piece.passage is not None,
+            piece.key not in certain,
+            piece.memory.type not in RULE_TYPES,
+            -len(piece.text),
+            piece.key,
+        )
+    )

@@ -1,0 +1,1 @@
+"""Values, policy and errors. Nothing here does I/O."""

@@ -1,0 +1,51 @@
+"""A Change is the one way to edit a memory, a view or doctrine."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Status = Literal["committed", "aborted", "conflicted"]
+Action = Literal["create", "replace", "delete"]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One file's bytes before and after. None stands for no file."""
+
+    ref: str
+    before: bytes | None
+    after: bytes | None
+    mode: int | None = None
+    """Permissions for a file that is created; an existing file keeps its own."""
+
+    @property
+    def action(self) -> Action:
+        if self.before is None:
+            return "create"
+        return "delete" if self.after is None else "replace"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    reason: str
+    edits: tuple[Edit, ...]
+    warnings: tuple[str, ...] = ()
+    """What a person should know before applying it."""
+    undoes: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """A Change as the journal remembers it."""
+
+    id: str
+    at: datetime
+    by: str
+    reason: str
+    status: Status
+    refs: tuple[str, ...]
+    undoes: str | None = None
+    conflicts: tuple[str, ...] = ()
+    """Files that hold somebody else's save from the middle of the Change."""
+    expired: bool = False
+    """The before and after contents are gone, so it cannot be undone."""

@@ -1,0 +1,116 @@
+"""What a check noticed, and the remedy that would settle it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from forebear.model import refs
+
+# Most important first.
+KINDS = (
+    "secret",
+    "over-budget",
+    "graduate",
+    "already-doctrine",
+    "superseded",
+    "stale-path",
+    "expired",
+    "duplicate",
+    "dangling",
+    "malformed",
+    "unindexed",
+    "unclear",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    ref: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A whole note or one passage of it, pinned by the digest of its text."""
+
+    ref: str
+    digest: str
+    whole: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Splice:
+    """New text for a span of one line; None drops the line.
+
+    The line is named by its digest, so it may move, and a stored splice never holds a user's secret.
+    """
+
+    ref: str
+    line_digest: str
+    start: int
+    end: int
+    text: str | None
+
+    @classmethod
+    def of(cls, ref: str, line: str, start: int, end: int, text: str | None) -> "Splice":
+        return cls(ref, refs.short_digest(line), start, end, text)
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """What to do, rather than the bytes to write: it outlives other accepted changes to the same index."""
+
+    action: Literal["lift", "merge", "retire", "list", "fit", "splice"]
+    summary: str
+    files: tuple[str, ...]
+    """Every file that it depends on. An outside change to any of them makes it stale."""
+    parts: tuple[Part, ...] = ()
+    target: str = ""
+    splices: tuple[Splice, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: str
+    refs: tuple[str, ...]
+    message: str
+    subjects: tuple[str, ...]
+    """What it is about, in words that survive moved lines. Verdicts and silences attach to these."""
+    evidence: tuple[Quote, ...] = ()
+    possible: bool = False
+    """Doubtful: shown, but never a reason to fail a strict check."""
+    strength: float = 1.0
+    support: int = 1
+    """How much evidence there is, such as citations."""
+    witnesses: tuple[str, ...] = ()
+    """The independent sources of that evidence, such as agents."""
+    remedy: Remedy | None = None
+
+    @property
+    def id(self) -> str:
+        return "f" + refs.short_digest(self.kind, *sorted(self.subjects), length=7)
+
+    @property
+    def proposal(self) -> str | None:
+        """The id pins the content, so nobody ratifies text that was swapped in after they read it."""
+        if self.remedy is None:
+            return None
+        content = (self.remedy.action, self.remedy.target, self.remedy.parts, self.remedy.splices)
+        return "p" + refs.short_digest(self.id, repr(content), length=7)
+
+    @property
+    def rank(self) -> tuple[int, bool, float, tuple[str, ...]]:
+        return KINDS.index(self.kind), self.possible, -self.strength, self.refs
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A finding that has a remedy, with the digests of the files as they were when it was made."""
+
+    id: str
+    finding: Finding
+    expected: dict[str, str | None]
+
+    @property
+    def remedy(self) -> Remedy:
+        assert self.finding.remedy is not None
+        return self.finding.remedy

@@ -1,0 +1,43 @@
+"""How a note stands against the bars for graduation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """One reason why an agent counts: which layer fired, where, and on what."""
+
+    layer: Literal["slug", "link", "phrase", "relearned"]
+    agent: str
+    file: str
+    line: int
+    phrase: str
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    slug: str
+    ref: str
+    type: str | None
+    candidate: bool
+    routes: tuple[str, ...]
+    vault_citations: int
+    agent_spread: int
+    federation_citations: int
+    age_days: int
+    needs_description: bool
+    targets: tuple[str, ...]
+    trace: tuple[Trace, ...]
+    citations: tuple[str, ...]
+    withheld: str | None = None
+    """Why a note that might meet a bar is no candidate."""
+    proposal: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Graduation:
+    report: str
+    sidecar: str
+    scored: tuple[Scored, ...]
+    warnings: tuple[str, ...]

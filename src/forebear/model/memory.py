@@ -1,0 +1,84 @@
+"""Memories, and the surfaces that hold them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+MAIN = "agent/main"
+SHARED = "shared"
+TYPES = ("feedback", "user", "project", "reference")
+RULE_TYPES = ("feedback", "user")
+TYPE_PREFIX = re.compile(rf"^({'|'.join(TYPES)})[-_](?=.)", re.IGNORECASE)
+
+NoteFolder = Literal["auto-memory", "agent-memory", "memory-folder"]
+AgentContext = Literal["agent-definitions", "skills", "federation"]
+SurfaceKind = NoteFolder | AgentContext | Literal["instructions", "doctrine"]
+NOTE_FOLDERS = ("auto-memory", "agent-memory", "memory-folder")
+AGENT_CONTEXTS = ("agent-definitions", "skills", "federation")
+
+Fields = Mapping[str, str | tuple[str, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Surface:
+    """A folder with a known layout, or one instruction file."""
+
+    kind: SurfaceKind
+    ref: str
+    scope: str
+    files: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    """The hosts that load it at the start of every session."""
+    required: bool = False
+    """The main auto-memory or a configured root: graduation cannot be trusted without it."""
+    everywhere: bool = False
+    """It serves all of the user's projects, not only this one."""
+
+    @property
+    def agent(self) -> str:
+        return self.scope.removeprefix("agent/")
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    """Something in a file that is not as its format asks."""
+
+    ref: str
+    cause: str
+    line: int | None = None
+    kind: Literal["unreadable", "broken", "lossy", "missing"] = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    ref: str
+    kind: Literal["note", "daily", "doctrine"]
+    slug: str
+    scope: str
+    surface: str
+    body: str
+    body_line: int = 1
+    name: str = ""
+    description: str = ""
+    type: str | None = None
+    written: date | None = None
+    """The day it says it was written, which a file's timestamp does not tell."""
+    fields: Fields = field(default_factory=dict)
+    """Frontmatter, with nested keys at the top and every key in lower snake case."""
+
+    @property
+    def agent(self) -> str:
+        return self.scope.removeprefix("agent/")
+
+    @property
+    def title(self) -> str:
+        if " " in self.name:
+            return self.name
+        words = re.sub(r"[-_\s]+", " ", TYPE_PREFIX.sub("", self.slug)).strip()
+        return words[:1].upper() + words[1:]
+
+    def values(self, key: str) -> tuple[str, ...]:
+        value = self.fields.get(key, ())
+        return tuple(filter(None, (value,) if isinstance(value, str) else value))

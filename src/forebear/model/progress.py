@@ -1,0 +1,23 @@
+"""How long work tells whoever is waiting."""
+
+import logging
+from collections.abc import Collection, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Progress:
+    """Logs notices and ignores steps. A front end overrides both."""
+
+    def notice(self, message: str) -> None:
+        logging.getLogger("forebear").warning(message)
+
+    def step(self, task: str, done: int, total: int) -> None:
+        pass
+
+    def over(self, task: str, items: Collection[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.step(task, done, len(items))
+            yield item
+        self.step(task, len(items), len(items))

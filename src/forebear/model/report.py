@@ -1,0 +1,31 @@
+"""What a check of a whole workspace returns."""
+
+from dataclasses import dataclass
+
+from forebear.model.finding import Finding
+from forebear.model.memory import Surface
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    memories: int
+    surfaces: tuple[Surface, ...]
+    findings: tuple[Finding, ...]
+    held: int
+    """How many more findings are deferred, rejected or silenced."""
+    searched: tuple[str, ...]
+    words_only: str | None
+    """Why notes were compared by their words alone, if they were."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A proposal as a person or a script sees it."""
+
+    id: str
+    finding: Finding
+    diff: str
+    """Where a person has to pick, one diff for each option, headed by the flags that pick it."""
+    warnings: tuple[str, ...] = ()
+    blocked: str | None = None
+    """Why it cannot be accepted as it stands."""

@@ -1,0 +1,29 @@
+"""Every setting, with its default. docs/configuration.md describes them."""
+
+from dataclasses import dataclass, field
+
+from forebear.model.cooldown import Verdict
+
+ROUTES = ("cited", "relearned")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    memory_folders: tuple[str, ...] = ()
+    agent_folders: tuple[str, ...] = ()
+    federation_folder: str = "federation"
+    personal: bool = True
+    exclude: tuple[str, ...] = ()
+    ignore_kinds: tuple[str, ...] = ()
+    silenced: tuple[Verdict, ...] = ()
+
+    routes: tuple[str, ...] = ROUTES
+    min_citations: int = 3
+    min_spread: int = 2
+    house_words: tuple[str, ...] = ()
+    report_folder: str = ""
+    instruction_file: str = ""
+    targets: dict[str, str] = field(default_factory=dict)
+
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    undo_days: int = 365

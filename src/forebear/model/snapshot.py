@@ -1,0 +1,111 @@
+"""A workspace at one moment: all that a check may look at."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+
+from forebear.model import refs
+from forebear.model.memory import NOTE_FOLDERS, Flaw, Memory, Surface
+from forebear.model.settings import Settings
+from forebear.model.targets import Targets
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Where a workspace's files are, before any of them is parsed."""
+
+    project: str
+    home: str
+    surfaces: tuple[Surface, ...]
+    targets: Targets
+    flaws: tuple[Flaw, ...]
+    searched: tuple[str, ...]
+    rule_file: str
+    """The shared instruction file that this project's agents load. It may not exist yet."""
+    codex_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Secret:
+    what: str
+    start: int
+    end: int
+    shown: int = 0
+    """How many leading characters only name the issuer, and may be shown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    text: str
+    """Decoded, with LF line ends. In a Snapshot its secrets are masked, so no check can repeat one."""
+    digest: str
+    size: int
+    secrets: tuple[Secret, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    commit: str
+    day: date
+    moved_to: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """What git knows of the project's paths."""
+
+    deleted: dict[str, Deletion] = field(default_factory=dict)
+    added: dict[str, date] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A slug standing as a whole token in one of the project's files, with the text around it."""
+
+    slug: str
+    ref: str
+    line: int
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    now: datetime
+    settings: Settings
+    layout: Layout
+    documents: Mapping[str, Document]
+    memories: tuple[Memory, ...]
+    indexes: Mapping[str, tuple[str, ...]]
+    """Each note folder's indexes, the one that the host loads first."""
+    flaws: tuple[Flaw, ...]
+
+    @cached_property
+    def notes(self) -> tuple[Memory, ...]:
+        return tuple(memory for memory in self.memories if memory.kind == "note")
+
+    @cached_property
+    def doctrine(self) -> tuple[Memory, ...]:
+        return tuple(memory for memory in self.memories if memory.kind == "doctrine")
+
+    @cached_property
+    def by_ref(self) -> Mapping[str, Memory]:
+        return {memory.ref: memory for memory in self.memories}
+
+    @cached_property
+    def folders(self) -> Mapping[str, Surface]:
+        return {surface.ref: surface for surface in self.layout.surfaces if surface.kind in NOTE_FOLDERS}
+
+    @cached_property
+    def instructions(self) -> tuple[Surface, ...]:
+        surfaces = self.layout.surfaces
+        return tuple(s for s in surfaces if s.kind == "instructions" and s.ref in self.documents)
+
+    def main_index(self, folder: str) -> str | None:
+        """The folder's MEMORY.md, even one that could not be read."""
+        found = [ref for ref in self.folders[folder].files if refs.name(ref).lower() == "memory.md"]
+        return next((ref for ref in found if refs.parent(ref) == folder), next(iter(found), None))
+
+    def lines(self, ref: str) -> list[str]:
+        return self.documents[ref].text.split("\n")

@@ -1,0 +1,1 @@
+"""The seam to search: words, vectors, and what is near what."""

@@ -1,0 +1,30 @@
+"""What workflows may ask of storage."""
+
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Protocol
+
+from forebear.model.change import Change, Operation
+
+
+class Store(Protocol):
+    private: str
+    """The ref of the folder that holds Forebear's own state for this workspace."""
+
+    def read(self, ref: str) -> bytes | None:
+        """A document's bytes, or None when there is none. Raises Unreadable rather than pretend so."""
+
+    def save(self, ref: str, data: bytes) -> None:
+        """Replace one of Forebear's own records or reports, outside the journal."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """Keep other Forebear processes out. It can be nested, and must not be held across a prompt."""
+
+    def apply(self, change: Change, by: str, now: datetime) -> Operation:
+        """Make a Change wholly and durably, or raise."""
+
+    def history(self) -> list[Operation]:
+        """Every Change, newest first."""
+
+    def inverse(self, change_id: str) -> Change:
+        """The Change that would undo another, keeping whatever was edited since."""

@@ -1,0 +1,117 @@
+"""The project's own files, as a check sees them. Nothing here writes."""
+
+import os
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from forebear.model import limits, refs
+from forebear.model.snapshot import History, Mention
+from forebear.store import git
+from forebear.store.cache import Cache
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+NEVER_WALKED = (".git", "node_modules")
+
+
+class Checkout:
+    """It remembers what it has seen, so make a new one for each look at the workspace."""
+
+    def __init__(self, root: Path, cache: Cache, state: Path) -> None:
+        self.root = root
+        self.probed: dict[str, bool] = {}
+        self._cache = cache
+        self._state = refs.from_path(state.as_posix(), root.as_posix())
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file that is not ignored. Nested repositories are projects of their own."""
+        listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        found = self._walk(".", []) if listed is None else listed.split("\0")[:-1]
+        state = self._state + "/"
+        return sorted(
+            {ref for ref in found if "/node_modules/" not in f"/{ref}" and ref[-1] != "/" and not ref.startswith(state)}
+        )
+
+    @cached_property
+    def head(self) -> str:
+        return (self._git("rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+
+    @cached_property
+    def history(self) -> History:
+        known = self._cache.get("history", self.head, History) if self.head else History()
+        if known is None:
+            known = git.history(self.root)
+            self._cache.put("history", self.head, known)
+        return known
+
+    def is_listed(self, ref: str) -> bool:
+        place = bisect_left(self.files, ref)
+        return self.files[place : place + 1] == [ref]
+
+    def is_tracked(self, ref: str) -> bool:
+        return ref in self._tracked
+
+    def exists(self, ref: str) -> bool:
+        """The answers are kept in `probed`, because a cached result is only good while they hold."""
+        if ref not in self.probed:
+            self.probed[ref] = os.path.exists(os.path.join(self.root, ref))
+        return self.probed[ref]
+
+    def first_seen(self, ref: str) -> date | None:
+        """When git first had the file, else when it was last saved."""
+        with suppress(OSError, ValueError, OverflowError):
+            return self.history.added.get(ref) or datetime.fromtimestamp((self.root / ref).stat().st_mtime, UTC).date()
+        return None
+
+    def mentions(self, slugs: Collection[str], also: Collection[str] = ()) -> list[Mention]:
+        """Where the slugs occur, in the project's files and in the ignored files `also`."""
+        from forebear.store.scan import scan
+
+        return scan(self.root, sorted({*self.files, *also}), slugs)
+
+    def stamp(self) -> str:
+        """Changes whenever a file or the history does."""
+        parts = [self.head]
+        for ref in self.files:
+            with suppress(OSError):
+                status = os.stat(f"{self.root}/{ref}")
+                parts.append(f"{ref} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+        return refs.short_digest(*parts, length=32)
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        return frozenset((self._git("ls-files", "-z") or "").split("\0"))
+
+    def _git(self, *arguments: str) -> str | None:
+        return git.run(self.root, *arguments) if (self.root / ".git").exists() else None
+
+    def _walk(self, folder: str, ignores: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:
+        from pathspec import GitIgnoreSpec
+
+        prefix = "" if folder == "." else folder + "/"
+        try:
+            entries = list(os.scandir(self.root / folder))
+        except OSError:
+            return
+        names = {entry.name for entry in entries}
+        if (prefix and names & {".git", "pyvenv.cfg"}) or folder.count("/") >= limits.FOLDER_DEPTH:
+            return
+        if ".gitignore" in names:
+            with suppress(OSError, ValueError):
+                rules = (self.root / folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
+                ignores = [*ignores, (prefix, GitIgnoreSpec.from_lines(rules))]
+        for entry in entries:
+            ref, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
+            if any(spec.match_file(ref[len(base) :] + "/" * is_folder) for base, spec in ignores):
+                continue
+            if not is_folder:
+                yield ref
+            elif entry.name not in NEVER_WALKED:
+                yield from self._walk(ref, ignores)

@@ -1,0 +1,68 @@
+"""Finding a workspace's surfaces, with no set-up."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from forebear.model import refs
+from forebear.model.errors import BadSetting
+from forebear.model.memory import SHARED, Surface
+from forebear.model.settings import Settings
+from forebear.model.snapshot import Layout
+from forebear.model.targets import Targets
+from forebear.store.checkout import Checkout
+from forebear.store.discovery.agents import agent_contexts
+from forebear.store.discovery.hosts import Hosts
+from forebear.store.discovery.instructions import Instructions
+from forebear.store.discovery.notes import note_folders
+from forebear.store.discovery.tree import Tree
+
+
+def discover(checkout: Checkout, main: Path, settings: Settings) -> Layout:
+    tree = Tree(checkout)
+    hosts = Hosts(tree, main, settings.personal)
+    targets = Targets.of(settings.targets, tree.is_folder)
+    folders = note_folders(tree, hosts, settings)
+    notes = {ref for folder in folders for ref in folder.files}
+    instructions = Instructions(tree, hosts, folders)
+    surfaces = [
+        *folders,
+        # An index that CLAUDE.md imports is still an index, and a note still a note.
+        *(surface for surface in instructions.surfaces() if surface.ref not in notes),
+        *_doctrine(tree, targets),
+        *agent_contexts(tree, hosts, settings),
+    ]
+    layout = Layout(
+        project=tree.project,
+        home=hosts.home,
+        surfaces=tuple(surfaces),
+        targets=targets,
+        flaws=tuple(dict.fromkeys(tree.flaws)),
+        searched=tuple(dict.fromkeys(tree.searched)),
+        rule_file=tree.real(settings.instruction_file or instructions.rule_file()),
+        codex_bytes=hosts.codex_bytes,
+    )
+    return _without(layout, settings.exclude) if settings.exclude else layout
+
+
+def _doctrine(tree: Tree, targets: Targets) -> list[Surface]:
+    folders = dict.fromkeys(tree.real(target.folder) for target in targets.all if tree.is_folder(target.folder))
+    return [
+        Surface("doctrine", folder, SHARED, tuple(ref for ref in tree.walk(folder) if ref != targets.guide))
+        for folder in folders
+        if not refs.is_outside(folder)
+    ]
+
+
+def _without(layout: Layout, patterns: tuple[str, ...]) -> Layout:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        excluded = GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise BadSetting(f"The setting `exclude` holds a bad pattern: {error}") from None
+    kept = (replace(s, files=tuple(ref for ref in s.files if not excluded(ref))) for s in layout.surfaces)
+    return replace(
+        layout,
+        surfaces=tuple(surface for surface in kept if surface.files or surface.required),
+        flaws=tuple(flaw for flaw in layout.flaws if not excluded(flaw.ref)),
+    )

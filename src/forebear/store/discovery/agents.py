@@ -1,0 +1,38 @@
+"""The files that speak for one agent: its definition, its skills and its federation file."""
+
+from collections.abc import Iterator
+
+from forebear.formats import frontmatter
+from forebear.model import refs
+from forebear.model.memory import Surface
+from forebear.model.settings import Settings
+from forebear.store.discovery.hosts import Hosts
+from forebear.store.discovery.tree import Tree
+
+
+def agent_contexts(tree: Tree, hosts: Hosts, settings: Settings) -> Iterator[Surface]:
+    homes = [refs.join(folder, ".claude") for folder in tree.folders if ".claude" in tree.entries(folder)]
+    homes += [hosts.claude] if hosts.personal else []
+    for home in homes:
+        for ref in tree.walk(tree.real(f"{home}/agents")) if tree.is_folder(f"{home}/agents") else ():
+            yield from _definition(tree, ref, homes)
+    federation = tree.real(hosts.expand(settings.federation_folder))
+    for ref in tree.walk(federation, skip=lambda _: True) if tree.is_folder(federation) else ():
+        if refs.name(ref).lower() not in ("readme.md", "index.md"):
+            yield Surface("federation", ref, f"agent/{refs.stem(ref)}", (ref,))
+
+
+def _definition(tree: Tree, ref: str, homes: list[str]) -> Iterator[Surface]:
+    if refs.name(ref).lower() == "readme.md":
+        return
+    fields = frontmatter.skim(tree.peek(ref))
+    name = fields.get("name")
+    agent = name if isinstance(name, str) and name and " " not in name else refs.stem(ref)
+    yield Surface("agent-definitions", ref, f"agent/{agent}", (ref,))
+    listed = fields.get("skills", ())
+    skills = [skill.strip() for skill in (listed.split(",") if isinstance(listed, str) else listed)]
+    for skill in dict.fromkeys([agent, *skills]):
+        for home in homes:
+            if skill in tree.entries(f"{home}/skills") and tree.is_folder(f"{home}/skills/{skill}"):
+                folder = tree.real(f"{home}/skills/{skill}")
+                yield Surface("skills", folder, f"agent/{agent}", tuple(tree.walk(folder)))

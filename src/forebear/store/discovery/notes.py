@@ -1,0 +1,162 @@
+"""The folders that hold notes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from forebear.formats import frontmatter, links, memory_index
+from forebear.model import refs
+from forebear.model.memory import MAIN, TYPE_PREFIX, TYPES, Surface
+from forebear.model.settings import Settings
+from forebear.store.discovery.hosts import Hosts
+from forebear.store.discovery.tree import Tree
+
+_FOLDER_NAMES = ("memory", "memories", ".memory", "_memory")
+_ARCHIVES = ("archive", "archives", "archived", "_archive")
+# Evidence and views, which have readers of their own.
+_DERIVED = ("fragments", "effectiveness")
+_DERIVED_BESIDE_FRAGMENTS = ("entities", "topics")
+_NOT_NOTES = (
+    "readme.md",
+    "claude.md",
+    "claude.local.md",
+    "agents.md",
+    "gemini.md",
+    "dreams.md",
+    "template.md",
+)
+_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
+    found: dict[str, Surface] = {}
+    for surface in (*_configured(tree, hosts, settings), *_personal(tree, hosts), *_in_project(tree)):
+        if surface.required or tree.is_there(surface.ref):
+            real = tree.real(surface.ref)
+            found.setdefault(real, replace(surface, ref=real))
+    for folder in tree.folders:
+        if _is_indexed_folder(tree, folder) and not any(
+            refs.is_within(folder, other) for other in found if other != "."
+        ):
+            found.setdefault(folder, Surface("memory-folder", folder, MAIN, _loose_files(tree, folder)))
+
+    claimed: set[str] = set()
+    surfaces = []
+    for surface in found.values():
+        files = [ref for ref in surface.files or _files(tree, surface.ref, set(found)) if ref not in claimed]
+        claimed.update(files)
+        if files or surface.required:
+            surfaces.append(replace(surface, files=tuple(files)))
+    return surfaces
+
+
+def _configured(tree: Tree, hosts: Hosts, settings: Settings) -> Iterator[Surface]:
+    for folder in map(hosts.expand, settings.memory_folders):
+        tree.searched.append(folder)
+        yield Surface("memory-folder", folder, MAIN, required=True)
+    for root in map(hosts.expand, settings.agent_folders):
+        tree.searched.append(f"{root}/<agent>")
+        if not tree.entries(tree.real(root)):
+            yield Surface("agent-memory", root, MAIN, required=True)  # so that reading it reports why
+        yield from (replace(surface, required=True) for surface in _agents(tree, root))
+
+
+def _personal(tree: Tree, hosts: Hosts) -> Iterator[Surface]:
+    if not hosts.personal:
+        return
+    auto_memory = hosts.auto_memory()
+    tree.searched += [auto_memory, f"{hosts.claude}/agent-memory/<agent>"]
+    if tree.is_there(auto_memory):
+        yield Surface("auto-memory", auto_memory, MAIN, hosts=("claude-code",), required=True)
+    yield from (replace(surface, everywhere=True) for surface in _agents(tree, f"{hosts.claude}/agent-memory"))
+    yield from (Surface("memory-folder", folder, MAIN, hosts=("gemini",)) for folder in hosts.gemini_memory())
+
+
+def _in_project(tree: Tree) -> Iterator[Surface]:
+    tree.searched += [
+        ".claude/agent-memory/<agent>",
+        ".claude/agent-memory-local/<agent>",
+        ".claude/memory",
+        "memory",
+    ]
+    for folder in tree.folders:
+        candidates: list[Surface] = []
+        names = tree.entries(folder)
+        if ".claude" in names:
+            for root in ("agent-memory", "agent-memory-local"):
+                candidates += _agents(tree, refs.join(folder, f".claude/{root}"))
+            candidates += _with_agents(tree, refs.join(folder, ".claude/memory"))
+        for name in names:
+            if name.lower() in _FOLDER_NAMES and _holds_notes(tree, refs.join(folder, name)):
+                candidates += _with_agents(tree, refs.join(folder, name))
+        # A link that came with a clone must not turn a folder elsewhere into one that Forebear writes in.
+        for surface in candidates:
+            if not (refs.is_outside(tree.real(surface.ref)) and _is_through_tracked_link(tree, surface.ref)):
+                yield surface
+
+
+def _is_through_tracked_link(tree: Tree, ref: str) -> bool:
+    return ref != "." and (tree.checkout.is_tracked(ref) or _is_through_tracked_link(tree, refs.parent(ref)))
+
+
+def _agents(tree: Tree, root: str) -> list[Surface]:
+    return [
+        Surface("agent-memory", folder, f"agent/{refs.name(folder)}", hosts=("claude-code",))
+        for folder in tree.subfolders(root)
+    ]
+
+
+def _with_agents(tree: Tree, folder: str) -> Iterator[Surface]:
+    """A memory folder, in which a subfolder with an index of its own is an agent's."""
+    yield Surface("memory-folder", folder, MAIN)
+    for agent in _agents(tree, folder):
+        if memory_index.MAIN in tree.entries(agent.ref) and agent.agent.lower() not in _ARCHIVES:
+            yield agent
+
+
+def _holds_notes(tree: Tree, folder: str) -> bool:
+    """Source code and documentation have folders called `memory` too."""
+    if tree.is_folder(folder) and not tree.entries(folder, report=refs.parent(folder) == "."):
+        return False
+    below = [folder, *tree.subfolders(folder)] if tree.is_folder(folder) else []
+    files = [refs.join(each, name) for each in below for name in tree.entries(each) if "." in name[1:]]
+    pages = [ref for ref in files if ref.lower().endswith(".md") and refs.name(ref).lower() not in _NOT_NOTES]
+    if pages and refs.parent(folder) == "." and len(pages) > len(files) / 2:
+        return True
+    return any(
+        refs.name(ref) == memory_index.MAIN or _DATED.match(refs.name(ref)) or _is_note(tree, ref) for ref in pages[:50]
+    )
+
+
+def _is_note(tree: Tree, ref: str) -> bool:
+    fields = frontmatter.skim(tree.peek(ref))
+    is_typed = str(fields.get("type")).lower() in TYPES or bool(TYPE_PREFIX.match(refs.name(ref)))
+    return is_typed and bool(fields.keys() & {"name", "description"})
+
+
+def _is_indexed_folder(tree: Tree, folder: str) -> bool:
+    """Whether a folder of any name has a MEMORY.md with notes beside it."""
+    return memory_index.MAIN in tree.entries(folder) and len(_loose_files(tree, folder)) > 1
+
+
+def _loose_files(tree: Tree, folder: str) -> tuple[str, ...]:
+    pages = [refs.join(folder, name) for name in tree.entries(folder) if name.lower().endswith(".md")]
+    notes = [ref for ref in pages if _is_note(tree, ref)]
+    indexes = [ref for ref in pages if refs.name(ref).startswith("MEMORY")]
+    return tuple(map(tree.real, [*indexes, *notes] if notes else []))
+
+
+def _files(tree: Tree, folder: str, other_folders: set[str]) -> list[str]:
+    skipped = _ARCHIVES + _DERIVED + (_DERIVED_BESIDE_FRAGMENTS if "fragments" in tree.entries(folder) else ())
+    found = tree.walk(folder, skip=lambda ref: ref in other_folders or refs.name(ref).lower() in skipped)
+    files = [ref for ref in found if refs.name(ref).lower() not in _NOT_NOTES]
+    beside = refs.join(refs.parent(folder), memory_index.MAIN)
+    if not any(map(memory_index.is_index, files)) and _lists_notes(tree, beside, files):
+        files.append(beside)
+    return files
+
+
+def _lists_notes(tree: Tree, index: str, files: list[str]) -> bool:
+    """A MEMORY.md beside the folder is its index if it lists most of it. Beside daily notes it holds lessons."""
+    linked = {refs.join(refs.parent(index), link.target) for link in links.find(tree.peek(index))}
+    return sum(ref in linked and not _DATED.search(refs.name(ref)) for ref in files) > len(files) / 2

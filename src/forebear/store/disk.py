@@ -1,0 +1,126 @@
+"""Every call that a Change makes to the disk. Tests replace this class to fail, kill or race at any call."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from forebear.model import limits
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
+_AT_FDCWD = -100
+_NO_REPLACE = 0x4 if sys.platform == "darwin" else 0x1
+_EXCHANGE = 0x2
+
+
+def read_file(path: str | Path, most: int | None = None) -> bytes:
+    """A regular file's bytes. A pipe or device is refused, not waited for."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "it is not a regular file")
+        if most is not None and status.st_size > most:
+            size = status.st_size / limits.MIB
+            raise OSError(errno.EFBIG, f"it is too large: {size:,.1f} MiB, and the limit is {most // limits.MIB} MiB")
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
+
+
+def cause(error: OSError) -> str:
+    words = error.strerror or str(error)
+    return words[:1].lower() + words[1:]
+
+
+class Disk:
+    def read(self, path: Path) -> bytes | None:
+        try:
+            return read_file(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def create(self, path: Path, data: bytes, mode: int | None) -> None:
+        """Write a new file durably. With no mode, the umask decides."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+        with open(os.open(path, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            file.write(data)
+            file.flush()
+            if mode is not None:
+                os.chmod(path, mode)
+            os.fsync(file.fileno())
+
+    def rename(self, source: Path, target: Path) -> None:
+        """Only for a target that nobody else writes."""
+        os.replace(source, target)
+
+    def rename_new(self, source: Path, target: Path) -> bool:
+        """Rename unless the target exists. False where the system cannot do that in one step."""
+        if sys.platform == "win32":
+            os.rename(source, target)
+            return True
+        return _rename_with(_NO_REPLACE, source, target)
+
+    def exchange(self, one: Path, other: Path) -> bool:
+        """Swap two files. False where the system cannot do that in one step."""
+        return _rename_with(_EXCHANGE, one, other)
+
+    def link(self, source: Path, target: Path) -> None:
+        os.link(source, target)
+
+    def remove(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+
+    def make_folder(self, path: Path) -> None:
+        path.mkdir(exist_ok=True)
+
+    def remove_folder_if_empty(self, path: Path) -> None:
+        if path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+
+    def sync_folder(self, path: Path) -> None:
+        if sys.platform != "win32" and path.is_dir():
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def replace_durably(disk: Disk, path: Path, data: bytes, mode: int | None = 0o600) -> None:
+    """For a file that only Forebear writes, under its lock."""
+    staged = path.with_name(f".{path.name}.new")
+    disk.remove(staged)
+    disk.create(staged, data, mode)
+    disk.rename(staged, path)
+    disk.sync_folder(path.parent)
+
+
+def _rename_with(flag: int, source: Path, target: Path) -> bool:
+    import ctypes
+
+    call = _flagged_rename()
+    if call is None:
+        return False
+    if call(os.fsencode(source), os.fsencode(target), flag) == 0:
+        return True
+    if (code := ctypes.get_errno()) in _UNSUPPORTED:
+        return False
+    raise OSError(code, os.strerror(code), str(target))
+
+
+@cache
+def _flagged_rename() -> Callable[[bytes, bytes, int], int] | None:
+    import ctypes
+
+    if os.name != "posix":
+        return None
+    libc = ctypes.CDLL(None, use_errno=True)
+    if hasattr(libc, "renameat2"):
+        return lambda source, target, flag: libc.renameat2(_AT_FDCWD, source, _AT_FDCWD, target, flag)
+    return getattr(libc, "renamex_np", None)

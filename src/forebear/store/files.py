@@ -1,0 +1,201 @@
+"""The Store of plain files."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from forebear.formats import text
+from forebear.model import limits
+from forebear.model.change import Change, Edit, Operation
+from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
+from forebear.model.progress import Progress
+from forebear.store.disk import Disk, cause, read_file, replace_durably
+from forebear.store.journal import Entry, File, Journal, Place, Version
+from forebear.store.lock import Lock
+from forebear.store.roots import Roots
+from forebear.store.transaction import Transactions
+
+# A reader may briefly see a duplicate, never a hole.
+_ORDER = ("create", "replace", "delete")
+
+
+class FileStore:
+    def __init__(self, roots: Roots, undo_days: int, progress: Progress, disk: Disk | None = None) -> None:
+        self.roots = roots
+        self.private = roots.ref(roots.private)
+        self._keep = timedelta(days=undo_days)
+        self._progress = progress
+        self._disk = disk or Disk()
+        self._journal = Journal(roots.private / "journal", self._disk)
+        self._transactions = Transactions(self._journal, roots, self._disk)
+        self._lock = Lock(roots.private / "lock")
+
+    def read(self, ref: str) -> bytes | None:
+        most = None if ref.startswith(self.private) else limits.DOCUMENT_BYTES
+        try:
+            return read_file(os.path.join(self.roots.checkout, ref), most)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise Unreadable(ref, cause(error)) from None
+
+    def save(self, ref: str, data: bytes) -> None:
+        place = self.roots.place(ref)
+        path = self.roots.path(place)
+        with self.lock(), _writing(ref):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_durably(self._disk, path, data, 0o600 if place.root == "private" else None)
+
+    def lock(self) -> Lock:
+        return self._lock
+
+    def recover(self) -> None:
+        """Settle a Change that a crash left open."""
+        with _writing("the journal"):
+            if not self._journal.head().is_open:
+                return
+            with self.lock():
+                entry = self._transactions.settle()
+        if entry:
+            note = f" {self._conflict_note(entry)}" if entry.conflicts else ""
+            self._progress.notice(f"Change {entry.id} had been interrupted, and is now {entry.status}.{note}")
+
+    def history(self) -> list[Operation]:
+        with self.lock():
+            self.recover()
+            return [self._operation(entry) for entry in self._journal.entries()]
+
+    def inverse(self, change_id: str) -> Change:
+        entry = self._undoable(change_id)
+        edits = []
+        for file, (before, after) in zip(entry.files, self._journal.contents(entry), strict=True):
+            ref = self._ref(file.place)
+            current = self.read(ref)
+            if current == before:
+                continue
+            if current != after:
+                before = _revert_or_refuse(ref, before, after, current)
+            edits.append(Edit(ref, current, before, file.mode))
+        return Change(f"Undo {entry.id}: {entry.reason}", tuple(reversed(edits)), undoes=entry.id)
+
+    def _undoable(self, change_id: str) -> Entry:
+        entry = self._journal.entry(change_id)
+        if entry is None:
+            raise NotFound(f"There is no change {change_id}. `forebear log` lists them.")
+        if entry.status == "aborted":
+            raise Refused(f"Change {change_id} was aborted, so there is nothing to undo.")
+        if entry.expired:
+            raise Refused(f"Change {change_id} is older than `undo_days`, and its contents are no longer kept.")
+        return entry
+
+    def apply(self, change: Change, by: str, now: datetime) -> Operation:
+        edits = sorted((e for e in change.edits if e.before != e.after), key=lambda e: _ORDER.index(e.action))
+        if not edits:
+            raise Refused("The files are already as this change would leave them, so nothing was written.")
+        with self.lock(), _writing("this change"):
+            self.recover()
+            self._journal.expire(now - self._keep)
+            undone = self._undoable(change.undoes) if change.undoes else None
+            files = self._verified(edits, undone)
+            entry = Entry("", now, by, change.reason, files, self._missing_folders(files))
+            if undone:
+                entry = replace(entry, undoes=undone.id, emptied_folders=undone.new_folders)
+            return self._operation(self._run(replace(entry, id=self._journal.begin()), edits))
+
+    def _verified(self, edits: list[Edit], undone: Entry | None) -> tuple[File, ...]:
+        # An undo may reach a folder that has since stopped being a surface, such as one that it emptied.
+        earlier = tuple(self.roots.path(Place(file.place.root, "")) for file in undone.files) if undone else ()
+        files: dict[Place, File] = {}
+        for edit in edits:
+            place = self.roots.place(edit.ref, earlier)
+            path = self.roots.path(place)
+            if place in files:
+                raise Refused(f"{edit.ref} is the same file as another in this change, so nothing was written.")
+            if edit.action == "delete" and self.roots.locate(edit.ref).is_symlink():
+                raise Refused(f"{edit.ref} is a symbolic link, which Forebear does not remove. Remove it by hand.")
+            if self._disk.read(path) != edit.before:
+                raise Stale(edit.ref)
+            mode = edit.mode if edit.before is None else stat.S_IMODE(path.stat().st_mode)
+            mode = 0o600 if place.root == "private" else mode
+            files[place] = File(place, Version.of(edit.before), Version.of(edit.after), mode)
+        return tuple(files.values())
+
+    def _missing_folders(self, files: tuple[File, ...]) -> tuple[Place, ...]:
+        every = (
+            Place(file.place.root, folder.as_posix())
+            for file in files
+            for folder in reversed(Path(file.place.path).parents)
+        )
+        return tuple(place for place in dict.fromkeys(every) if not self.roots.path(place).is_dir())
+
+    def _run(self, entry: Entry, edits: list[Edit]) -> Entry:
+        changed, failure = None, None
+        try:
+            changed = self._transactions.attempt(entry, edits)
+        except OSError as error:
+            failure = error
+        finally:
+            outcome = self._settle(entry.id)
+        if outcome and outcome.status == "committed":
+            if outcome.conflicts:
+                self._progress.notice(self._conflict_note(outcome))
+            return outcome
+        if outcome and outcome.status == "conflicted":
+            raise Conflicted(f"Change {entry.id} stopped part way. {self._conflict_note(outcome)}")
+        if changed:
+            raise Stale(self.roots.ref(changed))
+        assert failure is not None
+        raise WriteFailed(f"Cannot write {failure.filename or 'this change'}: {cause(failure)}. Nothing was changed.")
+
+    def _settle(self, change_id: str) -> Entry | None:
+        for is_last_try in (False, True):
+            try:
+                return self._transactions.settle() or self._journal.entry(change_id)
+            except OSError as error:
+                if is_last_try:
+                    advice = "Once the disk works, the next command settles it, and `forebear log` shows how."
+                    raise WriteFailed(f"Change {change_id} is unfinished: {cause(error)}. {advice}") from None
+        return None
+
+    def _conflict_note(self, entry: Entry) -> str:
+        names = ", ".join(map(self._ref, entry.conflicts))
+        return f"Somebody else saved at the same moment. Their text is in {names}: please look at it."
+
+    def _ref(self, place: Place) -> str:
+        return self.roots.ref(self.roots.path(place))
+
+    def _operation(self, entry: Entry) -> Operation:
+        assert entry.status not in ("staging", "swapping")
+        touched = tuple(self._ref(file.place) for file in entry.files)
+        conflicts = tuple(map(self._ref, entry.conflicts))
+        return Operation(
+            entry.id,
+            entry.at,
+            entry.by,
+            entry.reason,
+            entry.status,
+            touched,
+            entry.undoes,
+            conflicts,
+            entry.expired,
+        )
+
+
+def _revert_or_refuse(ref: str, before: bytes | None, after: bytes | None, current: bytes | None) -> bytes:
+    if before is not None and after is not None and current is not None:
+        with suppress(NotText):
+            if (reverted := text.revert(before, after, current)) is not None:
+                return reverted
+    raise Stale(ref, "Undoing would destroy that later edit. Undo it first, or move the file away.")
+
+
+@contextmanager
+def _writing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteFailed(f"Cannot write {error.filename or what}: {cause(error)}.") from None

@@ -1,0 +1,80 @@
+"""Questions for git. Every one only reads, and has an answer where there is no git."""
+
+import os
+import subprocess
+from collections import defaultdict
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from forebear.model import limits, refs
+from forebear.model.snapshot import Deletion, History
+
+# A git hook exports these, and they would point every call at the hook's repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda118543")
+
+
+def run(folder: Path, *arguments: str) -> str | None:
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
+    try:
+        done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return None
+    return os.fsdecode(done.stdout) if done.returncode == 0 else None
+
+
+def enclosing(folder: Path) -> tuple[Path, Path]:
+    """The checkout that holds the folder, and its main checkout. Both are the folder itself outside git."""
+    for candidate in (folder, *folder.parents):
+        marker = candidate / ".git"
+        if os.path.isfile(marker / "HEAD"):
+            return candidate, candidate
+        if os.path.isfile(marker):
+            return candidate, _main_checkout(marker) or candidate
+    return folder, folder
+
+
+def _main_checkout(marker: Path) -> Path | None:
+    try:
+        own = marker.parent / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+    except (OSError, ValueError):
+        return None  # a submodule, which is a project of its own
+    return common.parent if common.name == ".git" else common
+
+
+def history(checkout: Path) -> History:
+    """When each path arrived and left. Git's own rename detection would pair up all empty files."""
+    options = [
+        "--raw",
+        "-z",
+        "--no-abbrev",
+        "--no-renames",
+        "--root",
+        "--diff-filter=AD",
+        "--format=%x01%H %ct",
+    ]
+    log = run(checkout, "log", f"--max-count={limits.HISTORY_COMMITS}", *options) or ""
+    found = History()
+    for commit in log.split("\x01")[1:]:
+        header, *fields = commit.split("\0")
+        commit_id, _, seconds = header.partition(" ")
+        if seconds.strip().isdigit():
+            _record(found, commit_id[:7], datetime.fromtimestamp(int(seconds), UTC).date(), fields)
+    return found
+
+
+def _record(found: History, commit_id: str, day: date, fields: list[str]) -> None:
+    changes = [(raw.split(), path) for raw, path in zip(fields[0::2], fields[1::2], strict=False)]
+    added = defaultdict(list)
+    for (*_, new_blob, status), path in changes:
+        if status == "A":
+            found.added[path] = day  # the log runs backward, so the earliest is written last
+            added[new_blob].append(path)
+    for (*_, old_blob, _, status), path in changes:
+        if status == "D":
+            copies = [] if old_blob.startswith(_EMPTY_BLOBS) else added[old_blob]
+            copies = [copy for copy in copies if refs.name(copy) == refs.name(path)] or copies
+            found.deleted.setdefault(path, Deletion(commit_id, day, copies[0] if len(copies) == 1 else None))

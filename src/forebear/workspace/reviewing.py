@@ -1,0 +1,124 @@
+"""The one review flow, behind every front end."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NoReturn
+
+from forebear.capture import snapshot
+from forebear.formats import config, diff, secrets, text
+from forebear.govern.queue import Queue
+from forebear.govern.remedies.draft import Choice
+from forebear.govern.remedies.plan import Planner
+from forebear.model import refs
+from forebear.model.change import Change, Edit, Operation
+from forebear.model.cooldown import Answer, Verdict
+from forebear.model.errors import ForebearError, NotFound, NotText, Refused
+from forebear.model.finding import Proposal
+from forebear.model.report import Offer
+from forebear.workspace import checking
+from forebear.workspace.context import Context
+
+__all__ = ["Choice", "accept", "decide", "offers", "preview", "silence"]
+
+_SOMEBODY = "(whoever accepts)"
+
+
+def offers(context: Context) -> list[Offer]:
+    findings = checking.check(context).findings
+    planner, found = _planner(context), []
+    for finding in findings:
+        if finding.remedy is None or finding.proposal is None:
+            continue
+        try:
+            options = planner.options(finding.remedy, _SOMEBODY)
+        except ForebearError as error:
+            found.append(Offer(finding.proposal, finding, "", blocked=str(error)))
+            continue
+        diffs = (f"With {flags}:\n" * bool(flags) + diff.render(change) for flags, change in options.items())
+        found.append(Offer(finding.proposal, finding, "\n".join(diffs), next(iter(options.values())).warnings))
+    return found
+
+
+def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Change:
+    return _plan(context, _proposal(context, proposal_id), choice, edited)
+
+
+def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Operation:
+    _proposal(context, proposal_id)  # outside the lock, since it may have to run the checks
+    queue = Queue(context.store)
+    with context.store.lock():
+        proposal = _queued(context, proposal_id) or _unknown(proposal_id)
+        change = _plan(context, proposal, choice, edited)
+        operation = context.store.apply(change, choice.by, context.now())
+        try:
+            queue.accepted(proposal, change)
+        except ForebearError as error:  # the change stands, and the next check rebuilds the queue
+            context.progress.notice(str(error))
+    return operation
+
+
+def decide(context: Context, proposal_id: str, answer: Answer, why: str) -> None:
+    proposal = _proposal(context, proposal_id)
+    Queue(context.store).record(proposal, Verdict.on(proposal.finding, answer, secrets.mask(why), context.now()))
+
+
+def silence(context: Context, finding_id: str, why: str, by: str) -> Operation:
+    """In forebear.toml, so that it holds in CI too. A finding about personal files stays private."""
+    findings = checking.check(context).findings
+    finding = next((each for each in findings if finding_id in (each.id, each.proposal)), None)
+    if finding is None:
+        raise NotFound(f"There is no finding {finding_id}. `forebear check --all` lists them.")
+    checkout = context.checkout()
+    is_shared = all(checkout.is_listed(refs.split_line(ref)[0]) for ref in finding.refs)
+    ref = config.PROJECT_FILE if is_shared else f"{context.store.private}/{config.USER_FILE}"
+    before = context.store.read(ref)
+    edit = Edit(ref, before, config.with_silence(before, finding, secrets.mask(why)))
+    return context.store.apply(Change(f"Silence {finding.kind} in {finding.refs[0]}", (edit,)), by, context.now())
+
+
+def _plan(context: Context, proposal: Proposal, choice: Choice, edited: Mapping[str, str]) -> Change:
+    if not choice.by.strip():
+        raise Refused("Say who accepts this: the name is recorded.")
+    if (choice.to or choice.type) and proposal.remedy.action != "lift":
+        raise Refused(f"Only a graduation has a target and a type, and {proposal.id} is none.")
+    planner = _planner(context)
+    Queue(context.store).verify(proposal)
+    change = planner.plan(proposal.remedy, choice)
+    if unknown := edited.keys() - {edit.ref for edit in change.edits if edit.after is not None}:
+        raise Refused(f"{proposal.id} does not write {min(unknown)}, so that cannot be edited with it.")
+    return replace(change, edits=tuple(_edited(e, edited[e.ref]) if e.ref in edited else e for e in change.edits))
+
+
+def _edited(edit: Edit, content: str) -> Edit:
+    if len(secrets.find(content)) > len(secrets.find(text.decode(edit.after or b""))):
+        raise Refused(f"Your edit of {edit.ref} adds a secret. Take it out.")
+    try:
+        return replace(edit, after=text.encode(content.replace("\r\n", "\n"), edit.after))
+    except NotText as error:
+        raise Refused(f"Cannot edit {edit.ref}: {error}.") from None
+
+
+def _planner(context: Context) -> Planner:
+    look = context.look()
+    seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress)
+    return Planner(context.store, look.checkout, seen)
+
+
+def _proposal(context: Context, proposal_id: str) -> Proposal:
+    """An id that is not queued may come from another machine's check, or from before an undo."""
+    if found := _queued(context, proposal_id):
+        return found
+    if not any(finding.proposal == proposal_id for finding in checking.check(context).findings):
+        _unknown(proposal_id)
+    return _queued(context, proposal_id) or _unknown(proposal_id)
+
+
+def _queued(context: Context, proposal_id: str) -> Proposal | None:
+    return next((each for each in Queue(context.store).proposals() if each.id == proposal_id), None)
+
+
+def _unknown(proposal_id: str) -> NoReturn:
+    raise NotFound(
+        f"There is no open proposal {proposal_id}: it is settled, or its notes have changed. "
+        "`forebear proposals` lists them."
+    )

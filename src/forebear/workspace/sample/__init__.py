@@ -1,0 +1,32 @@
+"""The invented project that `forebear demo` checks."""
+
+import os
+from pathlib import Path
+
+from forebear.store import git
+
+# Stored under neutral names, so that no coding agent takes the sample for its own instructions.
+_REAL_NAMES = {"_claude": ".claude", "instructions": "CLAUDE.md"}
+_DELETED_LATER = "tidewater/legacy_fares.py"
+_AUTHOR = ("-c", "user.name=Tidewater", "-c", "user.email=dev@example.com")
+_PLAIN_GIT = ("-c", "commit.gpgsign=false", "-c", f"core.hooksPath={os.devnull}")
+
+
+def lay_out(folder: Path) -> Path:
+    """Copy the sample into the folder, as a git repository with a little history."""
+    stored, project = Path(__file__).with_name("tidewater"), folder / "tidewater"
+    for source in stored.rglob("*.txt"):
+        parts = source.relative_to(stored).with_suffix("").parts
+        target = project.joinpath(*(_REAL_NAMES.get(part, part) for part in parts))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(source.read_bytes())
+    if git.run(project, "init", "--quiet") is not None:
+        _commit(project, "Take bookings")
+        (project / _DELETED_LATER).unlink()
+        _commit(project, "Read fares from the database")
+    return project
+
+
+def _commit(project: Path, message: str) -> None:
+    git.run(project, "add", "--all", "--force")
+    git.run(project, *_AUTHOR, *_PLAIN_GIT, "commit", "--quiet", "--message", message)

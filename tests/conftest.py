@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Project
+
+# Before HOME is replaced: the model is downloaded once, not once a test.
+os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch, request):
+    """No test can reach the real agent files or Forebear state of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(("FOREBEAR_", "CLAUDE_", "CODEX_", "OPENCLAW_", "GIT_", "XDG_")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "FOREBEAR_HOME", "TMPDIR"):
+        folder = tmp_path / name.lower()
+        folder.mkdir()
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("USERPROFILE", os.environ["HOME"])
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("FOREBEAR_NOW", "2026-09-01T12:00:00Z")
+    monkeypatch.setenv("FOREBEAR_DEBUG", "1")
+    monkeypatch.setattr("tempfile.tempdir", None)
+    if request.node.get_closest_marker("meaning"):
+        request.getfixturevalue("embedding_model")
+    else:
+        monkeypatch.setenv("FOREBEAR_EMBEDDINGS", "off")
+
+
+@pytest.fixture(scope="session")
+def embedding_model():
+    from forebear.model.progress import Progress
+    from forebear.model.settings import Settings
+    from forebear.search.encoder import Encoder
+
+    try:
+        Encoder(Settings().model, Progress())
+    except Exception as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"the embedding model cannot be loaded: {error}")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")

@@ -1,0 +1,111 @@
+"""What every Store promises."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from forebear.model.change import Change, Edit
+from forebear.model.errors import NotFound, Refused, Stale, Unreadable
+from forebear.model.progress import Progress
+from forebear.store.files import FileStore
+from forebear.store.roots import Roots
+
+NOW = datetime(2026, 9, 1, tzinfo=UTC)
+
+
+@pytest.fixture
+def open_store(tmp_path):
+    for name in ("root", "private"):
+        (tmp_path / name).mkdir()
+    return lambda: FileStore(Roots(tmp_path / "root", tmp_path / "root", tmp_path / "private"), 30, Progress())
+
+
+@pytest.fixture
+def store(open_store):
+    return open_store()
+
+
+def apply(store, *edits, now=NOW):
+    return store.apply(Change("A reason", tuple(Edit(*edit) for edit in edits)), "Ana", now)
+
+
+def undo(store, change_id):
+    return store.apply(store.inverse(change_id), "Ana", NOW)
+
+
+def test_a_change_is_applied_and_logged(store):
+    operation = apply(store, ("a/b.md", None, b"one"))
+    assert store.read("a/b.md") == b"one"
+    assert store.history() == [operation]
+    assert (operation.by, operation.reason, operation.status) == ("Ana", "A reason", "committed")
+
+
+def test_an_unexpected_file_stops_the_whole_change(store):
+    apply(store, ("a.md", None, b"one"))
+    with pytest.raises(Stale, match=r"a\.md"):
+        apply(store, ("new.md", None, b"x"), ("a.md", b"other", b"two"))
+    assert (store.read("new.md"), store.read("a.md"), len(store.history())) == (None, b"one", 1)
+
+
+def test_undo_is_a_change_that_can_be_undone(store):
+    apply(store, ("a.md", None, b"one"), ("b.md", None, b""))
+    second = apply(store, ("a.md", b"one", b"two"), ("b.md", b"", None), ("c.md", None, b"new"))
+    inverse = undo(store, second.id)
+    assert [store.read(ref) for ref in ("a.md", "b.md", "c.md")] == [b"one", b"", None]
+    assert inverse.undoes == second.id
+    undo(store, inverse.id)
+    assert [store.read(ref) for ref in ("a.md", "b.md", "c.md")] == [b"two", None, b"new"]
+
+
+def test_undo_keeps_later_edits_to_other_lines(store):
+    apply(store, ("a.md", None, b"1\n2\n3\n"))
+    middle = apply(store, ("a.md", b"1\n2\n3\n", b"1\ntwo\n3\n"))
+    apply(store, ("a.md", b"1\ntwo\n3\n", b"0\n1\ntwo\n3\n4\n"))
+    undo(store, middle.id)
+    assert store.read("a.md") == b"0\n1\n2\n3\n4\n"
+
+
+def test_undo_refuses_to_destroy_a_later_edit(store):
+    created = apply(store, ("a.md", None, b"one\n"))
+    apply(store, ("a.md", b"one\n", b"one\nmine\n"))
+    with pytest.raises(Stale, match="later edit"):
+        undo(store, created.id)
+
+
+def test_old_contents_expire_and_the_log_says_so(store):
+    old = apply(store, ("a.md", None, b"one"))
+    apply(store, ("b.md", None, b"two"), now=NOW + timedelta(days=31))
+    assert [operation.expired for operation in store.history()] == [False, True]
+    with pytest.raises(Refused, match="no longer kept"):
+        undo(store, old.id)
+
+
+@pytest.mark.parametrize("change_id", ["c9", "../x", ""])
+def test_an_unknown_change_is_named(store, change_id):
+    with pytest.raises(NotFound):
+        store.inverse(change_id)
+
+
+@pytest.mark.parametrize("ref", ["../outside.md", ".git/config"])
+def test_nothing_is_written_outside_the_roots(store, ref):
+    with pytest.raises(Refused, match="outside"):
+        apply(store, (ref, None, b"x"))
+
+
+def test_a_folder_is_unreadable_and_not_absent(store):
+    apply(store, ("a/b.md", None, b"one"))
+    with pytest.raises(Unreadable):
+        store.read("a")
+
+
+def test_writers_take_turns(open_store):
+    def add(number):
+        store = open_store()
+        with store.lock():
+            before = store.read("list.md")
+            apply(store, ("list.md", before, (before or b"") + b"%d\n" % number))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, range(20)))
+    assert sorted(map(int, open_store().read("list.md").split())) == list(range(20))
