@@ -53,7 +53,10 @@ class Queue:
 
     def proposals(self) -> list[Proposal]:
         data = self._store.read(self._proposals)
-        return records.load(data, list[Proposal], self._proposals) if data else []
+        try:
+            return records.load(data, list[Proposal], self._proposals) if data else []
+        except Unreadable:
+            return []  # every check rebuilds it
 
     def verdicts(self) -> list[Verdict]:
         data = self._store.read(self._verdicts)

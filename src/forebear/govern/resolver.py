@@ -45,8 +45,10 @@ class Resolver:
     def meanings(self, source: str, link: Link) -> list[Memory]:
         if link.style == "wiki":
             return self.named(source, link.target)
+        by_ref = self._snapshot.by_ref
+        if beside := by_ref.get(f"{refs.parent(source)}/{link.target}"):  # by far the most common
+            return [beside]
         for path in self.paths(source, link.target):
-            by_ref = self._snapshot.by_ref
             if memory := by_ref.get(path) or self._by_path.get(_folded(path)) or by_ref.get(path + ".md"):
                 return [memory]
         return []

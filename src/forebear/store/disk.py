@@ -27,8 +27,11 @@ def read_file(path: str | Path, most: int | None = None) -> bytes:
         if most is not None and status.st_size > most:
             size = status.st_size / limits.MIB
             raise OSError(errno.EFBIG, f"it is too large: {size:,.1f} MiB, and the limit is {most // limits.MIB} MiB")
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+        data = os.read(descriptor, status.st_size + 1)
+        if len(data) != status.st_size:  # it is growing, or the read was cut short
+            with open(descriptor, "rb", buffering=0, closefd=False) as file:
+                data += file.readall()
+        return data
     finally:
         os.close(descriptor)
 

@@ -1,6 +1,5 @@
 """The Store of plain files."""
 
-import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from forebear.model import limits
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
+from forebear.model.refs import is_outside
 from forebear.store.disk import Disk, cause, read_file, replace_durably
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
@@ -37,7 +37,7 @@ class FileStore:
     def read(self, ref: str) -> bytes | None:
         most = None if ref.startswith(self.private) else limits.DOCUMENT_BYTES
         try:
-            return read_file(os.path.join(self.roots.checkout, ref), most)
+            return read_file(ref if is_outside(ref) else f"{self.roots.checkout}/{ref}", most)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:

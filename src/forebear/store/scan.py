@@ -2,15 +2,20 @@
 
 import os
 import unicodedata
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from forebear.formats import text
 from forebear.model import limits
 from forebear.model.errors import NotText
+from forebear.model.refs import is_outside
 from forebear.model.snapshot import Mention
 from forebear.store.disk import read_file
 
@@ -18,6 +23,15 @@ _TOKEN_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0
 _CONTEXT = 300
 # A DFA is the fastest matcher, but takes about 250 bytes for each byte of pattern.
 _DFA_PATTERN_BYTES = 100_000
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+class Batch(NamedTuple):
+    """Several files' bytes, with a line end between them."""
+
+    refs: list[str]
+    starts: list[int]
+    data: bytes
 
 
 def scan(root: Path, files: Sequence[str], slugs: Collection[str]) -> list[Mention]:
@@ -29,16 +43,37 @@ def scan(root: Path, files: Sequence[str], slugs: Collection[str]) -> list[Menti
     matcher = BytesAhoCorasick(spellings, MatchKind.LeftmostLongest, Implementation.DFA if is_small else None)
     names = list(spellings.values())
     found: list[Mention] = []
+
+    def search(batch: Batch) -> list[Mention]:
+        return list(_mentions(batch, matcher.find_matches_as_indexes(batch.data), names))
+
+    # The matcher releases the GIL, so it works through some batches while this thread reads the next.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[list[Mention]]] = deque()
+        for batch in _batches(root, files):
+            running.append(pool.submit(search, batch))
+            if len(running) > 2 * _THREADS:
+                found += running.popleft().result()
+        return found + [mention for future in running for mention in future.result()]
+
+
+def _batches(root: Path, files: Sequence[str]) -> Iterator[Batch]:
+    names, starts, contents, size = [], [], [], 0
     for ref in files:
         try:
-            data = read_file(os.path.join(root, ref), limits.CITING_FILE_BYTES)
+            data = read_file(ref if is_outside(ref) else f"{root}/{ref}", limits.CITING_FILE_BYTES)
             if data.find(b"\0", 0, 1024) >= 0:
                 data = text.decode(data).encode()
         except (OSError, NotText):
             continue
-        if matches := matcher.find_matches_as_indexes(data):
-            found += _mentions(ref, data, matches, names)
-    return found
+        names.append(ref)
+        starts.append(size)
+        contents.append(data)
+        size += len(data) + 1
+        if size >= limits.MIB:
+            yield Batch(names, starts, b"\n".join(contents))
+            names, starts, contents, size = [], [], [], 0
+    yield Batch(names, starts, b"\n".join(contents))
 
 
 def _spellings(slug: str) -> Iterator[bytes]:
@@ -49,13 +84,16 @@ def _spellings(slug: str) -> Iterator[bytes]:
             yield composed.encode(encoding)
 
 
-def _mentions(ref: str, data: bytes, matches: list[tuple[int, int, int]], names: list[str]) -> Iterator[Mention]:
-    line, counted = 1, 0
+def _mentions(batch: Batch, matches: list[tuple[int, int, int]], names: list[str]) -> Iterator[Mention]:
+    data, line, counted = batch.data, 1, 0
     for which, start, end in matches:
         if (start and data[start - 1] in _TOKEN_BYTES) or (end < len(data) and data[end] in _TOKEN_BYTES):
             continue
+        file = bisect_right(batch.starts, start) - 1
+        if batch.starts[file] > counted:
+            line, counted = 1, batch.starts[file]
         line += data.count(b"\n", counted, start)
         counted = start
-        before = data[max(0, start - _CONTEXT) : start].rpartition(b"\n")[2]
-        after = data[end : end + _CONTEXT].partition(b"\n")[0]
-        yield Mention(names[which], ref, line, before.decode("utf-8-sig", "ignore"), after.decode(errors="ignore"))
+        before = data[max(0, start - _CONTEXT) : start].rpartition(b"\n")[2].decode(errors="ignore")
+        after = data[end : end + _CONTEXT].partition(b"\n")[0].decode(errors="ignore")
+        yield Mention(names[which], batch.refs[file], line, before, after)

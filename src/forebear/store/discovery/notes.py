@@ -35,9 +35,8 @@ def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
             real = tree.real(surface.ref)
             found.setdefault(real, replace(surface, ref=real))
     for folder in tree.folders:
-        if _is_indexed_folder(tree, folder) and not any(
-            refs.is_within(folder, other) for other in found if other != "."
-        ):
+        is_known = any(refs.is_within(folder, other) for other in found if other != ".")
+        if not is_known and _is_indexed_folder(tree, folder):
             found.setdefault(folder, Surface("memory-folder", folder, MAIN, _loose_files(tree, folder)))
 
     claimed: set[str] = set()
