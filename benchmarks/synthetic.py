@@ -41,7 +41,8 @@ def write_notes(root: Path, number: int, writer: Writer) -> list[str]:
         slug = f"{kind}_{'_'.join(writer.random.sample(writer.rare, 3))}"
         description = writer.sentence(12)
         lead = lead if place % 50 == 49 else writer.paragraph()
-        body = f"{lead}\n\n{writer.paragraph()}\n\n**Why:** {writer.paragraph(2)}\n\n**How to apply:** {writer.paragraph(2)}"
+        body = f"{lead}\n\n{writer.paragraph()}\n\n"
+        body += f"**Why:** {writer.paragraph(2)}\n\n**How to apply:** {writer.paragraph(2)}"
         folder = root / ".claude" / "agent-memory" / f"agent{place % AGENTS}"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{slug}.md").write_text(
