@@ -282,7 +282,7 @@ class TestBadInput:
     )
     def test_any_way_of_saving_gives_the_same_findings_and_is_kept(self, tmp_path, save):
         project = Project(tmp_path / "prøjekt 語")
-        project.write("CLAUDE.md", "- Be kind.\n")
+        project.write("CLAUDE.md", "- Be naïve.\n")
         project.candidate("feedback_café", "Always grind the café beans", body="Due 2026-03-06, as discussed.")
         project.append(INDEX, "- [Gone](gone.md)\n")
         clean = project.findings()

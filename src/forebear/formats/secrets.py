@@ -73,6 +73,7 @@ _STOCK_PASSWORDS = {
 
 
 def find(text: str) -> list[Secret]:
+    text = text.replace("\xa0", " ")
     names = list(_TOKENS)
     found = [
         Secret(names[(match.lastindex or 1) - 1], *match.span(), shown=4)

@@ -10,6 +10,10 @@ from forebear.model import refs
 from forebear.model.finding import Part
 from forebear.model.memory import RULE_TYPES, Memory
 
+GRADUATED = "Graduated: "
+
+# A list item this long makes a point of its own, whatever introduces the list.
+_FULL_ITEM = 150
 _COMMANDS = (
     "use|run|keep|write|read|check|ask|add|put|call|make|set|pass|pin|test|verify|confirm|treat|open|wrap|commit|push"
     "|install|store|log|name|prove|assert|leave|start|stop|wait|seed|return|include|update|squash|rebase|format"
@@ -56,11 +60,13 @@ class Passage:
 
     @property
     def is_side_remark(self) -> bool:
-        """A "Why" or an example, without the statement that it belongs to."""
-        return bool(_LABELLED.match(self.blocks[0].text))
+        """A "Why" without the statement that it belongs to, or the link that a graduation left behind."""
+        return bool(_LABELLED.match(self.blocks[0].text)) or f"{GRADUATED}[" in self.blocks[0].text[:40]
 
     def around(self, block: Block) -> "Passage":
         """All of it, unless the block is a side remark in a long passage."""
+        if block.kind == "item" and self.blocks[0].kind == "text" and len(block.text) > _FULL_ITEM:
+            return Passage((block,))
         share = len(block.text) / sum(len(each.text) for each in self.blocks)
         return self if share >= (0.15 if block is self.blocks[0] else 0.35) else Passage((block,))
 
@@ -89,6 +95,16 @@ class Piece:
     @property
     def headline(self) -> str:
         return first_sentence(self.passage.text) if self.passage else headline(self.memory)
+
+    @property
+    def states_its_point(self) -> bool:
+        """Whether it opens with its lesson, and not with the story behind it."""
+        opens_in_bold = bool(re.match(r"\s*(?:[-*+] |\d+[.)] )?\*\*", self.text))
+        return (
+            not self.headline.endswith(":")
+            and not _OUTCOME.search(self.headline)
+            and (opens_in_bold or is_normative(self.headline))
+        )
 
     @property
     def part(self) -> Part:

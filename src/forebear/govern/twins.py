@@ -82,6 +82,7 @@ def _order(twins: Twins) -> None:
         key=lambda piece: (
             piece.passage is not None,
             piece.key not in certain,
+            piece.passage is not None and not piece.states_its_point,
             piece.memory.type not in RULE_TYPES,
             -len(piece.text),
             piece.key,

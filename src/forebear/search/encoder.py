@@ -11,6 +11,7 @@ from forebear.model.progress import Progress
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
+_REACH_SECONDS = 15
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 
@@ -57,7 +58,7 @@ def _locate(model: str, progress: Progress) -> tuple[str, str]:
         return str(weights), str(folder / _TOKENIZER)
 
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     *cached, vocabulary = (try_to_load_from_cache(model, name) for name in (*_WEIGHTS, _TOKENIZER))
@@ -65,6 +66,8 @@ def _locate(model: str, progress: Progress) -> tuple[str, str]:
         return found[0], vocabulary
     progress.notice(f"Downloading the embedding model {model} from Hugging Face, once. Nothing of yours is sent.")
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    # One quick try first: a download retries for half a minute, and would on every run of an offline machine.
+    get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), token=False, timeout=_REACH_SECONDS)
     vocabulary = hf_hub_download(model, _TOKENIZER, token=False)
     for name in _WEIGHTS:
         try:

@@ -149,7 +149,7 @@ def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
     lines = draft.lines(note.ref)
     bullet = markdown.BULLET.match(lines[piece.line - 1])
     link = links.render(title(lead), draft.route(note.ref, ref))
-    lines[piece.line - 1 : piece.passage.last_line] = [f"{bullet[0] if bullet else ''}Graduated: {link}"]
+    lines[piece.line - 1 : piece.passage.last_line] = [f"{bullet[0] if bullet else ''}{prose.GRADUATED}{link}"]
     draft.set_lines(note.ref, lines)
 
 
