@@ -18,6 +18,8 @@ from forebear import Workspace
 def row_of(pair: dict[str, str]) -> str | None:
     if pair["label"] == "not_duplicate":
         return "look-alikes (fewer is better)"
+    if pair["label"] == "contradiction":
+        return "contradictions taken for twins (fewer is better)"
     if pair["label"] == "duplicate":
         return "duplicates across agents" if pair["kind"].startswith("cross_agent") else "duplicates in one folder"
     return None

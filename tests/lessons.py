@@ -102,6 +102,10 @@ SAME = [
 
 DIFFERENT = [
     (
+        ("migrate-first", "Run migrations before deploying the code", ""),
+        ("deploy-first", "Deploy the code before running migrations", ""),
+    ),
+    (
         ("use-pnpm", "Use pnpm", "Use pnpm to install packages."),
         ("no-pnpm", "Do not use pnpm", "Do not use pnpm to install packages."),
     ),
@@ -213,6 +217,12 @@ COVERED = [
 ]
 
 NOT_COVERED = [
+    ("Prefer httpx over requests.", ("http", "Prefer requests over httpx", "")),
+    ("Run the tests before the linter.", ("order", "Run the linter before the tests", "")),
+    (
+        "Be kind.\n\n## Never do these\n\n- Commit directly to the main branch",
+        ("main", "Commit directly to the main branch", ""),
+    ),
     ("Use pnpm", ("no-pnpm", "Do not use pnpm", "Do not use pnpm in this repo.")),
     ("Do not use pnpm.", ("pnpm", "Use pnpm", "Use pnpm in this repo.")),
     (

@@ -57,6 +57,19 @@ def test_an_opposite_or_different_note_is_not_covered(project, pair):
     assert project.findings() == []
 
 
+def test_a_note_that_adds_an_exception_is_never_surely_covered(project):
+    project.write("CLAUDE.md", "- Run the linter before every commit.\n")
+    project.note("lint", "Run the linter before every commit", "Exception: on the docs branch, set SKIP_LINT=1.")
+    finding = project.only("already-doctrine")
+    assert (finding.possible, "SKIP_LINT" in finding.message) == (True, True)
+
+
+def test_a_passage_that_repeats_a_reviewer_was_not_learned_separately(project):
+    project.note("runtime", "Choices in the runtime wrapper", FILLER[0] + JUNIT[0] + " The reviewer said so.")
+    project.note("habits", "Habits for the handbook", FILLER[1] + JUNIT[1], agent="qa")
+    assert [finding.kind for finding in project.findings()] == ["duplicate"]
+
+
 def test_one_finding_lists_the_whole_group_and_the_lift_keeps_every_version(project):
     third = (
         "live-db",
@@ -99,6 +112,7 @@ def test_a_log_of_one_event_is_no_lesson(project):
     project.note("pay17-closed", "PAY-17 login timeout fix merged", body, type="project")
     project.note("pay17-review", "PAY-17 login timeout fix approved", "I approved it. " + body, "qa", "project")
     assert [(finding.kind, finding.possible) for finding in project.findings()] == [("duplicate", True)]
+    assert project.only("duplicate").proposal is None
     assert project.run("check", "--strict").exit_code == 0
 
 

@@ -78,10 +78,37 @@ class TestLift:
             project.accept("graduate")
         assert not project.has("doctrine")
 
-    def test_the_line_states_the_rule_when_the_description_only_names_a_topic(self, project):
-        project.candidate(description="Package manager for this repo", body="Never call `pip`. It is slow.")
+    @pytest.mark.parametrize(
+        ("body", "rule", "warned"),
+        [
+            ("Never call `pip`. It is slow.", "Never call `pip`.", False),
+            ("On 2026-03-02 Dana was annoyed.\n\nAlways add with uv.", "Always add with uv.", False),
+            ("It is uv.\n\n**How to apply:** run `uv add`.", "It is uv. Run `uv add`.", False),
+            ("It is uv.", "It is uv.", True),
+        ],
+    )
+    def test_the_line_states_the_rule_when_the_description_only_names_a_topic(self, project, body, rule, warned):
+        project.candidate(description="Package manager for this repo", body=body)
+        assert bool(project.workspace.proposals()[0].warnings) == warned
         project.accept("graduate")
-        assert project.read("CLAUDE.md").startswith("- Never call `pip`. (")
+        assert project.read("CLAUDE.md").startswith(f"- {rule} (")
+
+    def test_an_import_of_the_note_follows_it(self, project):
+        project.write("CLAUDE.md", f"@{project.candidate()}\n")
+        project.accept("graduate")
+        assert project.read("CLAUDE.md").startswith(f"@{DOCUMENT}\n")
+
+    def test_a_lift_in_a_worktree_that_is_thrown_away_is_noticed_and_undone(self, project, tmp_path):
+        note = project.candidate(agent="main")
+        project.commit()
+        project.git("worktree", "add", "-q", str(tmp_path / "tree"))
+        tree = Project(tmp_path / "tree", git=False)
+        tree.accept("graduate")
+        assert tree.findings() == []
+        project.git("worktree", "remove", "--force", str(tree.root))
+        assert project.findings("dangling")
+        project.workspace.undo(by="Ana")
+        assert project.only("graduate").refs == (note,)
 
     def test_a_project_note_needs_a_target_and_reference_adds_no_rule(self, project):
         project.candidate("project_queue", "Jobs run through one queue", type="project")
@@ -205,6 +232,8 @@ class TestStale:
         assert project.has("doctrine/README.md")
         with pytest.raises(ForebearError, match="already undone"):
             project.workspace.undo(first.id, by="Ana")
+        project.workspace.undo(by="Ana")
+        assert not project.has("doctrine/README.md")
 
 
 class TestVerdicts:

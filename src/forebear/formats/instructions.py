@@ -1,10 +1,18 @@
 """Instruction files: their imports, and the lines that Forebear adds."""
 
 import re
+from collections.abc import Iterator
 
 from forebear.formats import links, markdown
+from forebear.formats.markdown import Block
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")
+_GENERAL = re.compile(
+    r"(?i)#+ (?:(?:general|project|house|team) )?(?:rules|conventions|guidelines|lessons|instructions)"
+)
+_FORBIDDING = re.compile(
+    r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-?patterns?)\b|禁止|不要"
+)
 MARKER = re.compile(r"\[\[(?:lesson|groove)-([^\[\]\n]+)\]\]")
 
 
@@ -26,7 +34,10 @@ def rule_line(rule: str, path: str, slug: str) -> str:
 
 
 def with_rule(lines: list[str], rule: str) -> list[str]:
-    """The file with one more rule: after the earlier lessons, else at the end, and never inside a fence."""
+    """The file with one more rule: after the earlier lessons, else at the end, and never inside a fence.
+
+    It gets a heading of its own wherever the last section would colour it, as "Do not" or "Deploying" would.
+    """
     in_code = list(markdown.fenced([*lines, ""]))
     for block in reversed(markdown.blocks("\n".join(lines))):
         if block.kind == "item" and MARKER.search(block.text):
@@ -34,5 +45,27 @@ def with_rule(lines: list[str], rule: str) -> list[str]:
     end = len(lines)
     while end and in_code[-1] and in_code[end - 1]:
         end -= 1
-    needs_gap = end and lines[end - 1].strip() and not markdown.BULLET.match(lines[end - 1])
-    return [*lines[:end], *[""] * bool(needs_gap), rule, *lines[end:]]
+    blocks = markdown.blocks("\n".join([*lines[:end], "", rule]))
+    *_, (_, lead_in) = with_lead_ins(blocks)
+    is_title = lead_in is blocks[0] and blocks[0].text.startswith("# ")
+    is_neutral = lead_in is None or (not forbids(lead_in) and (is_title or _GENERAL.fullmatch(lead_in.text.strip())))
+    last = lines[end - 1] if end else ""
+    gap = [""] * bool(last.strip() and not (is_neutral and markdown.BULLET.match(last)))
+    return [*lines[:end], *gap, *([] if is_neutral else ["## Lessons", ""]), rule, *lines[end:]]
+
+
+def with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block, Block | None]]:
+    """Each block, with the heading or the line ending in a colon that it stands under."""
+    heading = lead_in = None
+    for block in blocks:
+        if block.kind == "heading":
+            heading = lead_in = block
+            continue
+        yield block, lead_in if block.kind != "text" else heading
+        if block.kind == "text":
+            lead_in = block if block.text.rstrip("*_ ").endswith(":") else heading
+
+
+def forbids(lead_in: Block | None) -> bool:
+    """Whether what stands under it is a list of things not to do."""
+    return lead_in is not None and bool(_FORBIDDING.search(lead_in.text))

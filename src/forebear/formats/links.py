@@ -16,12 +16,13 @@ _INLINE = re.compile(
 _DEFINITION = re.compile(r"^ {0,3}\[(?P<label>[^\[\]^]+)\]:\s*(?P<target>\S+)")
 _WIKI = re.compile(r"\[\[(?P<target>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\]")
 _BARE = re.compile(r"(?<![\w./~:@*<>{}$\\-])(?P<target>[\w.~/-]*\w\.md)(?![\w/-]|\.\w)", re.IGNORECASE)
+_IMPORT = re.compile(r"(?<!\S)@(?P<target>[\w.~/-]*\w\.md)\b", re.IGNORECASE)
 _URL = re.compile(r"[A-Za-z][\w+.-]+:")
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    style: Literal["markdown", "wiki", "bare"]
+    style: Literal["markdown", "wiki", "bare", "import"]
     target: str
     label: str
     line: int
@@ -42,6 +43,7 @@ def find(text: str) -> list[Link]:
             found += _bracketed(masked, line, number)
             rest = _DEFINITION.sub(markdown.blank, _WIKI.sub(markdown.blank, _INLINE.sub(markdown.blank, line)))
         if ".md" in rest.lower():
+            found += (Link("import", m[1], "", number, m.span(1), m.span(1)) for m in _IMPORT.finditer(masked))
             found += (Link("bare", m[0], "", number, m.span(), m.span()) for m in _BARE.finditer(rest))
     return sorted(found, key=lambda link: (link.line, link.span))
 

@@ -37,6 +37,10 @@ def pointer(title: str, path: str, hook: str) -> str:
     return entry(title, path, f"doctrine: {hook}" if hook else "doctrine")
 
 
+def is_pointer(line: str) -> bool:
+    return ") — doctrine" in line
+
+
 def rule_lines(text: str, pointers: Iterable[tuple[Link, Memory]]) -> set[int]:
     """The lines that point to a rule, or state one themselves."""
     pointing: dict[int, bool] = {}

@@ -18,8 +18,8 @@ _NEGATION = re.compile(
 _TRAILING_NEGATION = re.compile(r"\b(?:is|are) (?:banned|forbidden|prohibited|not allowed)\b|ない|ません|禁止$", re.I)
 _NUMBER = re.compile(r"\b([a-z]*)(?: is| to)?[-_ #:=]*(\d+(?:\.\d+)*)")
 _SHORT = 80
+_ORDERINGS = (re.compile(r"(?i)\b(?:before|after|then|prior to)\b"), re.compile(r"(?i)\b(?:over|instead of|than)\b"))
 _OPPOSITES = (
-    ("before", "after"),
     ("enable", "disable"),
     ("allow", "deny"),
     ("true", "false"),
@@ -39,7 +39,11 @@ def core_terms(text: str) -> list[str]:
 
 
 def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
-    return _are_opposed(one, other) or _have_other_values(one, other, one_in_full, other_in_full)
+    return (
+        _are_opposed(one, other)
+        or _are_reversed(one, other)
+        or _have_other_values(one, other, one_in_full, other_in_full)
+    )
 
 
 def _have_other_values(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
@@ -53,6 +57,10 @@ def _have_other_values(one: str, other: str, one_in_full: str = "", other_in_ful
         and not (first[label][0] in second_in_full[label] and second[label][0] in first_in_full[label])
         for label in first.keys() & second.keys()
     )
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
 
 
 def is_swap(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:
@@ -70,12 +78,30 @@ def _are_opposed(one: str, other: str) -> bool:
     if _denies(denials, other_affirmed, other_denials) or _denies(other_denials, affirmed, denials):
         return True
     first, second = (set(re.findall(r"[a-z]+", re.sub(r"(?<=able)[ds]\b", "", text.lower()))) for text in (one, other))
-    same_order = [t for t in core_terms(one) if t in other_affirmed][:1] == [
-        t for t in core_terms(other) if t in affirmed
-    ][:1]
-    return same_order and any(
-        {a, b} & first == {x} and {a, b} & second == {y} for a, b in _OPPOSITES for x, y in ((a, b), (b, a))
-    )
+    return any({a, b} & first == {x} and {a, b} & second == {y} for a, b in _OPPOSITES for x, y in ((a, b), (b, a)))
+
+
+def _are_reversed(one: str, other: str) -> bool:
+    """Whether they put the same two things in opposite order, of time or of preference."""
+    for connective in _ORDERINGS:
+        first, second = _in_order(one, connective), _in_order(other, connective)
+        if first and second:
+            crossed = min(len(first[0] & second[1]), len(first[1] & second[0]))
+            if crossed > min(len(first[0] & second[0]), len(first[1] & second[1])):
+                return True
+    return False
+
+
+def _in_order(text: str, connective: re.Pattern[str]) -> tuple[set[str], set[str]] | None:
+    """The terms of what comes first, and of what comes second."""
+    if not (found := connective.search(text)):
+        return None
+    left, right = text[: found.start()], text[found.end() :]
+    if not core_terms(left):  # "Before B, do A"
+        right, _, left = right.partition(",")
+    sides = set(core_terms(left)), set(core_terms(right))
+    is_backward = (found[0].lower() == "after") != bool(re.match(r"(?i)\W*(?:never|do not|don['’]t)\b", left))
+    return (sides[1] - sides[0], sides[0] - sides[1]) if is_backward else (sides[0] - sides[1], sides[1] - sides[0])
 
 
 def _stance(text: str) -> tuple[set[str], list[list[str]]]:

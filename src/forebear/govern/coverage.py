@@ -16,8 +16,9 @@ from forebear.search.vectors import Vectors
 
 _CHOICE = re.compile(r"(?i)\b(?:us(?:es?|ing)|prefers?|wants?|always|with|manager)\b")
 _SHORTLIST = 4
-# A longer note says more than any one line can, so retiring it is a judgement.
-_SHORT_NOTE = 1000
+_EXCEPTION = re.compile(r"(?i)\b(?:except(?:ion)?|unless)\b")
+# With more content words than this beyond the line, or more characters in all, a note is more than a repeat.
+_MUCH_MORE = 30
 _LONG_NOTE = 2500
 
 
@@ -29,6 +30,8 @@ class Cover:
     score: float
     sure: bool
     is_original: bool = False
+    beyond: str = ""
+    """Something that the note says, and doctrine does not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,29 +139,38 @@ def _judge(note: Memory, claim: str, line: _Statement, cosine: float | None, sna
         return None
     if agreement.is_swap(claim, line.text, f"{note.description} {note.body}", " ".join(line.block_terms)):
         return None
-    folder = snapshot.folders[note.surface]
-    reaches = (
-        bool(set(line.file.hosts) & set(folder.hosts or line.file.hosts)) and line.file.everywhere >= folder.everywhere
+    beyond = _beyond(note, line.block_terms | terms)
+    if len(agreement.core_terms(" ".join(beyond))) > _MUCH_MORE:
+        return None
+    folder, hosts = snapshot.folders[note.surface], set(line.file.hosts)
+    reaches = bool(hosts & set(folder.hosts or hosts)) and line.file.everywhere >= folder.everywhere
+    where = refs.at_line(line.file.ref, line.line)
+    return Cover(where, line.text, score, sure and reaches and not beyond, beyond=next(iter(beyond), ""))
+
+
+def _beyond(note: Memory, known: frozenset[str]) -> list[str]:
+    """The sentences that add to a rule. A reason for it does not."""
+    body = re.sub(r"(?ims)^[*_]*why[*_]*:.*?(?=^[*_]*how to apply|\n\n|\Z)", "", note.body)
+    said = (
+        sentence for block in markdown.blocks(body) for _, sentence in markdown.sentences(markdown.plain(block.text))
     )
-    return Cover(
-        refs.at_line(line.file.ref, line.line),
-        line.text,
-        score,
-        sure and reaches and len(note.body) <= _SHORT_NOTE,
-    )
+    return [text for text in said if len(set(agreement.core_terms(text)) - known) > 4 or _EXCEPTION.search(text)]
 
 
 def _statements(snapshot: Snapshot, resolver: Resolver) -> Iterator[_Statement]:
     for file in snapshot.instructions:
         front = frontmatter.parse(snapshot.documents[file.ref].text)
         pointers = list(resolver.pointers(file.ref))
-        for block in markdown.blocks(markdown.without_block_comments(front.body), front.body_line):
-            if block.kind in ("code", "heading"):
+        blocks = markdown.blocks(markdown.without_block_comments(front.body), front.body_line)
+        for block, lead_in in instructions.with_lead_ins(blocks):
+            if block.kind == "code":
                 continue
             about = frozenset(memory.ref for link, memory in pointers if block.line <= link.line <= block.last_line)
             whole = markdown.plain(block.text).removesuffix(" (why)")
             sentences = [(block.text.count("\n", 0, at), markdown.plain(s)) for at, s in markdown.sentences(block.text)]
             block_terms = frozenset(agreement.core_terms(whole))
             for offset, text in dict.fromkeys([*sentences, *([(0, whole)] if len(whole) < 300 else [])]):
+                if block.kind == "item" and instructions.forbids(lead_in) and not agreement.is_negated(text):
+                    text = f"Never {text[:1].lower()}{text[1:]}"
                 if terms := frozenset(agreement.core_terms(text)):
                     yield _Statement(file, block.line + offset, text, terms, block_terms, about)

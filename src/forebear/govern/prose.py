@@ -1,6 +1,7 @@
 """What a note says in short, how it divides, and whether it teaches or only reports."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -25,12 +26,20 @@ _NORMATIVE = re.compile(
     r"|必须|不要|禁止|务必|应该|必ず|こと。|ないで|てください",
     re.IGNORECASE,
 )
+# Narrower, for sentences deep in a note, where "never" more often describes than forbids.
+_COMMANDING = re.compile(
+    rf"(?i)\b(?:must|should)\b|(?:^|, |so )(?:always|never|do not|don['’]t|prefer|avoid|{_COMMANDS}) (?!is|are|was|of)"
+)
 _OUTCOME = re.compile(
     r"\b(?:approved|rejected|closed|fixed|resolved|merged|shipped|released|deployed|completed?|finished|landed"
     r"|reviewed|rolled back|incident|outage|postmortem|status|progress|standup|meeting|retro|handoff|session log"
     r"|(?:round|sprint|phase|iter|iteration|pr|issue|ticket|release) ?#?\d+)\b|(?-i:\b[A-Z]{1,8}-\d+\b)|#\d+"
     r"|已完成|已上线|已修复|完了",
     re.IGNORECASE,
+)
+_HEARSAY = re.compile(
+    r"(?i)\b(?:audit(?:or)?|review(?:er)?|round \d+)(?:'s)? (?:\w+ )?"
+    r"(?:said|called|caught|ruled|settled|pointed|raised)\b"
 )
 _STANDARD = re.compile(r"\b(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP)-\d+")
 _LABELLED = re.compile(r"[-*\s_]*(?:why|how to apply|how|fix|reason|example|evidence|because)\b[^:\n]{0,30}:", re.I)
@@ -138,32 +147,57 @@ def paragraphs(text: str) -> list[str]:
     return ["\n".join(line for line, _ in run) for gap, run in runs if not gap]
 
 
-def first_sentence(text: str, keep_code: bool = False) -> str:
+def first_sentence(text: str) -> str:
     prose = (block for block in markdown.blocks(text[:4000]) if block.kind in ("text", "item"))
-    for block in prose:
-        words = markdown.plain(block.text, keep_code)
-        for _, sentence in markdown.sentences(words):
-            return markdown.plain(sentence, keep_code)
-    return ""
+    return next((sentence for block in prose for _, sentence in markdown.sentences(markdown.plain(block.text))), "")
 
 
 def headline(memory: Memory) -> str:
     return markdown.plain(memory.description) or first_sentence(memory.body) or memory.title
 
 
-def rule(piece: Piece) -> str:
-    """The sentence that tells an agent what to do. A description often only names the topic."""
+def rule(pieces: Sequence[Piece]) -> tuple[str, bool]:
+    """The line that tells an agent what to do, and whether any sentence does that.
+
+    A description often only names the topic, and a body often opens with the story.
+    """
+    openings = [text for piece in pieces for text in _openings(piece)]
+    if commanding := next(filter(is_normative, openings), None):
+        return commanding, True
+    statements = [text for text in openings if not _is_story(text)]
+    context = next((text for text in statements if text.endswith((".", "。"))), next(iter(statements), ""))
+    for piece in pieces:
+        how = re.search(r"(?i)how to apply[*_]*:[*_]*\s*", piece.text)
+        later = _sentences(piece.text[how.end() if how else 0 :])
+        if advice := next((text for text in later if _COMMANDING.search(text) and not text.endswith(":")), None):
+            advice = advice[0].upper() + advice[1:]
+            is_enough = not context or _is_story(first_sentence(piece.text))
+            return advice if is_enough else f"{context.rstrip('.')}. {advice}", True
+    return context or pieces[0].headline, False
+
+
+def _openings(piece: Piece) -> list[str]:
     description = "" if piece.passage else markdown.plain(piece.memory.description, keep_code=True)
-    how = re.search(r"(?i)how to apply[*_]*:[*_]*\s*", piece.text)
-    offered = [description, first_sentence(piece.text, keep_code=True)]
-    advice = first_sentence(piece.text[how.end() :], keep_code=True) if how else ""
-    sentences = [text for text in offered if text and not text.endswith(":")]
-    if chosen := next(filter(is_normative, sentences), None):
-        return chosen
-    statement = max(sentences, key=len, default=piece.memory.title)
-    if is_normative(advice) and not advice.endswith(":"):
-        return f"{statement.rstrip('.')}. {advice[0].upper()}{advice[1:]}"
-    return statement
+    return [text for text in (description, next(_sentences(piece.text), "")) if text and not text.endswith(":")]
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for block in markdown.blocks(text):
+        if block.kind in ("text", "item"):
+            yield from (sentence for _, sentence in markdown.sentences(markdown.plain(block.text, keep_code=True)))
+
+
+def _is_story(sentence: str) -> bool:
+    return bool(dates.find(sentence[:40]) or _OUTCOME.match(sentence) or _HEARSAY.search(sentence))
+
+
+def tell_of_one_event(one: Piece, other: Piece) -> bool:
+    """Whether two passages report one finding or ruling, as when an agent notes what its reviewer told it."""
+    texts = [markdown.plain(piece.text) for piece in (one, other) if piece.passage]
+    occasions = [{found.lower() for found in _OUTCOME.findall(text) if found[-1].isdigit()} for text in texts]
+    if len(texts) == 2 and occasions[0] & occasions[1]:
+        return True
+    return any(_HEARSAY.search(text) or _OUTCOME.match(text) for text in texts)
 
 
 def is_normative(text: str) -> bool:
@@ -174,7 +208,8 @@ def is_event(memory: Memory) -> bool:
     """Whether the note logs something that happened, rather than what to do from now on."""
     said = headline(memory)
     reports = _OUTCOME.search(_STANDARD.sub("", f"{memory.title} {said}"))
-    if not (reports or dates.find(f"{memory.slug} {said} {first_sentence(memory.body)[:40]}")):
+    dated = f"{memory.slug} {said} {first_sentence(memory.body)[:40]}"
+    if not (reports or dates.find(re.sub(r"as of \S+", "", dated))):
         return False
     if memory.type in RULE_TYPES:
         return not is_normative(said) and not is_normative(markdown.plain(memory.body))

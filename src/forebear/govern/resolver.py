@@ -32,6 +32,8 @@ class Resolver:
         """Where a path written in `source` may lead: from its own folder, or from the project's."""
         layout = self._snapshot.layout
         target = layout.home + target[1:] if target.startswith("~/") else target
+        if refs.is_outside(target):
+            return [refs.from_path(refs.from_path(refs.join(".", target), layout.project), layout.main)]
         starts = (refs.parent(source), self._surface_of.get(source, "."), ".")
         full = (refs.join(layout.project, refs.join(start, target)) for start in starts)
         return list(dict.fromkeys(refs.from_path(path, layout.project) for path in full))

@@ -40,6 +40,7 @@ class Twins:
         lessons = [piece for piece in self.pieces if not prose.is_event(piece.memory)]
         return any(
             one.memory.scope != other.memory.scope
+            and not prose.tell_of_one_event(one, other)
             and (one.passage or not resolver.links_to(one.memory.ref, other.memory.ref))
             and (other.passage or not resolver.links_to(other.memory.ref, one.memory.ref))
             for one, other in product(lessons, repeat=2)

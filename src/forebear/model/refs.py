@@ -50,7 +50,10 @@ def from_path(path: str, project: str) -> str:
 
 
 def route(source: str, target: str, project: str) -> str:
-    """The path by which a link in `source` reaches `target`."""
+    """The path by which a link in `source` reaches `target`.
+
+    From outside, it leads into `project`: pass the main checkout, since a worktree will be removed.
+    """
     if is_outside(source) or is_outside(target):
         start, end = join(project, parent(source)), join(project, target)
         return posixpath.relpath(end, start) if is_within(end, start) else end

@@ -16,6 +16,8 @@ class Layout:
     """Where a workspace's files are, before any of them is parsed."""
 
     project: str
+    main: str
+    """The main checkout, which differs from the project in a linked worktree."""
     home: str
     surfaces: tuple[Surface, ...]
     targets: Targets

@@ -75,7 +75,8 @@ class FileStore:
         for file, (before, after) in zip(entry.files, self._journal.contents(entry), strict=True):
             ref = self._ref(file.place)
             current = self.read(ref)
-            if current == before:
+            is_root_gone = not self.roots.path(Place(file.place.root, "")).is_dir()  # such as a removed worktree
+            if current == before or is_root_gone:
                 continue
             if current != after:
                 before = _revert_or_refuse(ref, before, after, current)

@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from forebear.formats import doctrine
-from forebear.model.change import Change, Operation
+from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import NotFound, Refused
 from forebear.workspace.context import Context
 
+_GUIDE_LINK = f"[{doctrine.GUIDE_TITLE}]"
+
 
 def preview(context: Context, change_id: str | None) -> Change:
-    inverse = context.store.inverse(_chosen(context.store.history(), change_id))
-    guide = next((e for e in inverse.edits if e.after is None and e.before == doctrine.GUIDE.encode()), None)
-    if guide and _is_still_linked(context, {edit.ref for edit in inverse.edits}):
-        return replace(inverse, edits=tuple(edit for edit in inverse.edits if edit is not guide))
-    return inverse
+    history = context.store.history()
+    inverse = context.store.inverse(_chosen(history, change_id))
+    return _with_guide_settled(inverse, history, context) if _removes_doctrine(inverse) else inverse
 
 
 def undo(context: Context, change_id: str | None, by: str) -> Operation:
@@ -37,7 +37,17 @@ def _chosen(history: list[Operation], change_id: str | None) -> str:
     return change_id
 
 
-def _is_still_linked(context: Context, going: set[str]) -> bool:
-    """The first graduation writes the guide, and every later one links to it."""
-    documents = context.look().sources.documents
-    return any(f"[{doctrine.GUIDE_TITLE}]" in each.text for ref, each in documents.items() if ref not in going)
+def _removes_doctrine(change: Change) -> bool:
+    return any(edit.after is None and _GUIDE_LINK.encode() in (edit.before or b"") for edit in change.edits)
+
+
+def _with_guide_settled(inverse: Change, history: list[Operation], context: Context) -> Change:
+    """The first graduation writes the guide and all link to it, so it goes with whichever is undone last."""
+    sources = context.look().sources
+    guide, going = sources.layout.targets.guide, {edit.ref for edit in inverse.edits}
+    edits = [edit for edit in inverse.edits if edit.ref != guide]
+    is_linked = any(_GUIDE_LINK in each.text for ref, each in sources.documents.items() if ref not in going)
+    is_ours = any(guide in operation.refs for operation in history)
+    if is_ours and not is_linked and context.store.read(guide) == doctrine.GUIDE.encode():
+        edits.append(Edit(guide, doctrine.GUIDE.encode(), None))
+    return replace(inverse, edits=tuple(edits))

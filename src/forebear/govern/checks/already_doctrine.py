@@ -20,6 +20,7 @@ def find(survey: Survey) -> Iterator[Finding]:
             message = (
                 f"{cover.ref} {'already says' if cover.sure else 'may already say'} this: “{shorten(cover.text, 120)}”"
             )
+        message += f" The note adds: “{shorten(cover.beyond, 160)}”" * bool(cover.beyond)
         yield Finding(
             "already-doctrine",
             (ref, cover.ref),

@@ -39,7 +39,7 @@ def _in_index(index: str, survey: Survey) -> Iterator[Finding]:
         line = lines[link.line - 1]
         renamed = survey.resolver.named(index, link.target)
         if len(renamed) == 1 and link.style != "wiki":
-            path = refs.route(index, renamed[0].ref, survey.snapshot.layout.project)
+            path = refs.route(index, renamed[0].ref, survey.snapshot.layout.main)
             message = f"It points to {link.target}, which is now {renamed[0].ref}."
             summary, fix = "Repoint", Splice.of(index, line, *link.target_span, links.destination(path))
         else:
@@ -78,7 +78,8 @@ def _is_missing(index: str, link: Link, survey: Survey) -> bool:
     paths = survey.resolver.paths(index, link.target)
     if any(survey.checkout.exists(path) or survey.checkout.exists(path + ".md") for path in paths):
         return False
-    if refs.is_outside(paths[0]) and not refs.is_within(paths[0], refs.parent(index)):
+    is_ours = memory_index.is_pointer(survey.snapshot.lines(index)[link.line - 1])
+    if refs.is_outside(paths[0]) and not refs.is_within(paths[0], refs.parent(index)) and not is_ours:
         return False  # it may be on another machine
     if link.style == "markdown":
         return True

@@ -17,9 +17,11 @@ def find(survey: Survey) -> Iterator[Finding]:
             what = f"{count(len(pieces), 'note')} of {lead.memory.agent} {'' if twins.sure else 'may '}say the same"
         else:
             what = f"{listing(twins.agents)} {'each' if twins.sure else 'may each have'} "
-            what += "logged the same event" if is_event else "written this down"
+            what += "logged the same event" if all(prose.is_event(p.memory) for p in pieces) else "written this down"
         remedy = None
-        if not any(piece.passage for piece in pieces):
+        # Two agents' logs each hold their author's side, and one may be out of date: no text can speak for both.
+        is_two_sided = is_event and len(twins.agents) > 1
+        if not is_two_sided and not any(piece.passage for piece in pieces):
             files = (lead.memory.ref, *survey.dependents(piece.memory for piece in pieces[1:]))
             summary = f"Merge {listing(piece.memory.slug for piece in pieces[1:])} into {lead.memory.slug}"
             remedy = Remedy("merge", summary, tuple(dict.fromkeys(files)), tuple(piece.part for piece in pieces))
@@ -29,8 +31,7 @@ def find(survey: Survey) -> Iterator[Finding]:
             f"{what}: “{shorten(lead.headline, 160)}”",
             tuple(piece.key for piece in pieces),
             tuple(Quote(refs.at_line(p.memory.ref, p.line), shorten(p.headline, 200)) for p in pieces),
-            # Two agents' logs of one event each hold their author's side of it.
-            possible=not twins.sure or (is_event and len(twins.agents) > 1),
+            possible=not twins.sure or is_two_sided,
             strength=twins.score,
             support=len(pieces),
             witnesses=tuple(piece.key for piece in pieces),

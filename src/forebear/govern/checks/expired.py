@@ -9,7 +9,7 @@ from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy, Splice
 from forebear.model.memory import Memory
-from forebear.model.wording import count, shorten
+from forebear.model.wording import count, listing, shorten
 
 _MARK = " (passed)"
 _KEYS = ("expires", "expires_at", "expires_on", "expiry", "valid_until", "deadline", "due", "due_date")
@@ -49,11 +49,13 @@ def find(survey: Survey) -> Iterator[Finding]:
         if not passed:
             continue
         day = passed[0][0]
+        others = [str(other) for other, *_ in passed if other != day]
         splices = tuple(splice for *_, splice in passed if splice)
         yield Finding(
             "expired",
             tuple(dict.fromkeys(quote.ref for _, _, quote, _ in passed)),
-            f"{day} passed {count((snapshot.now.date() - day).days, 'day')} ago: “{shorten(passed[0][2].text, 140)}”",
+            f"{day} passed {count((snapshot.now.date() - day).days, 'day')} ago: “{shorten(passed[0][2].text, 140)}”"
+            + f" So did {listing(others)}." * bool(others),
             tuple(dict.fromkeys(f"{ref} → {day}" for day, *_ in passed)),
             tuple(quote for _, _, quote, _ in passed),
             possible=not any(sure for _, sure, *_ in passed),
@@ -79,7 +81,7 @@ def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[tuple[dat
         if in_header and not lines[number - 1].lower().startswith("description"):
             continue
         before = re.split(
-            r"[.!?;。]\s|。|\n\s*\n|\n\s*[-*|#]|description:",
+            r"[.!?;。]\s|。|\n\s*\n|\n\s*[-*|#]|description:|\n---\n",
             prose[max(0, mention.start - 200) : mention.start],
         )[-1]
         after = re.split(r"[.!?;。](?:\s|$)|。|\n\s*\n|\n\s*[-*|#]|\n\w+:", prose[mention.end : mention.end + 120])[0]

@@ -13,7 +13,7 @@ from forebear.model.snapshot import Deletion
 from forebear.model.wording import listing, shorten
 from forebear.store.checkout import Checkout
 
-_PATH = re.compile(r"(?<![\w./\\~@$*{}<>:+-])(?!\w+://)[\w./\\~@+-]*[./\\][\w./\\@+-]*(?![\w*{<$])")
+_PATH = re.compile(r"(?<![\w./\\~@$*{}<>:+-])(?!\w+://)(?:[\w./\\~@+-]*[./\\][\w./\\@+-]*|[A-Z]\w*file\b)(?![\w*{<$])")
 _KNOWN_GONE = re.compile(
     r"\b(?:delet|remov|renam|replac|retir|supersed|migrat)(?:ed?|ing|ion|al|es)\b|\b(?:moved|dropped|gone|formerly"
     r"|no longer|used to|legacy|not exist|(?:git )?rm)\b|删除|移除|削除",
@@ -45,8 +45,9 @@ def find(survey: Survey) -> Iterator[Finding]:
 def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | None:
     text, memory = survey.snapshot.documents[ref].text, survey.snapshot.by_ref.get(ref)
     cited: dict[str, list[re.Match[str]]] = defaultdict(list)
+    names_another_repository = re.search(r"(?i)\b(?:separate|another|other|sibling) (?:git )?repo", text)
     for match in _PATH.finditer(text):
-        if path := deleted.meant(match[0], ref):
+        if ("/" in match[0] or not names_another_repository) and (path := deleted.meant(match[0], ref)):
             cited[path].append(match)
     # A note that says once that a path is gone is history, and so is a graduated document's origin.
     cited = {path: found for path, found in cited.items() if not any(_is_history(m) for m in found)}
@@ -132,7 +133,7 @@ class _Deleted:
         candidates = self._by_name.get(refs.name(path), ())
         if not candidates or refs.is_outside(path) or path.startswith("~"):
             return None
-        if "/" not in path and "." not in path[1:] and not written.endswith("/"):
+        if "/" not in path and "." not in path[1:] and not written.endswith("/") and not path.endswith("file"):
             return None
         if path.startswith("../"):
             path = refs.join(refs.parent(source), path)

@@ -65,7 +65,7 @@ def _section(candidate: Candidate, finding: Finding, scored: Scored, survey: Sur
         yield "- You pick the target: is it law, or reference?"
     index = entries[0][0] if entries else refs.join(note.surface, memory_index.MAIN)
     for target in targets:
-        path = refs.route(index, lift.document_ref(lead, target, snapshot), snapshot.layout.project)
+        path = refs.route(index, lift.document_ref(lead, target, snapshot), snapshot.layout.main)
         yield f"- Target: {_code(target.label)} ({target.status})"
         yield f"  - Pointer: {_code(lift.pointer(lead, path))}"
     yield f"- To accept: `forebear accept {finding.proposal}`\n"

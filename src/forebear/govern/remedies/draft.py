@@ -88,7 +88,7 @@ class Draft:
         return "agent-memory-local" in ref.split("/") or not self.checkout.is_listed(ref)
 
     def route(self, source: str, target: str) -> str:
-        return refs.route(source, target, self.snapshot.layout.project)
+        return refs.route(source, target, self.snapshot.layout.main)
 
     def change(self, reason: str) -> Change:
         edits = []

@@ -67,7 +67,7 @@ def plan(remedy: Remedy, draft: Draft) -> None:
         lambda i: pointer(lead, draft.route(i, ref)),
     )
     if target.status == "law":
-        _add_rule(lead, ref, draft)
+        _add_rule(pieces, ref, draft)
 
 
 def _refuse_secrets(pieces: list[Piece], draft: Draft) -> None:
@@ -153,10 +153,15 @@ def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
     draft.set_lines(note.ref, lines)
 
 
-def _add_rule(lead: Piece, ref: str, draft: Draft) -> None:
+def _add_rule(pieces: list[Piece], ref: str, draft: Draft) -> None:
     layout = draft.snapshot.layout
     file = layout.rule_file
-    rule = instructions.rule_line(shorten(prose.rule(lead), _RULE_CHARACTERS), draft.route(file, ref), refs.stem(ref))
+    words, is_command = prose.rule(pieces)
+    if not is_command:
+        draft.warnings.append(
+            f"No sentence tells an agent what to do. Read the new line in {file}, and edit it if need be."
+        )
+    rule = instructions.rule_line(shorten(words, _RULE_CHARACTERS), draft.route(file, ref), refs.stem(ref))
     draft.set_lines(file, instructions.with_rule(draft.lines(file), rule))
     is_for_codex = any(surface.ref == file and "codex" in surface.hosts for surface in draft.snapshot.instructions)
     if is_for_codex and len(draft.text(file).encode(errors="replace")) > layout.codex_bytes:

@@ -50,8 +50,10 @@ def moved(draft: Draft, text: str, source: str, destination: str, removed: Colle
             continue
         if refs.is_outside(target) and not refs.is_outside(destination):
             # A path into one person's home folder means nothing to the other readers of a repository.
-            if link.style == "markdown":
-                lines[link.line - 1] = line[: link.span[0]] + link.label + line[link.span[1] :]
+            if link.style in ("markdown", "wiki"):
+                lines[link.line - 1] = (
+                    line[: link.span[0]] + (link.label or refs.stem(link.target)) + line[link.span[1] :]
+                )
         elif link.style == "markdown" or (link.style == "wiki" and refs.parent(source) != refs.parent(destination)):
             lines[link.line - 1] = _retargeted(draft, destination, line, link, target, as_path=True)
     return "\n".join(lines)
@@ -64,7 +66,7 @@ def _is_in_header(draft: Draft, ref: str, link: Link) -> bool:
 
 def _retargeted(draft: Draft, ref: str, line: str, link: Link, target: str, as_path: bool = False) -> str:
     path = draft.route(ref, target)
-    if link.style == "markdown":
+    if link.style in ("markdown", "import"):
         span, new = link.target_span, links.destination(path)
     elif link.style == "bare":
         span, new = link.span, refs.name(target) if refs.parent(ref) == refs.parent(target) else target

@@ -33,6 +33,7 @@ def discover(checkout: Checkout, main: Path, settings: Settings) -> Layout:
     ]
     layout = Layout(
         project=tree.project,
+        main=main.as_posix(),
         home=hosts.home,
         surfaces=tuple(surfaces),
         targets=targets,
