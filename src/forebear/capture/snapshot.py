@@ -1,15 +1,19 @@
 """Reading a workspace's surfaces into a Snapshot. One bad file never stops the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from forebear.formats import memory_index, note, secrets, text
+from forebear.formats import facts, memory_index, note, secrets, text
 from forebear.model import refs
 from forebear.model.errors import NotText, Unreadable
-from forebear.model.memory import NOTE_FOLDERS, Flaw, Memory
+from forebear.model.fact import Entity
+from forebear.model.marks import Marks
+from forebear.model.memory import NOTE_FOLDERS, Flaw, Memory, Surface
 from forebear.model.progress import Progress
 from forebear.model.settings import Settings
 from forebear.model.snapshot import Document, Layout, Snapshot
+from forebear.model.wording import listing
 from forebear.store.base import Store
 
 
@@ -20,14 +24,15 @@ class Sources:
     layout: Layout
     documents: dict[str, Document]
     flaws: tuple[Flaw, ...]
+    marks: Marks
 
     @property
     def digest(self) -> str:
         contents = (document.digest for document in self.documents.values())
-        return refs.short_digest(repr(self.layout), repr(self.flaws), *contents, length=32)
+        return refs.short_digest(repr(self.layout), repr(self.flaws), repr(self.marks), *contents, length=32)
 
 
-def read(store: Store, layout: Layout) -> Sources:
+def read(store: Store, layout: Layout, marks: Marks) -> Sources:
     documents, flaws = {}, list(layout.flaws)
     for ref in dict.fromkeys(ref for surface in layout.surfaces for ref in surface.files):
         try:
@@ -39,7 +44,7 @@ def read(store: Store, layout: Layout) -> Sources:
             flaws.append(Flaw(ref, error.cause))
         except NotText as error:
             flaws.append(Flaw(ref, str(error)))
-    return Sources(layout, documents, tuple(flaws))
+    return Sources(layout, documents, tuple(flaws), marks)
 
 
 def parse(sources: Sources, settings: Settings, now: datetime, progress: Progress) -> Snapshot:
@@ -48,18 +53,52 @@ def parse(sources: Sources, settings: Settings, now: datetime, progress: Progres
     flaws = list(sources.flaws)
     indexes: dict[str, tuple[str, ...]] = {}
     for surface in sources.layout.surfaces:
+        readable = [ref for ref in surface.files if ref in documents]
+        for ref in filter(facts.is_facts_file, readable):
+            memories += _facts(ref, surface, sources, flaws)
         if surface.kind not in (*NOTE_FOLDERS, "doctrine"):
             continue
-        readable = [ref for ref in surface.files if ref in documents]
         if surface.kind in NOTE_FOLDERS:
             lists = filter(memory_index.is_index, readable)
             indexes[surface.ref] = tuple(sorted(lists, key=lambda ref: refs.name(ref).lower() != "memory.md"))
         for ref in readable:
             if not memory_index.is_index(ref):
                 memory, its_flaws = note.parse(documents[ref].text, ref, surface)
-                memories.append(memory)
+                # A host goes on reading its own notes, forgotten or not.
+                if not (surface.kind == "private-notes" and sources.marks.hides(memory.slug, "")):
+                    memories.append(memory)
                 flaws += its_flaws
     return Snapshot(now, settings, sources.layout, documents, tuple(memories), indexes, tuple(flaws))
+
+
+def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> Iterator[Memory]:
+    try:
+        file = facts.FactFile(sources.documents[ref].text, ref)
+    except Unreadable as error:
+        flaws.append(Flaw(ref, error.cause))
+        return
+    if file.skipped:
+        flaws.append(Flaw(ref, f"these items state no fact: {listing(str(n + 1) for n in file.skipped)}", kind="lossy"))
+    entity = Entity.holding(ref, surface.ref, surface.scope)
+    for fact in file.facts:
+        if not sources.marks.hides(entity.id_of(fact), entity.digest_of(fact.text)):
+            yield Memory(
+                ref=facts.ref_of(ref, fact),
+                kind="fact",
+                slug=entity.id_of(fact),
+                scope=surface.scope,
+                surface=surface.ref,
+                body=secrets.mask(fact.text),
+                name=entity.slug,
+                type=fact.category or None,
+                written=fact.at.date() if fact.at else None,
+                fields={
+                    "id": fact.id,
+                    "superseded_by": fact.superseded_by,
+                    "over": "yes" * (fact.is_over or entity.group == "archives"),
+                    "status": fact.status,
+                },
+            )
 
 
 def _masked(document: Document) -> Document:

@@ -6,7 +6,7 @@ import sys
 import click
 
 from forebear import __version__
-from forebear.cli import check, demo, graduate, history, proposals, review
+from forebear.cli import check, demo, entities, graduate, history, memories, proposals, recall, remember, review
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -23,17 +23,8 @@ def main(folder: str, as_json: bool) -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-for _command in (
-    check.check,
-    check.silence,
-    demo.demo,
-    graduate.graduate,
-    history.log,
-    history.undo,
-    proposals.accept,
-    proposals.defer,
-    proposals.proposals,
-    proposals.reject,
-    review.review,
-):
-    main.add_command(_command)
+for _module in (check, demo, graduate, history, memories, proposals, recall, remember, review):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)
+main.add_command(entities.entity)

@@ -22,6 +22,7 @@ HEADINGS = {
     "secret": "Secrets",
     "over-budget": "Too long for the host to load",
     "graduate": "Ready to become shared doctrine",
+    "lesson": "Proposed for the long-term lessons",
     "already-doctrine": "Already in doctrine",
     "superseded": "Superseded, but still listed",
     "stale-path": "Paths that git deleted",
@@ -42,7 +43,7 @@ def as_json(finding: Finding) -> dict[str, Any]:
 
 
 def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_full: bool = False) -> None:
-    folders = sum(surface.kind in NOTE_FOLDERS for surface in report.surfaces)
+    folders = sum(surface.kind in (*NOTE_FOLDERS, "life") for surface in report.surfaces)
     files = sum(surface.kind == "instructions" for surface in report.surfaces)
     memories = count(report.memories, "memory", "memories")
     say(
@@ -98,7 +99,7 @@ def _show_finding(session: Session, finding: Finding) -> None:
         fix = session.command("accept", finding.proposal)
     else:
         path, line = refs.split_line(finding.refs[0])
-        fix = f"$EDITOR {f'+{line} ' if line else ''}{shlex.quote(_from_here(session, path))}"
+        fix = f"$EDITOR {f'+{line} ' if line else ''}{shlex.quote(_from_here(session, refs.file_of(path)))}"
     click.echo("    " + styled(f"fix: {fix}", bold=True) + styled(f"   wrong? silence {finding.id}", dim=True))
 
 

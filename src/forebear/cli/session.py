@@ -45,10 +45,11 @@ class Session:
         """A command that the user can paste."""
         return shlex.join(["forebear", *(() if self.folder == "." else ("-C", self.folder)), *words])
 
-    def emit(self, **result: Any) -> None:
+    def emit(self, whole: Any = None, /, **result: Any) -> None:
+        """Print a dataclass, or the keywords, as the one JSON object."""
         from forebear.formats.records import to_plain
 
-        click.echo(json.dumps(result, default=to_plain))
+        click.echo(json.dumps(result if whole is None else whole, default=to_plain))
 
 
 def command(function: Callable[..., None]) -> click.Command:

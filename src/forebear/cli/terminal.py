@@ -29,6 +29,11 @@ def say(text: str = "", indent: int = 0, wrap: bool = True, err: bool = False, *
         click.echo(" " * indent + styled(each, **style), err=err)
 
 
+def show_text(text: str, indent: int = 0) -> None:
+    for line in text.split("\n"):
+        click.echo(" " * indent + styled(line))
+
+
 def warn(text: str) -> None:
     say(text, wrap=False, err=True, fg="yellow")
 

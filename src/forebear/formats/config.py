@@ -75,6 +75,10 @@ def _checked(key: str, value: Any, ref: str) -> Any:
         raise BadSetting(f"{ref}: there is no setting `{key}`. {advice}")
     if key == "silenced":
         return _silences(value, ref)
+    if key == "roles":
+        if not isinstance(value, dict) or not all(isinstance(v, list) and _all_text(v) for v in value.values()):
+            raise BadSetting(f"{ref}: `roles` must be a table of lists of agents' names.")
+        return {role: tuple(name.removeprefix("agent/") for name in names) for role, names in value.items()}
     default = getattr(Settings(), key)
     if isinstance(default, tuple):
         fits, shape = isinstance(value, list) and _all_text(value), "a list of strings"

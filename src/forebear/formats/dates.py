@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
-_MONTHS = [
+MONTHS = [
     "january",
     "february",
     "march",
@@ -19,7 +20,7 @@ _MONTHS = [
     "november",
     "december",
 ]
-_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|sept"
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = tuple(
     re.compile(rf"(?<![\dA-Za-z])(?<!\d[./-]){form}(?!\d|\.\d)", re.IGNORECASE | re.ASCII)
@@ -63,6 +64,30 @@ def first(text: str) -> date | None:
     return next((mention.day for mention in find(text) if mention.has_year), None)
 
 
+def moment(value: object) -> datetime | None:
+    """A time from a file or an argument, in any spelling. One without an offset is local."""
+    text = str(value).strip()
+    with suppress(ValueError, OverflowError, OSError):
+        if re.fullmatch(r"\d{9,13}(?:\.\d+)?", text):  # seconds or milliseconds since the epoch
+            return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1)).astimezone()
+        found = datetime.fromisoformat(text.upper().removesuffix(" UTC") + "Z" * text.upper().endswith(" UTC"))
+        return found if found.tzinfo else found.astimezone()
+    if (day := first(text[:100])) is None:
+        return None
+    clock = re.search(r"(?i)\b([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?:\.\d+)? ?([ap]m)?", text[:100])
+    hour, minute, second = (int(part or 0) for part in clock.groups()[:3]) if clock else (0, 0, 0)
+    if clock and clock[4]:
+        hour = hour % 12 + 12 * (clock[4].lower() == "pm")
+    return datetime(day.year, day.month, day.day, hour, minute, second).astimezone()
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether day and month could be either way round, as in 03/06/2026."""
+    return any(
+        m["either"] != m["other"] and max(int(m["either"]), int(m["other"])) <= 12 for m in _FORMS[-1].finditer(text)
+    )
+
+
 def without(text: str) -> str:
     for mention in find(text):
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
@@ -79,7 +104,7 @@ def _read(match: re.Match[str]) -> Iterator[Mentioned]:
     for month, day in readings:
         if month == "may" and not parts["year"]:  # the verb
             continue
-        number = int(month) if month.isdigit() else [name[:3] for name in _MONTHS].index(month[:3].lower()) + 1
+        number = int(month) if month.isdigit() else [name[:3] for name in MONTHS].index(month[:3].lower()) + 1
         try:
             days.append(date(int(parts["year"] or _LEAP_YEAR), number, int(day)))
         except ValueError:

@@ -13,6 +13,7 @@ _ENTRY = re.compile(r"([ \t]*)([A-Za-z_][\w-]*)[ \t]*:(?:[ \t]+(.*?))?[ \t]*")
 _ITEM = re.compile(r"[ \t]*- +(.*)")
 _PLAIN = re.compile(r"""(?![-?:,\[\]{}#&*!|>'"%@`])(?:(?!: |:$| #)[^\x00-\x1f])*""")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:\s+#.*)?""")
+_SIMPLY_QUOTED = re.compile(r'"[^"\\\x00-\x1f]*"')
 _BLOCK = re.compile(r"[|>][-+\d]*")
 _NULLS = ("~", "null", "Null", "NULL")
 # Only in prose is " #" likely to be part of the value and not a comment.
@@ -119,7 +120,11 @@ def _is_simple(lines: list[str]) -> bool:
     keys, may_nest = set(), False
     for line in filter(None, lines):
         entry = _ENTRY.fullmatch(line)
-        if not entry or entry[2] in keys or not _PLAIN.fullmatch(entry[3] or ""):
+        if (
+            not entry
+            or entry[2] in keys
+            or not (_PLAIN.fullmatch(entry[3] or "") or _SIMPLY_QUOTED.fullmatch(entry[3]))
+        ):
             return False
         if entry[1] and not (may_nest and entry[1] == "  "):
             return False

@@ -100,6 +100,11 @@ def _kind(line: str) -> str:
     return "item" if BULLET.match(line) and not line.startswith(("  ", "\t")) else "text"
 
 
+def without_bullet(text: str) -> str:
+    bullet = BULLET.match(text)
+    return text[bullet.end() if bullet else 0 :].strip()
+
+
 def plain(text: str, keep_code: bool = False) -> str:
     """The words on one line, without markup."""
     start = BULLET.match(text) or HEADING.match(text)

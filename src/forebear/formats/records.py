@@ -15,8 +15,8 @@ FORMAT = 1
 T = TypeVar("T")
 
 
-def dump(value: object) -> bytes:
-    return json.dumps({"format": FORMAT, "record": value}, default=to_plain).encode()
+def dump(value: object, indent: int | None = None) -> bytes:
+    return json.dumps({"format": FORMAT, "record": value}, default=to_plain, indent=indent).encode()
 
 
 def load(data: bytes, shape: type[T], ref: str) -> T:

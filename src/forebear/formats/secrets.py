@@ -27,7 +27,7 @@ _PRIVATE_KEY = re.compile(
     r"(?P<value>(?:[\w-]+: .*\s+){0,3}[A-Za-z0-9+/=]{16,}"
     r"(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,}|\s+\S{1,15}(?=\s+-----END))*)"
 )
-_VALUE = r"""[*`"' \t]{0,6}(?P<value>[^\s`"'，。；]{6,200})"""
+_VALUE = r"""[*`"' \t]{0,6}(?P<value>[^\s`"'\\，。；]{6,200})"""
 _LABELLED = (
     ("a password in a URL", re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@[\w\[]")),
     (
@@ -52,6 +52,11 @@ _LABELLED = (
         ),
     ),
 )
+# Every form above holds one of these. Most text holds none, and one plain search is ten times quicker.
+_ANY_HINT = re.compile(
+    r"a[ks]ia|gh[pousr]_|github_|glpat|xox|xapp|k_|whsec|sk-|aiza|ya29|gocspx|npm_|pypi-|hf_|dckr|sg\.|:aa|eyj|key"
+    r"|://|hooks|bearer|basic|pass|pwd|secret|token|密|パス"
+)
 _PLACEHOLDER = re.compile(
     r"^[$<{\[(%/~.]|[<(\[{].*[>)\]}]$|\w\(|xxxx|\*\*\*|\.\.\.|…|•|^your|example|changeme|placeholder|redacted|://",
     re.IGNORECASE,
@@ -73,6 +78,8 @@ _STOCK_PASSWORDS = {
 
 
 def find(text: str) -> list[Secret]:
+    if not _ANY_HINT.search(text.lower()):
+        return []
     text = text.replace("\xa0", " ")
     names = list(_TOKENS)
     found = [
@@ -101,6 +108,14 @@ def mask(text: str, found: Sequence[Secret] | None = None) -> str:
         pieces += [text[done:start], re.sub(r"\S", MASK, text[start : secret.end])]
         done = secret.end
     return "".join([*pieces, text[done:]])
+
+
+def redact(text: str) -> tuple[str, int]:
+    """The text without its secrets, and how many it had."""
+    found = find(text)
+    for secret in reversed(found):
+        text = text[: secret.start] + REDACTED + text[secret.end :]
+    return text, len(found)
 
 
 def _is_credential(what: str, value: str) -> bool:

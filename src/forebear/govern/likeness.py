@@ -12,8 +12,9 @@ from forebear.govern.prose import Passage, Piece
 from forebear.govern.resolver import Resolver
 from forebear.model.memory import RULE_TYPES, Memory
 from forebear.model.progress import Progress
+from forebear.search.encoder import Matrix
 from forebear.search.similar import Rows, Weights, nearest
-from forebear.search.vectors import Matrix, Vectors
+from forebear.search.vectors import Vectors
 
 
 @dataclass(frozen=True, slots=True)

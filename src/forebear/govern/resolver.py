@@ -15,9 +15,9 @@ from forebear.model.snapshot import Snapshot
 class Resolver:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._by_path = {_folded(memory.ref): memory for memory in snapshot.memories}
+        self._by_path = {_folded(memory.ref): memory for memory in snapshot.memories if memory.kind != "fact"}
         self._by_name: dict[str, list[Memory]] = defaultdict(list)
-        for memory in snapshot.memories:
+        for memory in self._by_path.values():
             for key in {links.name_key(memory.slug), links.name_key(memory.name)} - {""}:
                 self._by_name[key].append(memory)
         self._surface_of = {ref: surface.ref for surface in snapshot.layout.surfaces for ref in surface.files}

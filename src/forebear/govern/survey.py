@@ -20,7 +20,7 @@ class Survey:
         self.checkout = checkout
         self.resolver = Resolver(snapshot)
         self.progress = progress
-        self._vectors = vectors
+        self.vectors = vectors
 
     @cached_property
     def superseded(self) -> dict[str, supersession.Supersession]:
@@ -36,7 +36,7 @@ class Survey:
 
     @cached_property
     def covered(self) -> dict[str, coverage.Cover]:
-        return coverage.find(self.live_notes, self._groups, self.snapshot, self.resolver, self._vectors)
+        return coverage.find(self.live_notes, self._groups, self.snapshot, self.resolver, self.vectors)
 
     @cached_property
     def relearned(self) -> list[twins.Twins]:
@@ -61,7 +61,7 @@ class Survey:
         memories = [m for m in (*self.live_notes, *self.snapshot.doctrine) if m.body.strip() or m.description]
         if len(memories) < 2:
             return []
-        return twins.group(Likeness(memories, self._vectors, self.resolver, self.progress))
+        return twins.group(Likeness(memories, self.vectors, self.resolver, self.progress))
 
     @cached_property
     def _open_groups(self) -> list[twins.Twins]:

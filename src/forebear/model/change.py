@@ -32,6 +32,8 @@ class Change:
     warnings: tuple[str, ...] = ()
     """What a person should know before applying it."""
     undoes: str | None = None
+    empties: tuple[str, ...] = ()
+    """Folders to remove if nothing is left in them, outermost first."""
 
 
 @dataclass(frozen=True, slots=True)

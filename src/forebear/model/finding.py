@@ -10,6 +10,7 @@ KINDS = (
     "secret",
     "over-budget",
     "graduate",
+    "lesson",
     "already-doctrine",
     "superseded",
     "stale-path",
@@ -59,7 +60,7 @@ class Splice:
 class Remedy:
     """What to do, rather than the bytes to write: it outlives other accepted changes to the same index."""
 
-    action: Literal["lift", "merge", "retire", "list", "fit", "splice"]
+    action: Literal["lift", "merge", "retire", "list", "fit", "splice", "lesson"]
     summary: str
     files: tuple[str, ...]
     """Every file that it depends on. An outside change to any of them makes it stale."""

@@ -12,10 +12,12 @@ TYPES = ("feedback", "user", "project", "reference")
 RULE_TYPES = ("feedback", "user")
 TYPE_PREFIX = re.compile(rf"^({'|'.join(TYPES)})[-_](?=.)", re.IGNORECASE)
 
-NoteFolder = Literal["auto-memory", "agent-memory", "memory-folder"]
+NoteFolder = Literal["auto-memory", "agent-memory", "memory-folder", "private-notes"]
 AgentContext = Literal["agent-definitions", "skills", "federation"]
-SurfaceKind = NoteFolder | AgentContext | Literal["instructions", "doctrine"]
-NOTE_FOLDERS = ("auto-memory", "agent-memory", "memory-folder")
+SurfaceKind = (
+    NoteFolder | AgentContext | Literal["instructions", "lessons", "proposed-lessons", "doctrine", "life", "turns"]
+)
+NOTE_FOLDERS = ("auto-memory", "agent-memory", "memory-folder", "private-notes")
 AGENT_CONTEXTS = ("agent-definitions", "skills", "federation")
 
 Fields = Mapping[str, str | tuple[str, ...]]
@@ -54,7 +56,7 @@ class Flaw:
 @dataclass(frozen=True, slots=True)
 class Memory:
     ref: str
-    kind: Literal["note", "daily", "doctrine"]
+    kind: Literal["note", "daily", "doctrine", "fact"]
     slug: str
     scope: str
     surface: str

@@ -17,6 +17,10 @@ def split_line(ref: str) -> tuple[str, int | None]:
     return (ref[: found.start()], int(found[1])) if found else (ref, None)
 
 
+def file_of(ref: str) -> str:
+    return re.sub(r"(?i)(?<=\.json|\.yaml)#.*|(?<=\.yml)#.*", "", split_line(ref)[0])
+
+
 def is_outside(ref: str) -> bool:
     """Whether the ref lies outside the project."""
     return ref.startswith("/") or bool(_DRIVE.match(ref))

@@ -25,5 +25,11 @@ class Settings:
     instruction_file: str = ""
     targets: dict[str, str] = field(default_factory=dict)
 
+    roles: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    hot_hours: int = 24
+    warm_days: int = 7
+    cold_days: int = 30
+    wake_budget: int = 1200
+
     model: str = "Xenova/all-MiniLM-L6-v2"
     undo_days: int = 365

@@ -25,6 +25,8 @@ class Layout:
     searched: tuple[str, ...]
     rule_file: str
     """The shared instruction file that this project's agents load. It may not exist yet."""
+    lessons_file: str
+    """The curated MEMORY.md. It may not exist yet."""
     codex_bytes: int
 
 
@@ -88,6 +90,11 @@ class Snapshot:
         return tuple(memory for memory in self.memories if memory.kind == "note")
 
     @cached_property
+    def facts(self) -> tuple[Memory, ...]:
+        """Those that still hold."""
+        return tuple(memory for memory in self.memories if memory.kind == "fact" and not memory.values("over"))
+
+    @cached_property
     def doctrine(self) -> tuple[Memory, ...]:
         return tuple(memory for memory in self.memories if memory.kind == "doctrine")
 
@@ -102,12 +109,20 @@ class Snapshot:
     @cached_property
     def instructions(self) -> tuple[Surface, ...]:
         surfaces = self.layout.surfaces
-        return tuple(s for s in surfaces if s.kind == "instructions" and s.ref in self.documents)
+        return tuple(s for s in surfaces if s.kind in ("instructions", "lessons") and s.ref in self.documents)
 
     def main_index(self, folder: str) -> str | None:
         """The folder's MEMORY.md, even one that could not be read."""
         found = [ref for ref in self.folders[folder].files if refs.name(ref).lower() == "memory.md"]
         return next((ref for ref in found if refs.parent(ref) == folder), next(iter(found), None))
 
+    def text(self, ref: str) -> str:
+        """A document's text, or a fact's."""
+        return self.documents[ref].text if ref in self.documents else self.by_ref[ref].body
+
     def lines(self, ref: str) -> list[str]:
-        return self.documents[ref].text.split("\n")
+        return self.text(ref).split("\n")
+
+    def place(self, ref: str, line: int) -> str:
+        """A fact has no lines of its own."""
+        return refs.at_line(ref, line) if ref in self.documents else ref

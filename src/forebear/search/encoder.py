@@ -2,12 +2,16 @@
 
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forebear.model import refs
 from forebear.model.progress import Progress
+
+Matrix = NDArray[np.float32]
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
@@ -17,14 +21,14 @@ _MOST_CHARACTERS = 8 * _MOST_TOKENS
 
 
 class Encoder:
-    def __init__(self, model: str, progress: Progress) -> None:
+    def __init__(self, model: str, progress: Progress, cache: Path | None = None) -> None:
         # Unless this is set before the import, ONNX Runtime reports usage to its maker.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
-        weights, vocabulary = _locate(model, progress)
+        weights, vocabulary = _remembered(model, progress, cache) if cache else _locate(model, progress)
         tokenizer = Tokenizer.from_file(vocabulary)
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=_MOST_TOKENS)
@@ -35,7 +39,7 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
 
-    def encode(self, text: str) -> NDArray[np.float32]:
+    def encode(self, text: str) -> Matrix:
         """One text at a time: in a quantised model, a batch's other texts would shift this one's vector."""
         clean = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
         ids = np.array([self._tokenizer.encode(clean).ids], dtype=np.int64)
@@ -47,6 +51,21 @@ class Encoder:
         tokens = self._session.run(None, {name: offered[name] for name in self._inputs})[0][0]
         mean = np.atleast_2d(tokens).mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+def _remembered(model: str, progress: Progress, cache: Path) -> tuple[str, str]:
+    """Importing the hub's client takes longer than loading the model, so its answer is kept."""
+    memo = cache / f"model-{refs.short_digest(model)}"
+    with suppress(OSError, ValueError):
+        weights, vocabulary = memo.read_text().split("\n")
+        if os.path.isfile(weights) and os.path.isfile(vocabulary):
+            return weights, vocabulary
+    found = _locate(model, progress)
+    with suppress(OSError, ValueError):
+        cache.mkdir(mode=0o700, exist_ok=True)
+        memo.touch(mode=0o600)
+        memo.write_text("\n".join(found))
+    return found
 
 
 def _locate(model: str, progress: Progress) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from forebear.search.vectors import Matrix
+from forebear.search.encoder import Matrix
 from forebear.search.words import terms
 
 Rows = NDArray[np.intp]

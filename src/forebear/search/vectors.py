@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,26 +12,23 @@ from numpy.typing import NDArray
 
 from forebear.model import refs
 from forebear.model.progress import Progress
-from forebear.model.wording import shorten
-from forebear.search.encoder import Encoder
+from forebear.search.embedder import Embedder
+from forebear.search.encoder import Matrix
 
-Matrix = NDArray[np.float32]
 _CHUNK = 256
 
 
 class Vectors:
-    def __init__(self, folder: Path, model: str | None, progress: Progress) -> None:
-        """With no model, or one that cannot be had, `of` returns None and callers go by words alone."""
-        self._path = folder / f"vectors-{refs.short_digest(model or '')}.npz"
-        self._model = model
+    def __init__(self, folder: Path, embedder: Embedder, progress: Progress) -> None:
+        self._path = folder / f"vectors-{refs.short_digest(embedder.model or '')}.npz"
+        self._embedder = embedder
         self._progress = progress
         self._used: set[str] = set()
         self._has_news = False
-        self.failure: str | None = None
 
     def of(self, texts: Sequence[str]) -> Matrix | None:
-        """One unit-length row for each text."""
-        if self._model is None or self.failure:
+        """One unit-length row for each text, or None when callers must go by words alone."""
+        if self._embedder.failure:
             return None
         keys = [refs.short_digest(text, length=24) for text in texts]
         self._used.update(keys)
@@ -59,25 +55,13 @@ class Vectors:
             return dict(zip(stored["keys"].astype(str).tolist(), stored["rows"], strict=True))
         return {}
 
-    @cached_property
-    def _encoder(self) -> Encoder | None:
-        try:
-            return Encoder(self._model or "", self._progress)
-        except Exception as error:  # the hub, the network and the runtime each have their own errors
-            reason = shorten(str(error).partition(". ")[0] or type(error).__name__, 120)
-            self.failure = f"the embedding model {self._model} could not be loaded ({reason})"
-            return None
-
     def _compute(self, missing: dict[str, str]) -> bool:
-        if self._encoder is None:
-            return False
         keys, task = list(missing), "Reading for meaning"
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            for start in range(0, len(keys), _CHUNK):
-                self._progress.step(task, start, len(keys))
-                chunk = keys[start : start + _CHUNK]
-                for key, row in zip(chunk, pool.map(self._encoder.encode, map(missing.get, chunk)), strict=True):
-                    self._known[key] = row.astype(np.float16)
-                self._has_news = True
-        self._progress.step(task, len(keys), len(keys))
+        for start in range(0, len(keys), _CHUNK):
+            chunk = keys[start : start + _CHUNK]
+            if (rows := self._embedder.embed([missing[key] for key in chunk])) is None:
+                return False
+            self._known.update(zip(chunk, rows.astype(np.float16), strict=True))
+            self._has_news = True
+            self._progress.step(task, start + len(chunk), len(keys))
         return True

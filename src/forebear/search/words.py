@@ -169,14 +169,15 @@ STOP_WORDS = frozenset(
 
 _WORD = re.compile(rf"([{CJK}]+)|([^\W{CJK}]+(?:-\d+)?)")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _local = threading.local()
 
 
-def fold(text: str) -> str:
+def fold(text: str, keep_case: bool = False) -> str:
     """Without case, accents or width, so that every spelling of a word is the same."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).translate(_STROKED)
+    return text if keep_case else text.casefold()
 
 
 def terms(text: str) -> list[str]:

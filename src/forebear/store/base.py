@@ -1,10 +1,11 @@
 """What workflows may ask of storage."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol
 
-from forebear.model.change import Change, Operation
+from forebear.model.change import Change, Edit, Operation
 
 
 class Store(Protocol):
@@ -16,6 +17,24 @@ class Store(Protocol):
 
     def save(self, ref: str, data: bytes) -> None:
         """Replace one of Forebear's own records or reports, outside the journal."""
+
+    def append(self, ref: str, data: bytes) -> None:
+        """Add whole lines to one of Forebear's own files of evidence, durably."""
+
+    def names(self, folder: str) -> list[str]:
+        """What a folder holds, sorted. A folder that is not there holds nothing."""
+
+    def stamp(self, ref: str) -> str | None:
+        """A cheap value that changes whenever the document does, or None when there is none."""
+
+    def revision(self) -> str | None:
+        """The same, for any Change at all."""
+
+    def edits(self, change_id: str) -> list[Edit]:
+        """What a Change did. Its contents must not have expired."""
+
+    def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
+        """Drop for good the kept contents of every Change with such an edit, and return their ids."""
 
     def lock(self) -> AbstractContextManager[object]:
         """Keep other Forebear processes out. It can be nested, and must not be held across a prompt."""

@@ -13,6 +13,7 @@ from forebear.model import limits, refs
 from forebear.model.snapshot import History, Mention
 from forebear.store import git
 from forebear.store.cache import Cache
+from forebear.store.disk import stamp
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -78,12 +79,8 @@ class Checkout:
 
     def stamp(self) -> str:
         """Changes whenever a file or the history does."""
-        parts = [self.head]
-        for ref in self.files:
-            with suppress(OSError):
-                status = os.stat(f"{self.root}/{ref}")
-                parts.append(f"{ref} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-        return refs.short_digest(*parts, length=32)
+        stamps = (f"{ref} {stamp(f'{self.root}/{ref}')}" for ref in self.files)
+        return refs.short_digest(self.head, *stamps, length=32)
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

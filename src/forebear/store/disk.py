@@ -36,6 +36,26 @@ def read_file(path: str | Path, most: int | None = None) -> bytes:
         os.close(descriptor)
 
 
+def stamp(path: str) -> str | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def append_lines(path: Path, data: bytes, durably: bool) -> None:
+    """One write, so that lines from several processes never mix. A line that a crash cut short is ended first."""
+    with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY, 0o600), "r+b") as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            data = data if file.read(1) == b"\n" else b"\n" + data
+        file.write(data)
+        file.flush()
+        if durably:
+            os.fsync(file.fileno())
+
+
 def cause(error: OSError) -> str:
     words = error.strerror or str(error)
     return words[:1].lower() + words[1:]

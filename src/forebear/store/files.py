@@ -1,7 +1,8 @@
 """The Store of plain files."""
 
+import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,7 +14,7 @@ from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
-from forebear.store.disk import Disk, cause, read_file, replace_durably
+from forebear.store.disk import Disk, append_lines, cause, read_file, replace_durably, stamp
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
 from forebear.store.roots import Roots
@@ -50,6 +51,48 @@ class FileStore:
             path.parent.mkdir(parents=True, exist_ok=True)
             replace_durably(self._disk, path, data, 0o600 if place.root == "private" else None)
 
+    def append(self, ref: str, data: bytes) -> None:
+        path = self.roots.path(self.roots.place(ref))
+        with _writing(ref):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            append_lines(path, data, durably=True)
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(self.roots.locate(folder)))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise Unreadable(folder, cause(error)) from None
+
+    def stamp(self, ref: str) -> str | None:
+        return stamp(ref if is_outside(ref) else f"{self.roots.checkout}/{ref}")
+
+    def revision(self) -> str | None:
+        return stamp(f"{self.roots.private}/journal/head.json")
+
+    def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
+        erased = []
+        with self.lock(), _writing("the journal"):
+            self.recover()
+            for entry in self._journal.entries():
+                if not entry.expired and self._may_hold(entry, holds):
+                    self._journal.write(replace(entry, expired=True))
+                    self._journal.drop_contents(entry.id)
+                    erased.append(entry.id)
+        return erased
+
+    def _may_hold(self, entry: Entry, holds: Callable[[Edit], bool]) -> bool:
+        try:
+            return any(map(holds, self.edits(entry.id)))
+        except Unreadable:
+            return True
+
+    def edits(self, change_id: str) -> list[Edit]:
+        entry = self._entry(change_id)
+        contents = zip(entry.files, self._journal.contents(entry), strict=True)
+        return [Edit(self._ref(file.place), *versions) for file, versions in contents]
+
     def lock(self) -> Lock:
         return self._lock
 
@@ -83,14 +126,19 @@ class FileStore:
             edits.append(Edit(ref, current, before, file.mode))
         return Change(f"Undo {entry.id}: {entry.reason}", tuple(reversed(edits)), undoes=entry.id)
 
-    def _undoable(self, change_id: str) -> Entry:
-        entry = self._journal.entry(change_id)
-        if entry is None:
+    def _entry(self, change_id: str) -> Entry:
+        if (entry := self._journal.entry(change_id)) is None:
             raise NotFound(f"There is no change {change_id}. `forebear log` lists them.")
+        return entry
+
+    def _undoable(self, change_id: str) -> Entry:
+        entry = self._entry(change_id)
         if entry.status == "aborted":
             raise Refused(f"Change {change_id} was aborted, so there is nothing to undo.")
         if entry.expired:
-            raise Refused(f"Change {change_id} is older than `undo_days`, and its contents are no longer kept.")
+            raise Refused(
+                f"Change {change_id} cannot be undone: its contents are no longer kept, after a purge or `undo_days`."
+            )
         return entry
 
     def apply(self, change: Change, by: str, now: datetime) -> Operation:
@@ -103,6 +151,7 @@ class FileStore:
             undone = self._undoable(change.undoes) if change.undoes else None
             files = self._verified(edits, undone)
             entry = Entry("", now, by, change.reason, files, self._missing_folders(files))
+            entry = replace(entry, emptied_folders=tuple(map(self.roots.place, change.empties)))
             if undone:
                 entry = replace(entry, undoes=undone.id, emptied_folders=undone.new_folders)
             return self._operation(self._run(replace(entry, id=self._journal.begin()), edits))

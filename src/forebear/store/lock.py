@@ -10,24 +10,23 @@ from forebear.store.disk import cause
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_WAIT_SECONDS = 60
-
 
 class Lock:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, wait_seconds: int = 60) -> None:
+        self._wait_seconds = wait_seconds
         self._path = path
 
     @cached_property
     def _lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
-        return FileLock(self._path, timeout=_WAIT_SECONDS, mode=0o600, poll_interval=0.005, fallback_to_soft=False)
+        return FileLock(self._path, timeout=self._wait_seconds, mode=0o600, poll_interval=0.005, fallback_to_soft=False)
 
     def __enter__(self) -> None:
         try:
             self._lock.acquire()
         except TimeoutError:
-            raise WriteFailed(f"Another Forebear process has held {self._path} for a minute. Try again.") from None
+            raise WriteFailed(f"Another Forebear process has held {self._path} for too long. Try again.") from None
         except OSError as error:
             raise WriteFailed(f"Cannot lock {self._path}: {cause(error)}.") from None
 

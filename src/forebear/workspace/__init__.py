@@ -1,15 +1,25 @@
 """The public API. Each method imports its workflow when called, so that opening a workspace stays quick."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from forebear.model.change import Change, Operation
 from forebear.model.graduation import Graduation
 from forebear.model.progress import Progress
+from forebear.model.record import Hit, Remembered
 from forebear.model.report import Offer, Report
+from forebear.model.story import Forgetting, Story
 from forebear.workspace.context import Context
+from forebear.workspace.times import When
+
+if TYPE_CHECKING:
+    from forebear.capture.ingest import Ingested
+    from forebear.recall.wake import Brief
+    from forebear.workspace.entities import Entities
+    from forebear.workspace.indexing import Indexer
 
 __all__ = ["Workspace"]
 
@@ -35,7 +45,23 @@ class Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self.close()
+
+    def close(self) -> None:
+        if "_indexer" in vars(self):
+            self._indexer.index.close()
+
+    @cached_property
+    def _indexer(self) -> "Indexer":
+        from forebear.workspace.indexing import Indexer
+
+        return Indexer(self._context)
+
+    @cached_property
+    def entities(self) -> "Entities":
+        from forebear.workspace.entities import Entities
+
+        return Entities(self._context)
 
     @property
     def root(self) -> Path:
@@ -44,6 +70,118 @@ class Workspace:
     @property
     def private(self) -> Path:
         return self._context.private
+
+    def remember(
+        self,
+        text: str,
+        *,
+        scope: str | None = None,
+        entity: str | None = None,
+        category: str | None = None,
+        key: str | None = None,
+        at: When | None = None,
+        source: str | None = None,
+        related: Sequence[str] = (),
+    ) -> Remembered:
+        """File a fact under its entity, or else a note. `key` names the attribute that it gives a value."""
+        details = {"scope": scope, "entity": entity, "category": category, "key": key, "at": at, "source": source}
+        return self.remember_many([{"text": text, "related": related, **details}])[0]
+
+    def remember_many(self, memories: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
+        """Texts, or mappings of `remember`'s arguments, all in one Change."""
+        from forebear.workspace import remembering
+
+        return remembering.remember(self._context, memories)
+
+    def recall(
+        self,
+        query: str,
+        k: int = 10,
+        kind: str | Sequence[str] | None = None,
+        scope: str | None = None,
+        *,
+        all: bool = False,
+        entity: str | None = None,
+        as_of: When | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        archived: bool = False,
+        budget: int | None = None,
+    ) -> list[Hit]:
+        """The best memories that a scope may read, or nothing when the query is about something unknown."""
+        from forebear.workspace import recalling
+
+        request = recalling.Request(query, k, scope, all, kind, entity, as_of, since, until, archived, budget)
+        return recalling.recall(self._context, self._indexer, request)
+
+    def wake(self, *, scope: str | None = None, budget: int | None = None, host: str | None = None) -> "Brief":
+        """What an agent should know when it starts, without what `host` loads by itself."""
+        from forebear.workspace import recalling
+
+        return recalling.wake_up(self._context, self._indexer, scope, budget, host)
+
+    def ingest(self, paths: Iterable[str | os.PathLike[str]], *, scope: str | None = None) -> "Ingested":
+        """Copy the new turns of plain chat. They are searchable by words on return."""
+        from forebear.workspace import recalling
+
+        every = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return recalling.ingest(self._context, self._indexer, every, scope)
+
+    def index(self, *, rebuild: bool = False) -> int:
+        """Bring words and vectors up to date, and return how many records the index holds."""
+        indexer = self._indexer
+        if rebuild:
+            indexer.index.wipe()
+        indexer.run(indexer.embed, fresh=True)
+        if indexer.embedder.failure:
+            self._context.say_once(f"Searching by words alone: {indexer.embedder.failure}.")
+        return indexer.run(indexer.index.size)
+
+    def why(self, memory: str) -> Story:
+        from forebear.workspace import telling
+
+        return telling.why(self._context, self._indexer, memory)
+
+    def forget(self, memory: str, *, purge: bool = False, by: str = "owner") -> Forgetting:
+        """Keep a memory out of recall for good. `purge` also erases its text, and cannot be undone."""
+        from forebear.workspace import marking
+
+        return (marking.purge if purge else marking.forget)(self._context, self._indexer, memory, by)
+
+    def restore(self, memory: str, *, by: str = "owner") -> None:
+        from forebear.workspace import marking
+
+        marking.restore(self._context, self._indexer, memory, by)
+
+    def pin(self, memory: str, pinned: bool = True, *, by: str = "owner") -> None:
+        """A pinned memory is never shelved."""
+        from forebear.workspace import marking
+
+        marking.pin(self._context, self._indexer, memory, pinned, by)
+
+    def add_daily(self, text: str, *, scope: str | None = None) -> str:
+        """Append to today's note, and return its ref."""
+        from forebear.workspace import remembering
+
+        return remembering.add_to_today(self._context, text, scope)
+
+    def daily(self, day: When | None = None, *, scope: str | None = None) -> dict[str, str]:
+        """The text of each of a day's notes, by ref."""
+        from forebear.workspace import remembering
+
+        return remembering.read_day(self._context, day, scope)
+
+    def propose_lesson(self, text: str) -> str:
+        """Propose a line for the curated MEMORY.md, and return the proposal's id."""
+        from forebear.workspace import remembering
+
+        return remembering.propose_lesson(self._context, text)
+
+    def tend(self) -> list[str]:
+        """Write use counts into facts, and refresh summaries and maps. Returns the files that changed."""
+        from forebear.workspace import tending
+
+        return tending.tend(self._context, self._indexer)
 
     def check(self) -> Report:
         """Find what is wrong and what should graduate. It changes none of the user's files."""

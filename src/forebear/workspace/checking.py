@@ -12,12 +12,11 @@ from forebear.model import refs
 from forebear.model.finding import Finding
 from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
+from forebear.search.embedder import SWITCHED_OFF
 from forebear.workspace.context import Context, Look
 
 if TYPE_CHECKING:
     from forebear.govern.survey import Survey
-
-_SWITCHED_OFF = "FOREBEAR_EMBEDDINGS is off"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ def check(context: Context) -> Report:
     result = context.cache.get("check", key, Result)
     if result is None or any(look.checkout.exists(ref) != was for ref, was in result.probed.items()):
         _, result = examine(context, look, now)
-        if result.words_only in (None, _SWITCHED_OFF):  # an unreachable model is worth trying again
+        if result.words_only in (None, SWITCHED_OFF):  # an unreachable model is worth trying again
             context.cache.put("check", key, result)
     sifted = sift(context, look, result, now)
     layout = look.sources.layout
@@ -48,8 +47,8 @@ def examine(context: Context, look: Look, now: datetime) -> tuple["Survey", Resu
     from forebear.govern.survey import Survey
     from forebear.search.vectors import Vectors
 
-    model = context.model(look.settings)
-    vectors = Vectors(context.private / "cache", model, context.progress)
+    embedder = context.embedder(look.settings)
+    vectors = Vectors(context.private / "cache", embedder, context.progress)
     seen = snapshot.parse(look.sources, look.settings, now, context.progress)
     survey = Survey(seen, look.checkout, vectors, context.progress)
     is_complete = False
@@ -59,7 +58,7 @@ def examine(context: Context, look: Look, now: datetime) -> tuple["Survey", Resu
     finally:
         vectors.save(prune=is_complete)  # an interrupted first run carries on where it stopped
     memories = sum(memory.kind != "doctrine" for memory in seen.memories)
-    return survey, Result(memories, findings, look.checkout.probed, vectors.failure if model else _SWITCHED_OFF)
+    return survey, Result(memories, findings, look.checkout.probed, embedder.failure)
 
 
 def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
@@ -73,7 +72,7 @@ def _key(context: Context, look: Look, now: datetime) -> str:
         look.sources.digest,
         look.checkout.stamp(),
         repr(look.settings),
-        context.model(look.settings) or "",
+        context.embedder(look.settings).model or "",
     )
     return refs.short_digest(*inputs, now.date().isoformat(), _code_stamp(), length=32)
 

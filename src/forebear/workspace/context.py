@@ -1,26 +1,41 @@
 """The wiring of one workspace: its folders, settings, store and clock."""
 
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
-from forebear.formats import config
-from forebear.model.errors import BadSetting, NotFound, Unreadable
-from forebear.model.memory import NOTE_FOLDERS
+from forebear.formats import config, records
+from forebear.model import refs, scopes
+from forebear.model.errors import BadSetting, NotFound, Stale, Unreadable
+from forebear.model.fact import Entity
+from forebear.model.marks import Marks
+from forebear.model.memory import MAIN, NOTE_FOLDERS
 from forebear.model.progress import Progress
 from forebear.model.settings import Settings
 from forebear.model.snapshot import Layout
-from forebear.store import git
+from forebear.recall.climate import Climate
+from forebear.recall.graph import Book, Graph
+from forebear.search.embedder import Embedder
+from forebear.store import git, places
 from forebear.store.cache import Cache
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import discover
 from forebear.store.disk import cause, read_file
+from forebear.store.draft import TextDraft
 from forebear.store.files import FileStore
 from forebear.store.home import forebear_home, private_folder
 from forebear.store.roots import Roots
+from forebear.store.uses import Uses
+
+T = TypeVar("T")
+
+_TRIES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +57,9 @@ class Context:
         self.progress = progress
         self.cache = Cache(self.private / "cache")
         self.store = FileStore(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
+        self._said: set[str] = set()
+        self.uses = Uses(self.private)
+        self._marks: tuple[str | None, Marks] = None, Marks()
         self.store.recover()
 
     def now(self) -> datetime:
@@ -71,18 +89,75 @@ class Context:
             settings = config.apply(settings, data, ref, trusted=trusted, in_project=self._is_in_project)
         return settings
 
-    def model(self, settings: Settings) -> str | None:
+    def embedder(self, settings: Settings) -> Embedder:
         is_off = os.environ.get("FOREBEAR_EMBEDDINGS", "").lower() in ("off", "0", "false", "no")
-        return None if is_off else settings.model
+        return Embedder(None if is_off else settings.model, self.private / "cache", self.progress)
+
+    def marks(self) -> Marks:
+        ref = places.marks(self.store.private)
+        stamp = self.store.stamp(ref)
+        if self._marks[0] != stamp:
+            self._marks = stamp, records.load(data, Marks, ref) if (data := self.store.read(ref)) else Marks()
+        return self._marks[1]
+
+    def climate(self, settings: Settings, now: datetime) -> Climate:
+        return Climate(self.uses, self.marks(), settings, now)
+
+    def say_once(self, message: str) -> None:
+        if (topic := re.sub(r"[\d,]+", "", message)) not in self._said:
+            self._said.add(topic)
+            self.progress.notice(message)
+
+    def change(self, plan: Callable[[TextDraft], tuple[str, T]], by: str) -> T:
+        """Plan and apply one Change. If somebody saves one of its files meanwhile, plan again from theirs."""
+        tries_left = _TRIES
+        while True:
+            with self.store.lock():
+                self.store.recover()
+                reason, result = plan(draft := TextDraft(self.store))
+                change = draft.change(reason)
+                try:
+                    if change.edits:
+                        self.store.apply(change, by, self.now())
+                except Stale:
+                    if tries_left := tries_left - 1:
+                        continue
+                    raise
+            for warning in change.warnings:
+                self.progress.notice(warning)
+            return result
+
+    def book_of(self, draft: TextDraft, file: str, scope: str) -> tuple[Graph, Book]:
+        """The open file of facts at a ref, and the graph that it is in."""
+        graph = Graph(draft, self.trees(scope), scope)
+        tree = next(tree for tree in graph.trees if refs.is_within(file, tree))
+        return graph, graph.book(Entity.holding(file, tree, scope), file)
+
+    def trees(self, scope: str) -> list[str]:
+        """A scope's `life/` trees, the one that takes new facts first.
+
+        A worktree may be thrown away with all that is in it, so there the private tree comes first.
+        """
+        private = f"{places.of_scope(self.store.private, scope)}/{places.LIFE}"
+        life = self.root / places.LIFE
+        if scope != MAIN or life.is_symlink() or not life.is_dir() or not places.is_life(self.store.names(places.LIFE)):
+            return [private]
+        return [places.LIFE, private] if self.root == self.main else [private, places.LIFE]
 
     def checkout(self) -> Checkout:
         return Checkout(self.root, self.cache, self.home)
 
-    def look(self) -> Look:
-        settings, checkout = self.settings(), self.checkout()
-        layout = discover(checkout, self.main, settings)
+    def layout(self, settings: Settings, checkout: Checkout | None = None) -> Layout:
+        layout = discover(checkout or self.checkout(), self.main, self.store.private, settings)
         self._declare_roots(layout, settings)
-        return Look(settings, checkout, snapshot.read(self.store, layout))
+        return layout
+
+    def look(self) -> Look:
+        """The owner's view, which leaves out threads. Turns are evidence, not memory."""
+        settings, checkout = self.settings(), self.checkout()
+        layout = self.layout(settings, checkout)
+        surfaces = tuple(s for s in layout.surfaces if s.kind != "turns" and not scopes.is_thread(s.scope))
+        return Look(settings, checkout, snapshot.read(self.store, replace(layout, surfaces=surfaces), self.marks()))
 
     def _declare_roots(self, layout: Layout, settings: Settings) -> None:
         """Besides the project, Forebear may write in note folders, and where the user asked for reports."""

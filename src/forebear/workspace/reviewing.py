@@ -69,7 +69,7 @@ def silence(context: Context, finding_id: str, why: str, by: str) -> Operation:
     if finding is None:
         raise NotFound(f"There is no finding {finding_id}. `forebear check --all` lists them.")
     checkout = context.checkout()
-    is_shared = all(checkout.is_listed(refs.split_line(ref)[0]) for ref in finding.refs)
+    is_shared = all(checkout.is_listed(refs.file_of(ref)) for ref in finding.refs)
     ref = config.PROJECT_FILE if is_shared else f"{context.store.private}/{config.USER_FILE}"
     before = context.store.read(ref)
     edit = Edit(ref, before, config.with_silence(before, finding, secrets.mask(why)))

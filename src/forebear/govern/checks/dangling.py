@@ -17,6 +17,13 @@ def find(survey: Survey) -> Iterator[Finding]:
     for indexes in survey.snapshot.indexes.values():
         for index in indexes:
             yield from _in_index(index, survey)
+    facts = [memory for memory in survey.snapshot.memories if memory.kind == "fact"]
+    ids = {name for fact in facts for name in (fact.slug, *fact.values("id"))}
+    for fact in facts:
+        for missing in set(fact.values("superseded_by")) - ids:
+            if not re.fullmatch(r"m[0-9a-f]{11}", missing) and " " not in missing:  # forgotten, or a remark
+                message = f"It is superseded by {missing}, and no fact has that id."
+                yield Finding("dangling", (fact.ref,), message, (f"{fact.ref} → {missing}",), possible=True)
     for flaw in survey.snapshot.flaws:
         if flaw.kind == "missing":
             message = f"It imports {flaw.cause}, which does not exist."

@@ -1,8 +1,8 @@
-"""Notes that say the same thing, and are no lesson to graduate."""
+"""Notes and facts that say the same thing, and are no lesson to graduate."""
 
 from collections.abc import Iterator
 
-from forebear.govern import prose
+from forebear.govern import fact_twins, prose
 from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy
@@ -10,6 +10,17 @@ from forebear.model.wording import count, listing, shorten
 
 
 def find(survey: Survey) -> Iterator[Finding]:
+    yield from _notes(survey)
+    for facts, score in fact_twins.group(survey.snapshot.facts, survey.vectors):
+        places = tuple(fact.ref for fact in facts)
+        entities = listing(fact.name for fact in facts)
+        said = f"{len(facts)} facts under {entities} {'' if score == 1 else 'may '}say the same"
+        quotes = tuple(Quote(fact.ref, shorten(fact.body, 200)) for fact in facts)
+        message = f"{said}: “{shorten(facts[0].body, 160)}”"
+        yield Finding("duplicate", places, message, places, quotes, score < 1, score, len(facts), places)
+
+
+def _notes(survey: Survey) -> Iterator[Finding]:
     for twins in survey.duplicates:
         pieces, lead = twins.pieces, twins.pieces[0]
         is_event = any(prose.is_event(piece.memory) for piece in pieces)

@@ -6,7 +6,6 @@ from datetime import date
 
 from forebear.formats import dates, markdown
 from forebear.govern.survey import Survey
-from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy, Splice
 from forebear.model.memory import Memory
 from forebear.model.wording import count, listing, shorten
@@ -39,9 +38,11 @@ _HISTORY = re.compile(
 
 def find(survey: Survey) -> Iterator[Finding]:
     snapshot = survey.snapshot
+    facts = [fact.ref for fact in snapshot.facts if fact.values("status") not in (("completed",), ("done",))]
     indexes = [ref for each in snapshot.indexes.values() for ref in each]
     for ref in (
         *(note.ref for note in survey.live_notes),
+        *facts,
         *indexes,
         *(file.ref for file in snapshot.instructions),
     ):
@@ -67,7 +68,7 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 
 def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[tuple[date, bool, Quote, Splice | None]]:
-    text, today = survey.snapshot.documents[ref].text, survey.snapshot.now.date()
+    text, today = survey.snapshot.text(ref), survey.snapshot.now.date()
     if not _ANY_CUE.search(text):
         return
     lines = text.split("\n")
@@ -97,10 +98,14 @@ def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[tuple[dat
             day = mention.in_year(anchor.year + 1)
         if day < today and not (note and note.written and day < note.written):
             sentence = markdown.plain(text[mention.start - len(before) : mention.end + len(after)])
-            splice = None if in_header else Splice.of(ref, lines[number - 1], column, column, _MARK)
+            splice = (
+                None
+                if in_header or ref not in survey.snapshot.documents
+                else Splice.of(ref, lines[number - 1], column, column, _MARK)
+            )
             yield (
                 day,
                 mention.has_year or bool(stated),
-                Quote(refs.at_line(ref, number), shorten(sentence, 200)),
+                Quote(survey.snapshot.place(ref, number), shorten(sentence, 200)),
                 splice,
             )

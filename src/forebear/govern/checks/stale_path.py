@@ -34,6 +34,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     documents = [
         *(note.ref for note in survey.live_notes if not snapshot.folders[note.surface].everywhere),
         *(ref for folder, each in snapshot.indexes.items() if not snapshot.folders[folder].everywhere for ref in each),
+        *(fact.ref for fact in snapshot.facts if fact.type != "milestone"),
         *(document.ref for document in snapshot.doctrine),
         *(file.ref for file in snapshot.instructions if not file.everywhere),
     ]
@@ -43,7 +44,7 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 
 def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | None:
-    text, memory = survey.snapshot.documents[ref].text, survey.snapshot.by_ref.get(ref)
+    text, memory = survey.snapshot.text(ref), survey.snapshot.by_ref.get(ref)
     cited: dict[str, list[re.Match[str]]] = defaultdict(list)
     names_another_repository = re.search(r"(?i)\b(?:separate|another|other|sibling) (?:git )?repo", text)
     for match in _PATH.finditer(text):
@@ -65,7 +66,7 @@ def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | Non
         fate = f"moved to {deletion.moved_to}" if deletion.moved_to else "deleted"
         phrases.append(f"{path} ({fate} in {deletion.commit}, {deletion.day})")
         number, _ = markdown.position(text, matches[0].start())
-        quotes.append(Quote(refs.at_line(ref, number), shorten(lines[number - 1], 200)))
+        quotes.append(Quote(survey.snapshot.place(ref, number), shorten(lines[number - 1], 200)))
         for match in matches:
             number, column = markdown.position(text, match.start())
             if in_prose[match.start()] != " " and number >= (memory.body_line if memory else 1):
@@ -88,7 +89,7 @@ def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | Non
         # A bare file name may be that of a file in another repository.
         possible=not any("/" in m[0] or m[0].rstrip(".") == path for path, found in cited.items() for m in found),
         strength=len(cited) + 10 * (memory is None),
-        remedy=remedy if splices else None,
+        remedy=remedy if splices and ref in survey.snapshot.documents else None,
     )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from forebear.formats import dates, markdown
 from forebear.govern.survey import Survey
-from forebear.model import refs
 from forebear.model.finding import Finding, Quote
 from forebear.model.memory import Memory
 from forebear.model.wording import listing, shorten
@@ -36,7 +35,7 @@ _SUPPOSING = re.compile(r"(?i)\b(?:if|would|could|might|added)\b[^.;]{0,40}$")
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    for note in survey.live_notes:
+    for note in (*survey.live_notes, *survey.snapshot.facts):
         if found := list(_leanings(note, survey)):
             advice = {why for _, why, _ in found}
             yield Finding(
@@ -71,4 +70,4 @@ def _leanings(note: Memory, survey: Survey) -> Iterator[tuple[str, str, Quote]]:
             matches += [(match, "Give the date.") for match in relative]
         for match, advice in matches:
             number = block.line + text.count("\n", 0, match.start())
-            yield match[0], advice, Quote(refs.at_line(note.ref, number), shorten(lines[number - 1], 200))
+            yield match[0], advice, Quote(survey.snapshot.place(note.ref, number), shorten(lines[number - 1], 200))

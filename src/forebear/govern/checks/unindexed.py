@@ -16,7 +16,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     snapshot = survey.snapshot
     missing = defaultdict(list)
     for note in survey.live_notes:
-        if not _is_listed(note, survey):
+        if snapshot.folders[note.surface].kind != "private-notes" and not _is_listed(note, survey):
             missing[note.surface].append(note)
     for folder, notes in missing.items():
         index = snapshot.main_index(folder)

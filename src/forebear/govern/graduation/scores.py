@@ -26,7 +26,7 @@ def warnings(snapshot: Snapshot) -> Iterator[str]:
         index = snapshot.main_index(folder.ref)
         if folder.required and (ref := next((r for r in (folder.ref, index) if r in unreadable), None)):
             raise Unreadable(ref, unreadable[ref])
-        if index is None and folder.ref in with_notes:
+        if index is None and folder.ref in with_notes and folder.kind != "private-notes":
             problem = f"{folder.ref} has notes but no MEMORY.md."
             if folder.required:
                 raise Refused(f"{problem} Restore it, or let `forebear review` write one.")

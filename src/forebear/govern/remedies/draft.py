@@ -1,19 +1,19 @@
-"""A Change in the making. Planners edit LF text here; each file's own form is put back at the end."""
+"""A remedy's Change in the making, with all that its planner may consult."""
 
 import shlex
 from dataclasses import dataclass, replace
 
-from forebear.formats import note, text
+from forebear.formats import note
 from forebear.govern import prose
 from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
 from forebear.model import refs
-from forebear.model.change import Change, Edit
-from forebear.model.errors import NotText, Refused, Stale, Unreadable
+from forebear.model.errors import Stale
 from forebear.model.finding import Part
 from forebear.model.snapshot import Snapshot
 from forebear.store.base import Store
 from forebear.store.checkout import Checkout
+from forebear.store.draft import TextDraft
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,41 +33,15 @@ class Choice:
         return " ".join(f"{flag} {shlex.quote(value)}" for flag, value in picks if value)
 
 
-class Draft:
+class Draft(TextDraft):
     def __init__(
         self, store: Store, checkout: Checkout, snapshot: Snapshot, resolver: Resolver, choice: Choice
     ) -> None:
+        super().__init__(store)
         self.checkout = checkout
         self.snapshot = snapshot
         self.resolver = resolver
         self.choice = choice
-        self.warnings: list[str] = []
-        self._store = store
-        self._before: dict[str, bytes | None] = {}
-        self._after: dict[str, str | None] = {}
-
-    def exists(self, ref: str) -> bool:
-        return self._after[ref] is not None if ref in self._after else self._original(ref) is not None
-
-    def text(self, ref: str) -> str:
-        if ref in self._after:
-            return self._after[ref] or ""
-        try:
-            return text.decode(self._original(ref) or b"")
-        except NotText as error:
-            raise Unreadable(ref, str(error)) from None
-
-    def lines(self, ref: str) -> list[str]:
-        return content.removesuffix("\n").split("\n") if (content := self.text(ref)) else []
-
-    def set_lines(self, ref: str, lines: list[str]) -> None:
-        """A file that had no final newline gets none."""
-        current = self.text(ref)
-        self.write(ref, "\n".join(lines) + "\n" * bool(lines and (not current or current.endswith("\n"))))
-
-    def write(self, ref: str, content: str | None) -> None:
-        self._original(ref)
-        self._after[ref] = content
 
     def piece(self, part: Part) -> Piece:
         memory = self.snapshot.by_ref.get(part.ref)
@@ -90,22 +64,8 @@ class Draft:
     def route(self, source: str, target: str) -> str:
         return refs.route(source, target, self.snapshot.layout.main)
 
-    def change(self, reason: str) -> Change:
-        edits = []
-        for ref, content in self._after.items():
-            before = self._before[ref]
-            try:
-                after = None if content is None else text.encode(content, before)
-            except NotText as error:
-                raise Refused(f"Cannot edit {ref}: {error}.") from None
-            if after != before:
-                edits.append(Edit(ref, before, after))
-        return Change(reason, tuple(edits), tuple(dict.fromkeys(self.warnings)))
-
-    def _original(self, ref: str) -> bytes | None:
-        if ref not in self._before:
-            data = self._before[ref] = self._store.read(ref)
-            seen = self.snapshot.documents.get(ref)
-            if seen and (data is None or refs.digest(data) != seen.digest):
-                raise Stale(ref)
-        return self._before[ref]
+    def _read(self, ref: str) -> bytes | None:
+        data, seen = self.store.read(ref), self.snapshot.documents.get(ref)
+        if seen and (data is None or refs.digest(data) != seen.digest):
+            raise Stale(ref)
+        return data

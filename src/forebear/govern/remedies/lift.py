@@ -21,7 +21,7 @@ _SLUG_WORDS = 6
 
 
 def slug(lead: Piece) -> str:
-    if not lead.passage:
+    if not lead.passage and not lead.memory.values("recorded"):  # `remember` names its notes by their id
         return lead.memory.slug
     words = [word for word in re.findall(r"[^\W_]+", lead.headline.lower()) if word not in STOP_WORDS - {"not", "no"}]
     return "-".join(words[:_SLUG_WORDS])[:60] or lead.memory.slug

@@ -1,6 +1,6 @@
 """From a remedy to its Change."""
 
-from forebear.govern.remedies import indexing, lift, merge, splice
+from forebear.govern.remedies import indexing, lesson, lift, merge, splice
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
 from forebear.model.change import Change
@@ -16,6 +16,7 @@ _PLANNERS = {
     "retire": merge.retire,
     "list": indexing.list_notes,
     "fit": indexing.fit,
+    "lesson": lesson.plan,
     "splice": splice.plan,
 }
 

@@ -14,20 +14,26 @@ from forebear.store.discovery.agents import agent_contexts
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.instructions import Instructions
 from forebear.store.discovery.notes import note_folders
+from forebear.store.discovery.own import private_surfaces, project_life
 from forebear.store.discovery.tree import Tree
 
 
-def discover(checkout: Checkout, main: Path, settings: Settings) -> Layout:
+def discover(checkout: Checkout, main: Path, private: str, settings: Settings) -> Layout:
     tree = Tree(checkout)
     hosts = Hosts(tree, main, settings.personal)
     targets = Targets.of(settings.targets, tree.is_folder)
     folders = note_folders(tree, hosts, settings)
     notes = {ref for folder in folders for ref in folder.files}
     instructions = Instructions(tree, hosts, folders)
+    # An index that CLAUDE.md imports is still an index, and a note still a note.
+    loaded = [surface for surface in instructions.surfaces() if surface.ref not in notes]
+    lessons = next((s.ref for s in loaded if s.kind == "lessons"), None)
+    is_openclaw = any("openclaw" in s.hosts for s in loaded) and "MEMORY.md" not in notes
     surfaces = [
         *folders,
-        # An index that CLAUDE.md imports is still an index, and a note still a note.
-        *(surface for surface in instructions.surfaces() if surface.ref not in notes),
+        *project_life(tree),
+        *private_surfaces(tree, private),
+        *loaded,
         *_doctrine(tree, targets),
         *agent_contexts(tree, hosts, settings),
     ]
@@ -40,6 +46,7 @@ def discover(checkout: Checkout, main: Path, settings: Settings) -> Layout:
         flaws=tuple(dict.fromkeys(tree.flaws)),
         searched=tuple(dict.fromkeys(tree.searched)),
         rule_file=tree.real(settings.instruction_file or instructions.rule_file()),
+        lessons_file=lessons or ("MEMORY.md" if is_openclaw else f"{private}/MEMORY.md"),
         codex_bytes=hosts.codex_bytes,
     )
     return _without(layout, settings.exclude) if settings.exclude else layout

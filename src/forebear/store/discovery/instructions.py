@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from forebear.formats import frontmatter, instructions, memory_index
 from forebear.model import limits, refs
-from forebear.model.memory import SHARED, Flaw, Surface
+from forebear.model.memory import MAIN, SHARED, Flaw, Surface
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.tree import Tree
 
@@ -104,6 +104,8 @@ class Instructions:
         if known and (host in known.hosts or not at_start):
             return
         surface = known or Surface("instructions", real, SHARED, (real,), everywhere=refs.is_outside(real))
+        if real == memory_index.MAIN:  # curated lessons are for the user's own assistant only
+            surface = replace(surface, kind="lessons", scope=MAIN)
         self._found[real] = replace(surface, hosts=surface.hosts + (host,) * at_start)
         if host in _IMPORTING_HOSTS and len(importers) < limits.IMPORT_HOPS:
             for line, path in instructions.imports(self._tree.peek(real)):

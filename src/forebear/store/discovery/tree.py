@@ -68,7 +68,9 @@ class Tree:
         names = self.entries(folder, report=self.is_there(folder))
         return [ref for name in names if name[0] != "." and self.is_folder(ref := refs.join(folder, name))]
 
-    def walk(self, folder: str, suffix: str = ".md", skip: Callable[[str], bool] = lambda _: False) -> list[str]:
+    def walk(
+        self, folder: str, suffix: str | tuple[str, ...] = ".md", skip: Callable[[str], bool] = lambda _: False
+    ) -> list[str]:
         """The files below a real folder, with symlinks to files resolved."""
         found, waiting = [], [(folder, 0)]
         while waiting:

@@ -1,0 +1,79 @@
+"""Fits the ranker's weights on LoCoMo, and reports how they do on a conversation that they have not seen.
+
+    python benchmarks/tune.py LOCOMO.json
+
+It maximises the likelihood of the evidence under a softmax over each question's candidates.
+"""
+
+import os
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import locomo_data
+import numpy as np
+from scratch import scratch_home
+
+from forebear import Workspace
+from forebear.recall.candidates import Search
+from forebear.recall.weights import SET_BY_HAND
+
+RIDGE = 0.3
+
+
+def examples(folder: Path, path: Path) -> tuple[list[str], list[tuple[int, np.ndarray, np.ndarray]]]:
+    """The cues' names, and for each question its conversation, its candidates' cues and their share of the evidence."""
+    found, seen, real = [], [], Search.candidates
+
+    def watched(search: Search) -> list:
+        seen[:] = real(search)
+        return seen
+
+    for number, conversation in enumerate(locomo_data.load(path)):
+        chat = conversation.write(folder / str(number))
+        with Workspace.open(chat.parent) as workspace, patch.object(Search, "candidates", watched):
+            workspace.ingest([chat])
+            workspace.index()
+            for text, evidence, _ in conversation.questions:
+                workspace.recall(text)
+                names = [name for name in seen[0].cues if name not in SET_BY_HAND]
+                cues = np.array([[each.cues[name] for name in names] for each in seen])
+                found.append((number, cues, np.array([each.brief.id in evidence for each in seen]) / len(evidence)))
+    return names, found
+
+
+def fit(rows: list[tuple[int, np.ndarray, np.ndarray]]) -> np.ndarray:
+    weights = np.zeros(rows[0][1].shape[1])
+    for _ in range(25):  # Newton's method, with steps of at most 1
+        slope, curve = RIDGE * weights, RIDGE * np.eye(len(weights))
+        for _, cues, shares in rows:
+            odds = np.exp(cues @ weights)
+            odds /= odds.sum()
+            mean = odds @ cues
+            slope = slope + shares.sum() * mean - shares @ cues
+            curve += shares.sum() * ((cues.T * odds) @ cues - np.outer(mean, mean))
+        step = np.linalg.solve(curve, slope)
+        weights -= step / max(1, np.abs(step).max())
+    return weights
+
+
+def main(path: Path) -> None:
+    for embeddings in ("off", "on"):
+        os.environ["FOREBEAR_EMBEDDINGS"] = embeddings
+        with scratch_home() as folder:
+            names, rows = examples(folder, path)
+        found = []
+        for left_out in {row[0] for row in rows}:
+            weights = fit([row for row in rows if row[0] != left_out])
+            found += (
+                shares[np.argsort(-cues @ weights)[:10]].sum() for number, cues, shares in rows if number == left_out
+            )
+        reachable = np.mean([shares.sum() for *_, shares in rows])
+        print(
+            f"embeddings {embeddings}: {np.mean(found):.1%} with a conversation left out; {reachable:.1%} among candidates"
+        )
+        print(dict(zip(names, fit(rows).round(1).tolist(), strict=True)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)

@@ -1,0 +1,234 @@
+"""One file of a surface as the records that recall searches. Secrets are masked on the way."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from forebear.formats import (
+    chat,
+    dates,
+    facts,
+    frontmatter,
+    links,
+    markdown,
+    memory_index,
+    note,
+    secrets,
+    supersession,
+    text,
+    views,
+)
+from forebear.model import refs
+from forebear.model.errors import NotText, Unreadable
+from forebear.model.fact import Entity, entity_slug
+from forebear.model.memory import MAIN, Memory, Surface
+from forebear.model.record import Record, memory_id, normalised, wording_digest
+from forebear.store.base import Store
+
+SURFACES = (
+    "auto-memory",
+    "agent-memory",
+    "memory-folder",
+    "private-notes",
+    "life",
+    "lessons",
+    "instructions",
+    "doctrine",
+    "turns",
+)
+_PART_CHARACTERS = 1200
+_QUESTION = re.compile(r"[^.!?。]*[?？]")
+_OPENING_TURNS = 2
+
+
+def read(store: Store, ref: str, surface: Surface) -> list[Record]:
+    """Raises Unreadable."""
+    content = _text(store, ref)
+    if surface.kind == "turns":
+        return list(_turns(content, ref))
+    if surface.kind == "life":
+        return list(_of_entity(store, content, ref, Entity.holding(ref, surface.ref, surface.scope)))
+    content = secrets.mask(content)
+    if surface.kind in ("instructions", "lessons"):
+        return list(_paragraphs(content, ref, "lesson" if surface.kind == "lessons" else "doctrine", surface.scope))
+    if memory_index.is_index(ref):  # its pointers say nothing that the notes do not
+        return [each for each in _paragraphs(content, ref, "note", surface.scope) if not links.find(each.text)]
+    memory, _ = note.parse(content, ref, surface)
+    if memory.kind == "daily":
+        day = _seconds(dates.moment(memory.written))
+        return [replace(each, at=day) for each in _paragraphs(content, ref, "daily", surface.scope)]
+    return list(_parts(memory, surface))
+
+
+def turn_digest(turn: chat.Turn) -> str:
+    return wording_digest(turn.scope or MAIN, turn.text, f"{turn.session} {turn.id.partition('~')[0]}")
+
+
+def _text(store: Store, ref: str) -> str:
+    try:
+        return text.decode(store.read(ref) or b"")
+    except NotText as error:
+        raise Unreadable(ref, str(error)) from None
+
+
+def _seconds(moment: datetime | None) -> float | None:
+    return moment.timestamp() if moment else None
+
+
+def _parts(memory: Memory, surface: Surface) -> Iterator[Record]:
+    is_ours = surface.kind == "private-notes" and bool(memory.values("recorded"))
+    written = (
+        dates.moment(value) for key in ("created", "date", "modified", "ratified_on") for value in memory.values(key)
+    )
+    own = supersession.about_itself(memory)
+    is_superseded = own is not None and own.sure
+    others = (name for declared in supersession.about_others(memory) if declared.sure for name in declared.names)
+    body = memory.body.strip()
+    whole = Record(
+        id=memory.slug if is_ours else memory_id(memory.ref),
+        kind=memory.kind,
+        scope=memory.scope,
+        ref=memory.ref,
+        text=body,
+        heading="" if is_ours else memory.title,
+        category="rule"
+        if memory.values("status") == ("law",)
+        else "".join(memory.values("category")[:1]) or memory.type or "",
+        status="superseded" if is_superseded else "active",
+        at=_seconds(next(filter(None, written), None) or dates.moment(memory.written)),
+        ends=0.0 if is_superseded else None,
+        recorded=_seconds(dates.moment(memory.values("recorded")[0])) if is_ours else None,
+        digest=wording_digest(memory.scope, body or memory.description, ""),
+        name=_name(memory, memory.slug),
+        replaces=tuple({_name(memory, name): None for name in others}.keys() - {_name(memory, memory.slug)}),
+    )
+    chunks = list(_chunks(memory)) or [(memory.body_line, "")]
+    for part, (line, words) in enumerate(chunks):
+        if not part and normalised(memory.description) not in normalised(words):
+            words = f"{memory.description}\n\n{words}".strip()
+        if words:
+            ref, thread = refs.at_line(memory.ref, line) if part else memory.ref, memory.ref * (len(chunks) > 1)
+            yield replace(
+                whole, ref=ref, text=words, part=part, thread=thread, gist=f"{whole.heading}. {words}" * (not is_ours)
+            )
+
+
+def _name(memory: Memory, name: str) -> str:
+    return refs.short_digest(memory.surface, links.name_key(refs.name(name)))
+
+
+def _chunks(memory: Memory) -> Iterator[tuple[int, str]]:
+    """A long note in parts that end at a blank line where they can, each with its first line."""
+    held: list[str] = []
+    start, size = memory.body_line, 0
+    for number, line in enumerate(memory.body.split("\n"), memory.body_line):
+        is_break = not line.strip() or bool(markdown.BULLET.match(line))
+        if size > _PART_CHARACTERS * (0.7 if is_break else 2):
+            yield start, "\n".join(held).strip()
+            held, size = [], 0
+        if held or line.strip():
+            start = start if held else number
+            held.append(line)
+            size += len(line)
+    if held:
+        yield start, "\n".join(held).strip()
+
+
+def _paragraphs(content: str, ref: str, kind: str, scope: str) -> Iterator[Record]:
+    """For files of many small memories: each paragraph or list item is one."""
+    front, heading = frontmatter.parse(content), ""
+    for block in markdown.blocks(markdown.without_block_comments(front.body), front.body_line):
+        if block.kind == "heading":
+            heading = markdown.plain(block.text)
+        elif re.search(r"\w", words := markdown.without_bullet(block.text)):
+            place = refs.at_line(ref, block.line)
+            digest = wording_digest(scope, words, ref)
+            category = "rule" if kind == "doctrine" else "lesson" if kind == "lesson" else ""
+            yield Record(
+                memory_id(ref, words), kind, scope, place, words, heading=heading, category=category, digest=digest
+            )
+
+
+def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator[Record]:
+    name, is_archived = entity.slug.replace("-", " "), entity.group == "archives"
+    if facts.is_facts_file(ref):
+        yield from _facts(facts.FactFile(content, ref), ref, entity)
+    elif ref.lower().endswith(".md"):
+        # A line that repeats a fact would go on being found after the fact is superseded.
+        stated = {normalised(fact) for fact in _fact_texts(store, entity)}
+        for each in _paragraphs(secrets.mask(views.handwritten(content)), ref, "summary", entity.scope):
+            if normalised(markdown.plain(each.text)) not in stated and not re.match(r"(?i)\W*last updated", each.text):
+                status = "archived" if is_archived else "active"
+                yield replace(each, heading=name, entity=entity.slug, status=status, gist=f"{name}: {each.text}")
+
+
+def _fact_texts(store: Store, entity: Entity) -> Iterator[str]:
+    for ref in filter(facts.is_facts_file, (f"{entity.folder}/{name}" for name in store.names(entity.folder))):
+        try:
+            yield from (markdown.plain(fact.text) for fact in facts.FactFile(_text(store, ref), ref).facts)
+        except Unreadable:
+            continue  # reported when that file is read
+
+
+def _facts(file: facts.FactFile, ref: str, entity: Entity) -> Iterator[Record]:
+    slug, is_archived = entity.slug, entity.group == "archives"
+    name, by_id = slug.replace("-", " "), {fact.id: fact for fact in reversed(file.facts)}
+    for fact in file.facts:
+        successor = by_id.get(fact.superseded_by)
+        ends = _seconds(fact.ends or (successor.at if successor else None))
+        words = secrets.mask(fact.text).encode(errors="replace").decode()
+        is_named = name in words.casefold()
+        yield Record(
+            id=entity.id_of(fact),
+            kind="fact",
+            scope=entity.scope,
+            ref=facts.ref_of(ref, fact),
+            text=words,
+            heading=f"{'' if is_named else name} {fact.key}",
+            gist="" if is_named else f"{name}: {words}",
+            entity=slug,
+            related=tuple(entity_slug(refs.name(each.strip("/[]"))) for each in fact.related),
+            category=fact.category,
+            status="archived"
+            if is_archived or fact.status == "archived"
+            else "superseded"
+            if fact.is_over
+            else fact.status,
+            at=_seconds(fact.at),
+            starts=_seconds(fact.at) if fact.key else None,
+            ends=0.0 if fact.is_over and ends is None else ends,
+            recorded=_seconds(fact.recorded),
+            last_used=_seconds(fact.last_used),
+            digest=entity.digest_of(fact.text),
+        )
+
+
+def _turns(content: str, ref: str) -> Iterator[Record]:
+    sessions = defaultdict(list)
+    for turn in chat.copied_turns(content, ref):
+        sessions[f"{turn.scope}\0{turn.file}\0{turn.session}"].append(turn)
+    for thread, turns in sessions.items():
+        # People address each other by name, which says nothing about what they are saying.
+        names = "|".join(map(re.escape, sorted({turn.speaker for turn in turns if chat.is_name(turn.speaker)})))
+        addressing, question = re.compile(rf"\b(?:{names or '(?!)'})\b"), ""
+        for turn in turns:
+            at = datetime.fromisoformat(turn.at).timestamp() if turn.at else None
+            yield Record(
+                id=turn.id,
+                kind="turn",
+                scope=turn.scope or MAIN,
+                ref=refs.at_line(turn.file, turn.line),
+                text=turn.text,
+                thread=thread,
+                gist=addressing.sub("", f"{question[-300:]} {turn.text[:2000]}"),
+                category=turn.role,
+                speaker=turn.speaker,
+                answers=bool(question),
+                opens=turn.place < _OPENING_TURNS,
+                at=at,
+                recorded=at or 0.0,
+                digest=turn_digest(turn),
+            )
+            question = "".join(_QUESTION.findall(turn.text[-600:])[-1:])

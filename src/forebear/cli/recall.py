@@ -1,0 +1,100 @@
+"""forebear recall, wake, index and tend"""
+
+from typing import Any
+
+import click
+
+from forebear.cli.remember import scope_option
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say, show_text, styled
+from forebear.formats.records import to_plain
+from forebear.model.record import RECORD_KINDS, Hit
+from forebear.model.wording import count, shorten
+
+_TEXT_SHOWN = 480
+
+
+@command
+@click.argument("query")
+@click.option("-k", type=int, default=10, show_default=True, help="At most this many results.")
+@scope_option
+@click.option("--all", is_flag=True, help="The owner's view: every scope except threads.")
+@click.option("--kind", multiple=True, type=click.Choice(RECORD_KINDS), help="Only this kind.")
+@click.option("--entity", metavar="E", help="Only what is about this entity, or said by this speaker.")
+@click.option("--as-of", metavar="DATE", help="What held then.")
+@click.option("--since", metavar="DATE", help="Only what is dated then or later.")
+@click.option("--until", metavar="DATE", help="Only what is dated then or earlier.")
+@click.option("--archived", is_flag=True, help="Include archived memories.")
+@click.option("--budget", metavar="TOKENS", type=click.IntRange(0), help="At most this much text.")
+@click.option("--explain", is_flag=True, help="Show each score's parts.")
+def recall(session: Session, query: str, explain: bool, **options: Any) -> None:
+    """Search notes, facts, daily notes, doctrine and chat."""
+    hits = session.workspace.recall(query, **options)
+    if session.as_json:
+        session.emit(results=[{k: v for k, v in to_plain(hit).items() if explain or k != "parts"} for hit in hits])
+        return
+    for hit in hits:
+        _show(hit, explain, session.workspace.private.as_posix())
+    if not hits:
+        say("Nothing is known about that.")
+
+
+def _show(hit: Hit, explain: bool, private: str) -> None:
+    say(f"{hit.speaker}: " * bool(hit.speaker) + shorten(hit.text, _TEXT_SHOWN))
+    age = (
+        "undated"
+        if hit.age_days is None
+        else f"{hit.date}, " + (f"{count(hit.age_days, 'day')} old" if hit.age_days else "today")
+    )
+    facts = [
+        hit.kind + f" about {hit.entity}" * bool(hit.entity),
+        age,
+        hit.status,
+        hit.temperature * (hit.kind != "turn"),
+    ]
+    facts += [hit.scope * (hit.scope != "agent/main"), hit.ref * (not hit.ref.startswith(private))]
+    click.echo(
+        f"  {styled(hit.id, fg='cyan')}  " + styled(" · ".join(filter(None, facts)).replace("\n", " "), dim=True)
+    )
+    if explain:
+        parts = sorted(hit.parts.items(), key=lambda part: -abs(part[1]))
+        say(f"{hit.score:.2f} = " + ", ".join(f"{name} {value:+.2f}" for name, value in parts), indent=2, dim=True)
+    say()
+
+
+@command
+@scope_option
+@click.option("--budget", metavar="TOKENS", type=click.IntRange(0), help="By default, the setting `wake_budget`.")
+@click.option("--host", metavar="HOST", help="Skip what this host loads by itself, such as claude-code.")
+def wake(session: Session, scope: str | None, budget: int | None, host: str | None) -> None:
+    """Print what an agent should know when it starts."""
+    brief = session.workspace.wake(scope=scope, budget=budget, host=host)
+    if session.as_json:
+        session.emit(brief)
+    elif brief.text:
+        show_text(brief.text)
+    else:
+        say(
+            "Nothing fits the budget."
+            if any(o.why == "budget" for o in brief.omitted)
+            else "There is nothing to wake with yet.",
+            err=True,
+        )
+
+
+@command
+@click.option("--rebuild", is_flag=True, help="Start from nothing.")
+def index(session: Session, rebuild: bool) -> None:
+    """Bring words and vectors up to date."""
+    size = session.workspace.index(rebuild=rebuild)
+    session.emit(records=size) if session.as_json else say(f"The index is current, with {count(size, 'record')}.")
+
+
+@command
+def tend(session: Session) -> None:
+    """Write use counts into facts, and refresh summaries and maps."""
+    written = session.workspace.tend()
+    if session.as_json:
+        session.emit(written=written)
+    else:
+        say(f"Updated {count(len(written), 'file')}." if written else "Everything was current.")

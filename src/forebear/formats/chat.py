@@ -1,0 +1,67 @@
+"""Plain chat as JSON Lines, and Forebear's own copy of its turns."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from forebear.formats import dates
+from forebear.formats.records import FORMAT, to_plain
+from forebear.model.errors import Unreadable
+
+_HEADER = json.dumps({"format": FORMAT}) + "\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    session: str
+    role: str
+    speaker: str
+    at: str
+    text: str
+    file: str
+    line: int
+    scope: str = ""
+    place: int = 0
+    """Its place in its session, from 0."""
+
+
+def is_name(speaker: str) -> bool:
+    return speaker.lower() not in ("", "user", "assistant", "human", "system", "agent", "bot", "ai", "tool")
+
+
+def read_turn(line: str, file: str, number: int, default_session: str) -> Turn | None:
+    """None for a line that is no turn."""
+    try:
+        values = {key.lower(): value for key, value in json.loads(line).items()}
+    except (ValueError, AttributeError, RecursionError):
+        return None
+
+    def word(key: str) -> str:
+        value = values.get(key)
+        # JSON can spell half of a surrogate pair, which nothing downstream can store.
+        return str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
+
+    if not (text := word("text") or word("content")):
+        return None
+    at = dates.moment(word("at") or word("timestamp"))
+    session, role = word("session") or default_session, word("role").lower() or "user"
+    return Turn(word("id"), session, role, word("speaker"), at.isoformat() if at else "", text, file, number)
+
+
+def copy_lines(turns: list[Turn], is_new_file: bool) -> bytes:
+    lines = (json.dumps(to_plain(turn), ensure_ascii=False) + "\n" for turn in turns)
+    return (_HEADER * is_new_file + "".join(lines)).encode(errors="backslashreplace")
+
+
+def copied_turns(text: str, ref: str) -> Iterator[Turn]:
+    """A line that a crash cut short is passed over. The next ingest copies its turn again."""
+    for line in text.split("\n"):
+        try:
+            values: dict[str, Any] = json.loads(line)
+            if values.get("format", FORMAT) > FORMAT:
+                raise Unreadable(ref, "it is from a newer Forebear; upgrade to open it")
+            yield Turn(**values)
+        except (ValueError, TypeError, AttributeError):
+            continue

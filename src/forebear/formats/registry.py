@@ -1,0 +1,48 @@
+"""life/entities.json: the aliases of a tree's entities, and the relations between them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from forebear.formats import records
+from forebear.model.fact import entity_slug
+
+FILE = "entities.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    subject: str
+    kind: str
+    object: str
+
+
+@dataclass(frozen=True, slots=True)
+class Registry:
+    aliases: dict[str, str] = field(default_factory=dict)
+    """From the slug of each alias to the slug of its entity."""
+    relations: tuple[Relation, ...] = ()
+
+    @classmethod
+    def joined(cls, registries: Iterable["Registry"]) -> "Registry":
+        """Where two give one alias, the first wins."""
+        every = list(registries)
+        if len(every) == 1:
+            return every[0]
+        aliases = {alias: slug for each in reversed(every) for alias, slug in each.aliases.items()}
+        return cls(aliases, tuple(dict.fromkeys(relation for each in every for relation in each.relations)))
+
+    def slug(self, name: str) -> str:
+        slug = entity_slug(name.strip("/").rpartition("/")[2])
+        return self.aliases.get(slug, slug)
+
+    def neighbours(self, slug: str) -> list[str]:
+        ends = ((self.slug(each.subject), self.slug(each.object)) for each in self.relations)
+        return [other if one == slug else one for one, other in ends if slug in (one, other)]
+
+
+def parse(text: str, ref: str) -> Registry:
+    return records.load(text.encode(), Registry, ref) if text.strip() else Registry()
+
+
+def render(registry: Registry) -> str:
+    return records.dump(registry, indent=2).decode() + "\n"

@@ -1,0 +1,104 @@
+"""The knowledge graph: entities, and their atomic facts."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from forebear.model import refs
+from forebear.model.record import memory_id, wording_digest
+
+GROUPS = {
+    "projects": "projects",
+    "people": "areas/people",
+    "companies": "areas/companies",
+    "resources": "resources",
+    "archives": "archives",
+}
+_OVER = ("superseded", "deprecated", "obsolete", "outdated", "replaced", "retracted", "invalid", "deleted")
+
+
+@lru_cache(maxsize=20_000)
+def entity_slug(name: str) -> str:
+    """One spelling for "Zoë Ng", "zoe_ng" and "ZOE-NG"."""
+    plain = (
+        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+        .replace("+", " plus ")
+        .replace("#", " sharp ")
+    )
+    return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFC", plain).casefold()).strip("-")[:60]
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    tree: str
+    """The ref of its `life/` folder."""
+    path: str
+    scope: str
+
+    @classmethod
+    def holding(cls, ref: str, tree: str, scope: str) -> "Entity":
+        return cls(tree, refs.parent(ref)[len(tree) + 1 :], scope)
+
+    @property
+    def folder(self) -> str:
+        return f"{self.tree}/{self.path}"
+
+    @property
+    def slug(self) -> str:
+        return entity_slug(refs.name(self.path))
+
+    @property
+    def group(self) -> str:
+        parts = self.path.lower().split("/")
+        return "archives" if parts[0].startswith("archive") else parts[-2] if len(parts) > 1 else "other"
+
+    def id_of(self, fact: "Fact") -> str:
+        """A file's own ids are unique only within it."""
+        place = "private" if refs.is_outside(self.tree) else self.tree
+        return fact.uid or memory_id(self.scope, place, self.path, fact.id, str(fact.repeat))
+
+    def digest_of(self, text: str) -> str:
+        return wording_digest(self.scope, text, self.slug)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    source: str
+    at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    position: int
+    id: str
+    text: str
+    repeat: int = 0
+    """How many earlier facts in the file have the same id."""
+    uid: str = ""
+    """Its id in the workspace, written down so that it survives a move."""
+    category: str = ""
+    status: str = "active"
+    key: str = ""
+    at: datetime | None = None
+    ends: datetime | None = None
+    recorded: datetime | None = None
+    superseded_by: str = ""
+    source: str = ""
+    also_from: tuple[Source, ...] = ()
+    related: tuple[str, ...] = ()
+    last_used: datetime | None = None
+    uses: int = 0
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (Source(self.source, self.at),) * bool(self.source) + self.also_from
+
+    def holds(self, moment: datetime) -> bool:
+        has_begun = not (self.key and self.at and self.at > moment)
+        return has_begun and (self.ends > moment if self.ends else not self.is_over)
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in _OVER or bool(self.superseded_by)

@@ -1,0 +1,115 @@
+"""What recall searches, and what it returns."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import date
+
+from forebear.model import refs
+
+RECORD_KINDS = ("note", "fact", "summary", "daily", "lesson", "doctrine", "turn")
+_WORD = re.compile(r"[\u3040-\ud7af]{2}|[^\s\u3040-\ud7af]+")
+_WORDS_FOR_A_MATCH = 4
+
+
+def normalised(text: str) -> str:
+    """Two texts that are equal in this form say the same thing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!。 ")
+
+
+def wording_digest(scope: str, text: str, place: str) -> str:
+    """The same for the same words anywhere in a scope. But "Yes, do that" is the same only in one place."""
+    words = normalised(text)
+    is_distinctive = len(_WORD.findall(words[:200])) >= _WORDS_FOR_A_MATCH
+    return refs.short_digest(scope, words, "" if is_distinctive else place, length=16)
+
+
+def memory_id(*parts: str) -> str:
+    return "m" + refs.short_digest(*parts, length=11)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A memory, or one part of a long one. Times are seconds since the epoch."""
+
+    id: str
+    kind: str
+    scope: str
+    ref: str
+    text: str
+    part: int = 0
+    thread: str = ""
+    """Records that share one are each other's context, in order: a session's turns, a note's parts."""
+    heading: str = ""
+    """Searched along with the text."""
+    gist: str = ""
+    """What its vector is made from, if not the text."""
+    entity: str = ""
+    related: tuple[str, ...] = ()
+    category: str = ""
+    speaker: str = ""
+    answers: bool = False
+    """It follows a question."""
+    opens: bool = False
+    """It is among the first turns of a session, where people bring their news."""
+    status: str = "active"
+    at: float | None = None
+    starts: float | None = None
+    ends: float | None = None
+    recorded: float | None = None
+    """When Forebear wrote it. A memory without this was imported."""
+    last_used: float | None = None
+    digest: str = ""
+    """Of the whole memory's wording."""
+    name: str = ""
+    replaces: tuple[str, ...] = ()
+    """The `name`s of the notes that it declares superseded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    scopes: tuple[str, ...] | None
+    """None is the owner's view: everything except threads."""
+    kinds: tuple[str, ...] = ()
+    entity: str = ""
+    since: float | None = None
+    until: float | None = None
+    undated: bool = True
+    """Whether a record without a time passes `since` and `until`."""
+    archived: bool = False
+    valid_at: float = field(default=0.0, compare=False)
+    """Left out of comparisons, since it moves with the clock."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    kind: str
+    text: str
+    ref: str
+    score: float
+    scope: str
+    entity: str | None
+    category: str | None
+    speaker: str | None
+    date: date | None
+    age_days: int | None
+    status: str
+    temperature: str
+    parts: dict[str, float]
+    """What each cue added to the score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    id: str
+    kind: str
+    ref: str
+    text: str
+    scope: str
+    entity: str | None = None
+    is_new: bool = True
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str | None = None
+    """Set when a later value was already known."""
+    redacted: int = 0

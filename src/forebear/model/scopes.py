@@ -1,0 +1,37 @@
+"""Who may recall a memory. Scopes are walls."""
+
+import re
+from collections.abc import Mapping
+
+from forebear.model.errors import Refused
+from forebear.model.memory import SHARED
+
+_SCOPE = re.compile(r"(?:agent|role|thread)/(?![.~])[^\x00-\x1f/\\:*?\"<>|]{1,100}")
+_ADDRESS = re.compile(r"ac://memory/(?:(instance|template)/([^/]+)|actant/learnings)/?")
+
+
+def parse(text: str) -> str:
+    """A scope from its name or its layer address."""
+    scope = text
+    if address := _ADDRESS.fullmatch(text):
+        scope = f"{'agent' if address[1] == 'instance' else 'role'}/{address[2]}" if address[1] else SHARED
+    if scope != SHARED and (not _SCOPE.fullmatch(scope) or ".." in scope):
+        raise Refused(f"{text!r} is no scope. Use agent/NAME, role/NAME, thread/ID or shared.")
+    return scope
+
+
+def address(scope: str) -> str | None:
+    kind, _, name = scope.partition("/")
+    layer = {"agent": f"instance/{name}", "role": f"template/{name}", SHARED: "actant/learnings"}.get(kind)
+    return f"ac://memory/{layer}/" if layer else None
+
+
+def is_thread(scope: str) -> bool:
+    return scope.startswith("thread/")
+
+
+def readable(scope: str, roles: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
+    """The scope itself, an agent's roles, and `shared`."""
+    kind, _, name = scope.partition("/")
+    mine = (f"role/{role}" for role, agents in roles.items() if kind == "agent" and name in agents)
+    return tuple(dict.fromkeys([scope, *mine, SHARED]))

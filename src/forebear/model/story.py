@@ -1,0 +1,64 @@
+"""What the commands about one memory, or one entity, return."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from forebear.model.change import Operation
+from forebear.model.fact import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """A fact, with the period in which it held."""
+
+    id: str
+    text: str
+    valid_from: datetime | None
+    valid_until: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    id: str
+    kind: str
+    text: str
+    ref: str
+    scope: str
+    address: str | None
+    entity: str | None
+    status: str
+    valid_from: datetime | None
+    valid_until: datetime | None
+    sources: tuple[Source, ...]
+    replaced: tuple[Version, ...]
+    replaced_by: Version | None
+    uses: int
+    last_used: datetime | None
+    temperature: str
+    pinned: bool
+    ratified_by: str | None
+    changes: tuple[Operation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Forgetting:
+    id: str
+    purged: bool
+    erased_changes: tuple[str, ...] = ()
+    """They held the text, and can no longer be undone."""
+    out_of_reach: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """An entity."""
+
+    name: str
+    group: str
+    ref: str
+    aliases: tuple[str, ...]
+    relations: tuple[str, ...]
+    facts: tuple[Version, ...]
+    """Those that hold now."""
+    notes: str
+    """What people or agents wrote in its summary."""

@@ -1,0 +1,43 @@
+"""How present a memory is. It is computed from stored times and the clock, so no run can drift it."""
+
+from dataclasses import dataclass
+
+from forebear.model.settings import Settings
+
+DAY = 86_400
+_LASTING = ("milestone", "rule", "feedback", "user", "lesson")
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """What the use log knows of one memory."""
+
+    seen: float | None = None
+    """When Forebear first saw it, if somebody else wrote it."""
+    last: float | None = None
+    count: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Warmth:
+    name: str
+    heat: float
+    """1 while hot or freshly warm, fading to 0 at cold."""
+    is_shelved: bool
+    anchor: float
+
+    @property
+    def order(self) -> tuple[bool, float, float]:
+        return self.name != "hot", -self.heat, -self.anchor
+
+
+def warmth(times: tuple[float | None, ...], category: str, is_pinned: bool, now: float, settings: Settings) -> Warmth:
+    """`times` are those at which it was recorded, imported or used. With none, its clock has not started."""
+    anchor = max((time for time in times if time is not None and time <= now), default=now)
+    idle = now - anchor
+    if idle < settings.hot_hours * 3600:
+        return Warmth("hot", 1.0, False, anchor)
+    if idle >= settings.cold_days * DAY:
+        return Warmth("cold", 0.0, not (is_pinned or category in _LASTING), anchor)
+    fading = max(0.0, idle / DAY - settings.warm_days) / max(1, settings.cold_days - settings.warm_days)
+    return Warmth("warm", 1 - fading, False, anchor)

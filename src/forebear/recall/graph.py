@@ -1,0 +1,125 @@
+"""One scope's knowledge graph, as it stands in a draft."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from forebear.formats import facts, registry, views
+from forebear.formats.facts import FactFile
+from forebear.formats.registry import Registry
+from forebear.model import refs
+from forebear.model.errors import NotFound, Refused
+from forebear.model.fact import GROUPS, Entity, entity_slug
+from forebear.store.draft import TextDraft
+
+_SHELVES = (*GROUPS.values(), "areas", "people", "companies", "archive")
+_SHELVES += tuple(f"archives/{group}" for group in GROUPS if group != "archives")
+_FILES = (".md", ".json", ".yaml", ".yml", ".txt")
+
+
+@dataclass(frozen=True, slots=True)
+class Book:
+    """An entity's file of facts."""
+
+    entity: Entity
+    ref: str
+    file: FactFile
+
+
+class Graph:
+    def __init__(self, draft: TextDraft, trees: list[str], scope: str) -> None:
+        self.draft = draft
+        self.trees = trees
+        self.scope = scope
+        self.books: dict[Entity, Book] = {}
+        self.titles: dict[Entity, str] = {}
+        """Of the entities that this draft creates."""
+        self._found: dict[str, list[Entity]] = {}
+        self._gone: set[Entity] = set()
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry.joined(map(self.registry_of, self.trees))
+
+    def registry_of(self, tree: str) -> Registry:
+        return registry.parse(self.draft.text(f"{tree}/{registry.FILE}"), f"{tree}/{registry.FILE}")
+
+    @property
+    def entities(self) -> list[Entity]:
+        return [entity for entity in (*self._listed, *self.titles) if entity not in self._gone]
+
+    def find(self, name: str) -> list[Entity]:
+        """Every folder of that entity: it can have one in each tree."""
+        slug, store = self.registry.slug(name), self.draft.store
+        if slug not in self._found:
+            # Looking in the usual places first spares a listing of thousands of folders.
+            usual = (Entity(tree, f"{shelf}/{slug}", self.scope) for tree in self.trees for shelf in _SHELVES)
+            found = [each for each in usual if slug and each.path not in _SHELVES and store.names(each.folder)]
+            self._found[slug] = found or list(self._by_slug.get(slug, ()))
+        return self._found[slug]
+
+    def one(self, name: str) -> Entity:
+        if not (found := self.find(name)):
+            raise NotFound(f"There is no entity {name} in {self.scope}. `forebear entity list` shows them.")
+        return found[0]
+
+    def place_for(self, name: str, group: str) -> Entity:
+        """Where a new fact about it goes. A name such as `people/Ana` states the group of a new entity."""
+        found = self.find(name)
+        # A project's tree comes after the private one only in a worktree, and takes no new facts there.
+        if usable := [each for each in found if each.tree == self.trees[0] or refs.is_outside(each.tree)]:
+            return usable[0]
+        shelf, _, title = name.strip("/").rpartition("/")
+        if shelf and refs.name(shelf).lower() not in GROUPS:
+            raise Refused(f"There is no group {shelf}. An entity is in one of: {', '.join(GROUPS)}.")
+        slug = self.registry.slug(name)
+        if not slug:
+            raise Refused(f"{name!r} cannot name an entity: it needs a letter or a digit.")
+        path = found[0].path if found else f"{GROUPS[refs.name(shelf).lower() or group]}/{slug}"
+        return self.add(
+            Entity(self.trees[0], path, self.scope), title.title() if title.islower() and " " not in title else title
+        )
+
+    def add(self, entity: Entity, title: str) -> Entity:
+        self.titles[entity] = title
+        self.find(entity.slug).insert(0, entity)
+        return entity
+
+    def drop(self, entity: Entity) -> None:
+        self._gone.add(entity)
+        self.books.pop(entity, None)
+
+    def book(self, entity: Entity, ref: str = "") -> Book:
+        if entity not in self.books:
+            name = next(filter(facts.is_facts_file, self.draft.store.names(entity.folder)), facts.FILES[0])
+            ref = ref or f"{entity.folder}/{name}"
+            self.books[entity] = Book(entity, ref, FactFile(self.draft.text(ref), ref))
+        return self.books[entity]
+
+    def write_book(self, book: Book) -> bool:
+        """Whether it had changed."""
+        if (rendered := book.file.render()) == self.draft.text(book.ref):
+            return False
+        self.draft.write(book.ref, rendered)
+        return True
+
+    def write_map(self, tree: str) -> None:
+        entities = sorted((each for each in self.entities if each.tree == tree), key=lambda each: each.path)
+        if entities:
+            self.draft.write(f"{tree}/{views.MAP}", views.tree_map(self.draft.text(f"{tree}/{views.MAP}"), entities))
+
+    @cached_property
+    def _listed(self) -> list[Entity]:
+        return [
+            Entity(tree, f"{shelf}/{name}", self.scope)
+            for tree in self.trees
+            for shelf in _SHELVES
+            for name in self.draft.store.names(f"{tree}/{shelf}")
+            if name[0] != "." and not name.lower().endswith(_FILES) and f"{shelf}/{name}" not in _SHELVES
+        ]
+
+    @cached_property
+    def _by_slug(self) -> dict[str, list[Entity]]:
+        found: dict[str, list[Entity]] = {}
+        for entity in self._listed:
+            found.setdefault(entity_slug(refs.name(entity.path)), []).append(entity)
+        return found

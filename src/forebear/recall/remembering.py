@@ -1,0 +1,113 @@
+"""Filing statements as facts or notes, any number of them in one Change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from forebear.formats import facts, own_note, records, secrets
+from forebear.model.errors import Refused
+from forebear.model.fact import Source, entity_slug
+from forebear.model.record import Remembered, memory_id, normalised, wording_digest
+from forebear.recall import claims, summaries
+from forebear.recall.climate import Climate
+from forebear.recall.graph import Graph
+from forebear.recall.timeline import Timeline
+from forebear.store import places
+from forebear.store.draft import TextDraft
+
+MOST_CHARACTERS = 100_000
+_CATEGORIES = {"status": "status", "employer": "relationship", "owner": "relationship"}
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    scope: str
+    at: datetime
+    source: str
+    entity: str = ""
+    category: str = ""
+    key: str = ""
+    related: tuple[str, ...] = ()
+
+
+def cleaned(text: str) -> tuple[str, int]:
+    """Text that is fit to store, and how many secrets were taken out of it."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").encode(errors="replace").decode().strip()
+    if not text:
+        raise Refused("There is nothing to remember: the text is empty.")
+    if len(text) > MOST_CHARACTERS:
+        raise Refused(f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Split it.")
+    return secrets.redact(text)
+
+
+class Scribe:
+    def __init__(self, draft: TextDraft, trees: Callable[[str], list[str]], climate: Climate, project: str) -> None:
+        self._draft, self._trees, self._climate, self._project = draft, trees, climate, project
+        self._marks = climate.marks
+        self._graphs: dict[str, Graph] = {}
+        self._timelines: dict[tuple[str, str], Timeline] = {}
+
+    def add(self, statement: Statement) -> Remembered:
+        text, redacted = cleaned(statement.text)
+        source, name, key, category = (
+            secrets.redact(each.encode(errors="replace").decode())[0]
+            for each in (statement.source, statement.entity, statement.key, statement.category)
+        )
+        statement = replace(
+            statement, text=text, source=source, key=claims.attribute_of(key), category=entity_slug(category)
+        )
+        claim = claims.recognise(text)
+        # A value can only supersede another that is filed with it, so a claim goes under its subject.
+        if not name and claim and (claim.subject or claim.attribute.endswith("version")):
+            name = claim.subject.replace("/", " ") or self._project
+        elif not name and (key or statement.related):
+            name = claims.possessor(text) or self._project
+        return replace(self._fact(statement, name) if name else self._note(statement), redacted=redacted)
+
+    def finish(self) -> None:
+        climate = replace(self._climate, marks=self._marks)
+        is_restoring = self._marks != self._climate.marks
+        for graph in self._graphs.values():
+            for book in graph.books.values():
+                if graph.write_book(book) or is_restoring:
+                    summaries.write(graph, book, climate)
+            if graph.titles:
+                graph.write_map(graph.trees[0])
+        if is_restoring:
+            self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())
+
+    def _note(self, statement: Statement) -> Remembered:
+        text, scope = statement.text, statement.scope
+        note_id = memory_id(scope, normalised(text))
+        ref = f"{places.of_scope(self._draft.store.private, scope)}/{places.NOTES}/{note_id}.md"
+        is_new = not self._draft.exists(ref)
+        if is_new:
+            category = statement.category or "context"
+            self._draft.write(ref, own_note.render(text, category, statement.source, statement.at, self._climate.now))
+        else:
+            self._draft.write(ref, own_note.with_source(self._draft.text(ref), statement.source, statement.at))
+        self._marks = self._marks.without(note_id, wording_digest(scope, text, ""))
+        return Remembered(note_id, "note", ref, text, scope, is_new=is_new)
+
+    def _fact(self, statement: Statement, name: str) -> Remembered:
+        text, scope = statement.text, statement.scope
+        graph = self._graphs.get(scope) or self._graphs.setdefault(scope, Graph(self._draft, self._trees(scope), scope))
+        claim = claims.recognise(text)
+        attribute = statement.key or (claim.attribute if claim else "")
+        is_person = attribute == "employer" or statement.category == "preference" or " lives in " in text
+        entity = graph.place_for(name, "people" if is_person else "projects")
+        if entity.group == "archives":
+            self._draft.warnings.append(f"{entity.slug} is archived, so only `recall --archived` finds this.")
+        if (timeline := self._timelines.get((scope, entity.slug))) is None:
+            timeline = self._timelines[scope, entity.slug] = Timeline(graph, name, self._marks, self._climate.now)
+        category = statement.category or _CATEGORIES.get(attribute, "context")
+        related = tuple(graph.registry.slug(secrets.redact(each)[0]) for each in statement.related)
+        source = Source(statement.source, statement.at)
+        outcome = timeline.add(graph.book(entity), text, statement.key, category, source, related)
+        entry = outcome.entry
+        self._marks = self._marks.without(entry.id, entity.digest_of(text))
+        ref = facts.ref_of(entry.book.ref, entry.fact)
+        return Remembered(
+            entry.id, "fact", ref, text, scope, entity.slug, outcome.is_new, outcome.supersedes, outcome.superseded_by
+        )

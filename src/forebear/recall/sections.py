@@ -1,0 +1,125 @@
+"""What goes into the wake brief, in order of priority."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+
+from forebear.formats import frontmatter, markdown, secrets
+from forebear.model import refs
+from forebear.model.errors import Unreadable
+from forebear.model.memory import Surface
+from forebear.model.record import Filter, Record, wording_digest
+from forebear.model.wording import count, shorten
+from forebear.recall.climate import Climate
+from forebear.recall.wake import Omitted, Section
+from forebear.search.index import Index
+from forebear.store.draft import TextDraft
+
+_MEMORY_CHARACTERS = 240
+_DONE = re.compile(r"\s*[-*+] \[[xX]\]")
+
+
+@dataclass
+class Gatherer:
+    index: Index
+    files: TextDraft
+    climate: Climate
+    surfaces: Sequence[Surface]
+    scopes: tuple[str, ...]
+    host: str | None
+    loaded: list[Omitted]
+    """Filled with what the host loads by itself."""
+
+    def sections(self) -> list[Section]:
+        operating = (
+            self._instructions("AGENTS.md") or self._instructions("CLAUDE.md") or self._instructions("GEMINI.md")
+        )
+        lessons = [s for s in self.surfaces if s.kind == "lessons" and s.scope in self.scopes]
+        memories, entities = self._memories()
+        return [
+            *self._of_files("Identity", self._instructions("SOUL.md")),
+            *self._of_files("How to operate", operating),
+            *self._days(),
+            *self._of_files("Pending tasks", self._instructions("HEARTBEAT.md")),
+            *self._of_files("Long-term lessons", lessons),
+            Section("Memories", "", memories),
+            Section("Entities, to open with `forebear entity show NAME`", "", entities),
+        ]
+
+    def _instructions(self, name: str) -> list[Surface]:
+        known = [s for s in self.surfaces if s.kind == "instructions" and s.ref.lower() == name.lower()]
+        return known or [Surface("instructions", name, "shared")] * bool(self.files.store.stamp(name))
+
+    def _of_files(self, name: str, surfaces: list[Surface]) -> Iterator[Section]:
+        for surface in surfaces:
+            try:
+                body = frontmatter.parse(secrets.mask(self.files.text(surface.ref))).body
+            except Unreadable as error:
+                self.loaded.append(Omitted(name, surface.ref, 1, error.cause))
+                continue
+            items: list[str] = []
+            heading = ""
+            for block in markdown.blocks(markdown.without_block_comments(body)):
+                words = markdown.without_bullet(block.text)
+                if block.kind == "heading":  # it travels with what follows, one level below the brief's own
+                    heading = "" if block.text.startswith("# ") and not items else f"### {markdown.plain(block.text)}\n"
+                elif not _DONE.match(block.text) and not self.climate.marks.hides(
+                    "", wording_digest(surface.scope, words, surface.ref)
+                ):
+                    items.append(heading + block.text)
+                    heading = ""
+            if self.host in surface.hosts:
+                self.loaded.append(Omitted(name, surface.ref, len(items), f"{self.host} loads it"))
+            else:
+                yield Section(name, surface.ref, items)
+
+    def _live(self, *kinds: str) -> list[Record]:
+        now, replaced = self.climate.now.timestamp(), self.index.replaced()
+        found = self.index.every(Filter(self.scopes, kinds, valid_at=now))
+        return [
+            r for r in found if not self.climate.marks.hides(r.id, r.digest) and r.name not in replaced and not r.part
+        ]
+
+    def _days(self) -> Iterator[Section]:
+        today = self.climate.now.date()
+        dated = [(date.fromtimestamp(r.at), *refs.split_line(r.ref), r.text) for r in self._live("daily") if r.at]
+        for day, group in groupby(
+            sorted((each for each in dated if each[0] <= today), reverse=True), lambda each: each[0]
+        ):
+            notes = list(group)
+            name = "Today" if day == today else f"Notes of {day}, {count((today - day).days, 'day')} ago"
+            yield Section(name, notes[0][1], [f"- {text}" for *_, text in notes], is_reversed=True)
+            if day != today:
+                return
+
+    def _memories(self) -> tuple[list[str], list[str]]:
+        records = self._live("fact", "note")
+        in_host = {s.ref for s in self.surfaces if self.host in s.hosts and s.kind in ("auto-memory", "agent-memory")}
+        for folder in in_host:  # the host loads the folder's index, which lists these
+            if listed := sum(refs.is_within(record.ref, folder) for record in records):
+                self.loaded.append(Omitted("Memories", folder, listed, f"{self.host} loads its index"))
+        records = [r for r in records if r.entity or not any(refs.is_within(r.ref, folder) for folder in in_host)]
+        pinned = self.climate.marks.pinned
+        ranked = sorted(
+            zip(self.climate.of_records(records), records, strict=True),
+            key=lambda each: (
+                each[1].id not in pinned,
+                each[0].order,
+                -(each[1].last_used or each[1].at or 0),
+                each[1].id,
+            ),
+        )
+        facts = Counter(record.entity for _, record in ranked if record.entity)
+        entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
+        return [_line(record) for warmth, record in ranked if not warmth.is_shelved], entities
+
+
+def _line(record: Record) -> str:
+    words = shorten(
+        record.text if record.recorded or record.entity else record.text.partition("\n\n")[0], _MEMORY_CHARACTERS
+    )
+    day = f" ({date.fromtimestamp(record.at)})" if record.at else ""
+    return f"- {record.entity}: {words}{day}" if record.entity and record.gist else f"- {words}{day}"

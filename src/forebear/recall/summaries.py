@@ -1,0 +1,32 @@
+"""An entity's summary: hot facts lead, warm ones follow, and cold ones are shelved."""
+
+from forebear.formats import markdown, secrets, views
+from forebear.model import refs
+from forebear.model.record import normalised
+from forebear.recall.climate import Climate
+from forebear.recall.graph import Book, Graph
+
+
+def write(graph: Graph, book: Book, climate: Climate) -> None:
+    entity, ref = book.entity, f"{book.entity.folder}/{views.SUMMARY}"
+    existing = graph.draft.text(ref)
+    said = {normalised(markdown.plain(line)) for line in views.handwritten(existing).split("\n") if line}
+    live = [
+        fact
+        for fact in book.file.facts
+        if fact.holds(climate.now)
+        and not climate.marks.hides(entity.id_of(fact), entity.digest_of(fact.text))
+        and normalised(markdown.plain(fact.text)) not in said
+    ]
+    if existing and not live and not views.has_block(existing):
+        return
+    ranked = sorted(
+        zip(climate.of_facts(entity, live), live, strict=True), key=lambda each: (each[0].order, -each[1].position)
+    )
+    sections: dict[str, list[str]] = {}
+    for warmth, fact in ranked:
+        if not warmth.is_shelved:
+            sections.setdefault((fact.category or "context").capitalize(), []).append(secrets.mask(fact.text))
+    shelved = sum(warmth.is_shelved for warmth, _ in ranked)
+    title = graph.titles.get(entity) or refs.name(entity.path)
+    graph.draft.write(ref, views.summary(existing, title, sections.items(), shelved, climate.now.date()))

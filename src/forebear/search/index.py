@@ -1,0 +1,89 @@
+"""What recall may ask of a search index. Everything in one can be rebuilt from the files."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from forebear.model.record import Filter, Record
+
+if TYPE_CHECKING:
+    from forebear.search.encoder import Matrix
+
+# A key is a thread's number and a place in it, so a record's neighbours are `key - 1` and `key + 1`.
+PLACE_BITS = 24
+
+
+class Damaged(Exception):
+    """The index cannot be used as it is. It never reaches a user: the index is rebuilt."""
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """One file's records as they are now. A file that is gone has no stamp."""
+
+    file: str
+    stamp: str | None
+    records: Sequence[Record] = ()
+
+
+class Brief(NamedTuple):
+    """As much of a record as ranking needs."""
+
+    key: int
+    id: str
+    kind: str
+    entity: str
+    speaker: str
+    at: float | None
+    cues: int
+    length: int
+    digest: str
+    name: str
+
+
+class Postings(NamedTuple):
+    frequency: int
+    scores: dict[int, float]
+    """BM25 by key, for the best matches."""
+
+
+class Index(Protocol):
+    def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
+        """Each indexed file's stamp when it was read."""
+
+    def update(self, updates: Iterable[Update]) -> None: ...
+
+    def size(self) -> int: ...
+
+    def has_archived(self) -> bool: ...
+
+    def postings(self, terms: Sequence[str], where: Filter, most: int, skip_turns: bool = False) -> list[Postings]: ...
+
+    def search(self, terms: Sequence[str], where: Filter, most: int, about: Collection[str] = ()) -> dict[int, float]:
+        """The best records by all terms together. With `about`, only those of or about these entities or speakers."""
+
+    def briefs(self, keys: Collection[int], where: Filter) -> list[Brief]:
+        """Those of the records that pass the filter. The other searches may let more through."""
+
+    def records(self, keys: Collection[int]) -> dict[int, tuple[str, Record]]:
+        """Each with its file."""
+
+    def find(self, *, ids: Collection[str] = (), digest: str = "") -> list[tuple[str, Record]]: ...
+
+    def every(self, where: Filter) -> Iterator[Record]: ...
+
+    def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
+        """Which of these name an entity or a speaker, and which of the two."""
+
+    def replaced(self) -> dict[str, float | None]:
+        """The names of the notes that another declares superseded, and since when."""
+
+    def unembedded(self, most: int) -> tuple[dict[int, str], int]:
+        """The newest texts that have no vector, by key, and how many have none."""
+
+    def add_vectors(self, texts: Mapping[int, str], vectors: "Matrix") -> None: ...
+
+    def nearest(self, vector: "Matrix", where: Filter, most: int) -> list[int]: ...
+
+    def cosines(self, vector: "Matrix", keys: Collection[int]) -> dict[int, float]:
+        """For those of the keys that have a vector."""

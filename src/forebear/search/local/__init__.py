@@ -1,0 +1,237 @@
+"""The Index on one machine: a catalog, a word index and vectors, in one folder.
+
+The file `state` holds a fresh token after every update, and is absent during one. So a reader sees
+that another process has changed the index, and a writer sees that the last update never finished.
+"""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from forebear.model import refs
+from forebear.model.fact import entity_slug
+from forebear.model.record import Filter, Record
+from forebear.search.index import Brief, Damaged, Postings, Update
+from forebear.search.local import catalog
+from forebear.search.local.catalog import Catalog
+from forebear.search.local.words import Words, Writer
+from forebear.search.search_terms import search_terms
+
+if TYPE_CHECKING:
+    from forebear.search.encoder import Matrix
+    from forebear.search.local.matrix import VectorMatrix
+
+# Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
+VERSION = 1
+_FILTERS_KEPT = 16
+
+
+class LocalIndex:
+    def __init__(self, folder: Path, model: str, lock: AbstractContextManager[object]) -> None:
+        self._folder, self._model, self._lock = folder, model, lock
+        self._token: str | None = None
+        self._birth: str | None = None
+        self._matrix: VectorMatrix | None = None
+        self._barred: dict[tuple[Filter, int], Any] = {}
+        self._catalog: Catalog
+        self._words: Words
+
+    @contextmanager
+    def session(self) -> Iterator[bool]:
+        """Everything else is called inside this. It gives whether the index is not the one of last time."""
+        try:
+            birth = self._birth
+            if self._token is None or self._token != self._read_token():
+                self._open()
+            yield birth != self._birth
+        except (sqlite3.DatabaseError, ValueError) as error:  # tantivy raises ValueError for everything
+            raise Damaged(str(error)) from error
+        except BaseException as error:
+            if type(error).__name__ == "PanicException":  # tantivy, on a file that was cut short
+                raise Damaged(str(error)) from None
+            raise
+
+    def close(self) -> None:
+        if hasattr(self, "_catalog"):
+            self._catalog.db.close()
+        self._token = None
+
+    def wipe(self) -> None:
+        with self._lock:
+            self.close()
+            if self._folder.is_dir():
+                shutil.rmtree(self._folder)
+            self._folder.unlink(missing_ok=True)
+
+    def scrub(self) -> None:
+        """Leave no trace of removed records: a word index keeps their terms until its files are rewritten."""
+        with self._lock:
+            self._write_token(None)
+            self._catalog.db.execute("VACUUM")
+            self._open()
+
+    def update(self, updates: Iterable[Update]) -> None:
+        with self._lock:
+            if self._token != self._read_token():
+                self._open()
+            self._write_token(None)
+            with self._catalog.db, self._words.writing() as words:
+                self._catalog.db.execute("BEGIN IMMEDIATE")
+                grown = sum(self._apply(update, words) for update in updates)
+                self._catalog.set_meta("size", self._catalog.meta("size") + grown)
+            self._write_token(os.urandom(8).hex())
+
+    def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
+        return self._catalog.stamps(files)
+
+    def size(self) -> int:
+        return self._words.size
+
+    def has_archived(self) -> bool:
+        return self._words.count("archived") > 0
+
+    def postings(self, terms: Sequence[str], where: Filter, most: int, skip_turns: bool = False) -> list[Postings]:
+        return self._words.postings(terms, where, most, skip_turns)
+
+    def search(self, terms: Sequence[str], where: Filter, most: int, about: Collection[str] = ()) -> dict[int, float]:
+        return self._words.search(terms, where, most, about)
+
+    def briefs(self, keys: Collection[int], where: Filter) -> list[Brief]:
+        return self._catalog.briefs(keys, where)
+
+    def records(self, keys: Collection[int]) -> dict[int, tuple[str, Record]]:
+        return {key: (file, record) for key, file, record in self._catalog.by_keys(keys)}
+
+    def find(self, *, ids: Collection[str] = (), digest: str = "") -> list[tuple[str, Record]]:
+        rows = self._catalog.rows("digest = ?", digest) if digest else self._catalog.by_ids(ids)
+        return [(file, record) for _, file, record in rows]
+
+    def every(self, where: Filter) -> Iterator[Record]:
+        return (record for _, _, record in self._catalog.passing(where))
+
+    def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
+        return self._catalog.names(slugs)
+
+    def replaced(self) -> dict[str, float | None]:
+        rows = self._catalog.db.execute("SELECT replaces, at FROM briefs WHERE replaces != ''")
+        return {name: at for names, at in rows for name in names.split()}
+
+    def unembedded(self, most: int) -> tuple[dict[int, str], int]:
+        keys = [
+            key
+            for (key,) in self._catalog.db.execute("SELECT key FROM unembedded ORDER BY serial DESC LIMIT ?", (most,))
+        ]
+        if not keys:
+            return {}, 0
+        [(total,)] = self._catalog.db.execute("SELECT count(*) FROM unembedded")
+        return {key: record.gist or record.text for key, _, record in self._catalog.by_keys(keys)}, total
+
+    def add_vectors(self, texts: Mapping[int, str], vectors: "Matrix") -> None:
+        from forebear.search.local.matrix import packed
+
+        self._catalog.add_vectors(list(texts), packed(vectors), list(texts.values()))
+
+    def nearest(self, vector: "Matrix", where: Filter, most: int) -> list[int]:
+        matrix = self._vectors()
+        # Validity is judged by the hour here. `briefs` has the last word.
+        name = (where, int(where.valid_at // 3600))
+        barred = self._barred.pop(name, None)
+        known = 0 if barred is None else len(barred)
+        if barred is None or known < len(matrix.serials):
+            barred = matrix.barring(
+                barred, self._catalog.serials(int(matrix.serials[known - 1]) if known else 0, where)
+            )
+        self._barred = dict([*self._barred.items(), (name, barred)][-_FILTERS_KEPT:])
+        return matrix.nearest(vector, barred, most)
+
+    def cosines(self, vector: "Matrix", keys: Collection[int]) -> dict[int, float]:
+        return self._vectors().cosines(vector, keys)
+
+    def _vectors(self) -> "VectorMatrix":
+        from forebear.search.local.matrix import VectorMatrix
+
+        self._matrix = self._matrix or VectorMatrix()
+        last = int(self._matrix.serials[-1]) if len(self._matrix.serials) else 0
+        rows = self._catalog.db.execute(
+            "SELECT serial, key, vector FROM vectors WHERE serial > ? ORDER BY serial", (last,)
+        )
+        while batch := rows.fetchmany(10_000):
+            self._matrix.extend(batch)
+        return self._matrix
+
+    def _apply(self, update: Update, words: Writer) -> int:
+        """Returns by how many records the index grew."""
+        file = self._catalog.stamp_file(update.file, update.stamp)
+        old = self._catalog.of_file(file)
+        records = {(record.id, record.part): record for record in update.records}
+        grown = len(records) - len(old)
+        for name, record in records.items():
+            key, fingerprint, gist = old.pop(name, None) or (self._catalog.next_key(record.thread), None, None)
+            stored = catalog.stored(record)
+            if fingerprint != refs.short_digest(stored):
+                if fingerprint:
+                    words.remove(key)
+                self._catalog.put(key, file, record, stored, _add_words(words, key, record), gist)
+        for key, _, _ in old.values():
+            words.remove(key)
+            self._catalog.remove(key)
+        return grown
+
+    def _open(self) -> None:
+        token = self._read_token()
+        with suppress(OSError, ValueError):  # perhaps only because an update has just begun
+            if token and self._connect():
+                self._token = token
+                return
+        with self._lock:  # waits for an update that is under way
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            token = self._read_token()
+            if not (self._connect() and token):
+                self._rebuild_words()
+                token = os.urandom(8).hex()
+            self._write_token(token)
+
+    def _connect(self) -> bool:
+        """Whether the catalog and the word index agree."""
+        self.close()
+        self._catalog = Catalog(self._folder / "catalog.sqlite")
+        expected = f"{VERSION} {self._model}"
+        if self._catalog.meta("version") is None:
+            for name, value in (("birth", os.urandom(8).hex()), ("size", 0), ("version", expected)):
+                self._catalog.set_meta(name, value)
+        if self._catalog.meta("version") != expected:
+            raise Damaged("it is from another version, or for another model")
+        if (birth := self._catalog.meta("birth")) != self._birth:
+            self._birth, self._matrix, self._barred = birth, None, {}
+        self._words = Words(self._folder / "words")
+        return bool(self._words.size == self._catalog.meta("size"))
+
+    def _rebuild_words(self) -> None:
+        shutil.rmtree(self._folder / "words")
+        self._words = Words(self._folder / "words")
+        if self._catalog.meta("size"):
+            with self._words.writing() as words:
+                for key, _, record in self._catalog.rows("1"):
+                    _add_words(words, key, record)
+
+    def _read_token(self) -> str | None:
+        try:
+            return (self._folder / "state").read_text(errors="replace") or None
+        except OSError:
+            return None
+
+    def _write_token(self, token: str | None) -> None:
+        self._token = token
+        (self._folder / "state").unlink(missing_ok=True)
+        if token:
+            (self._folder / "state").write_text(token)
+
+
+def _add_words(words: Writer, key: int, record: Record) -> int:
+    terms = search_terms(f"{record.heading}\n{record.text}")
+    words.add(key, record, terms, {record.entity, entity_slug(record.speaker), *record.related} - {""})
+    return len(terms)

@@ -1,0 +1,35 @@
+"""The layout of a workspace's private state."""
+
+from collections.abc import Collection
+
+LIFE = "life"
+NOTES = "notes"
+DAILY = "daily"
+_TREE_TOPS = {"projects", "areas", "resources", "archives", "archive", "people", "companies"}
+
+
+def of_scope(private: str, scope: str) -> str:
+    return f"{private}/scopes/{scope}"
+
+
+def turns(private: str) -> str:
+    return f"{private}/turns"
+
+
+def turns_changed(private: str) -> str:
+    """Touched by every ingest, so that a long-lived process need not look at each file of turns."""
+    return f"{private}/turns.changed"
+
+
+def marks(private: str) -> str:
+    return f"{private}/marks.json"
+
+
+def proposed_lessons(private: str) -> str:
+    return f"{private}/proposed-lessons.md"
+
+
+def is_life(names: Collection[str]) -> bool:
+    """Whether a folder called `life`, with these names in it, is a knowledge graph and not source code."""
+    visible = {name.lower() for name in names if name[0] != "."}
+    return bool(visible & _TREE_TOPS) or visible <= {"index.md", "readme.md"}

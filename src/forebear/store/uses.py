@@ -1,0 +1,111 @@
+"""The use log: which memories were recalled when, and when an imported one was first seen.
+
+The log is the truth, and is only appended to. Its older part is folded into a table that can be deleted.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Literal
+
+from forebear.formats.records import FORMAT
+from forebear.model.temperature import Use
+from forebear.store.disk import append_lines
+
+_FOLD_BYTES = 128 * 1024
+_SCHEMA = "CREATE TABLE IF NOT EXISTS uses (id TEXT PRIMARY KEY, seen REAL, last REAL, count INTEGER) WITHOUT ROWID"
+_OFFSET = ""  # the row that holds how far the table has read
+_SELECT = "SELECT * FROM uses WHERE id IN (SELECT value FROM json_each(?))"
+
+
+class Uses:
+    def __init__(self, private: Path) -> None:
+        self._log = private / "uses.jsonl"
+        self._table = private / "cache" / "uses.sqlite"
+        self._start = self._end = 0
+        self._recent: dict[str, Use] = {}
+
+    def record(self, event: Literal["used", "seen"], ids: Collection[str], now: float) -> None:
+        if ids:
+            line = json.dumps({"format": FORMAT, "at": now, event: list(ids)}) + "\n"
+            with suppress(OSError):  # a full disk must not stop a recall
+                append_lines(self._log, line.encode(), durably=False)
+
+    def of(self, ids: Collection[str]) -> dict[str, Use]:
+        if not self._log.exists():
+            return {}
+        try:
+            return self._look_up(ids)
+        except (sqlite3.Error, OSError):
+            with suppress(OSError):
+                self._table.unlink()
+            found, _ = self.since(0)
+            return {each: found[each] for each in ids if each in found}
+
+    def since(self, offset: int, into: dict[str, Use] | None = None) -> tuple[dict[str, Use], int]:
+        """What the log says after a place in it, and the place of its end."""
+        found = {} if into is None else into
+        data = b""
+        with suppress(FileNotFoundError), self._log.open("rb") as file:
+            file.seek(offset)
+            data = file.read()
+        data = data[: data.rfind(b"\n") + 1]
+        for memory_id, use in _events(data):
+            found[memory_id] = _joined(found[memory_id], use) if memory_id in found else use
+        return found, offset + len(data)
+
+    def _look_up(self, ids: Collection[str]) -> dict[str, Use]:
+        size = self._log.stat().st_size
+        if size < _FOLD_BYTES:
+            return self._with_recent(ids, {}, 0, size)
+        self._table.parent.mkdir(mode=0o700, exist_ok=True)
+        self._table.touch(mode=0o600)
+        with closing(sqlite3.connect(self._table, timeout=5, isolation_level=None)) as table:
+            table.execute(_SCHEMA)
+            found = _select(table, [_OFFSET, *ids])
+            if not 0 <= size - found.get(_OFFSET, Use()).count < _FOLD_BYTES:
+                self._fold(table)
+                found = _select(table, [_OFFSET, *ids])
+        return self._with_recent(ids, found, found.pop(_OFFSET, Use()).count, size)
+
+    def _with_recent(self, ids: Collection[str], found: dict[str, Use], start: int, size: int) -> dict[str, Use]:
+        if start != self._start or size < self._end:
+            self._start, self._end, self._recent = start, start, {}
+        _, self._end = self.since(self._end, self._recent)
+        return found | {
+            each: _joined(found.get(each, Use()), self._recent[each]) for each in ids if each in self._recent
+        }
+
+    def _fold(self, table: sqlite3.Connection) -> None:
+        table.execute("BEGIN IMMEDIATE")
+        offset = _select(table, [_OFFSET]).get(_OFFSET, Use()).count
+        if offset > self._log.stat().st_size:  # the log was replaced
+            table.execute("DELETE FROM uses")
+            offset = 0
+        news, end = self.since(offset)
+        known = _select(table, news)
+        rows = {each: _joined(known.get(each, Use()), use) for each, use in news.items()} | {_OFFSET: Use(count=end)}
+        table.executemany(
+            "REPLACE INTO uses VALUES (?, ?, ?, ?)", ((k, u.seen, u.last, u.count) for k, u in rows.items())
+        )
+        table.execute("COMMIT")
+
+
+def _select(table: sqlite3.Connection, ids: Collection[str]) -> dict[str, Use]:
+    return {row[0]: Use(*row[1:]) for row in table.execute(_SELECT, (json.dumps(list(ids)),))}
+
+
+def _events(data: bytes) -> Iterator[tuple[str, Use]]:
+    for line in data.splitlines():
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            event = json.loads(line)
+            used, seen = Use(last=float(event["at"]), count=1), Use(seen=float(event["at"]))
+            yield from ((each, used) for each in event.get("used", ()))
+            yield from ((each, seen) for each in event.get("seen", ()))
+
+
+def _joined(earlier: Use, later: Use) -> Use:
+    last = max(earlier.last or 0, later.last or 0) or None
+    return Use(earlier.seen or later.seen, last, earlier.count + later.count)

@@ -1,0 +1,132 @@
+"""Keeping the search index level with the files."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from forebear.capture import records
+from forebear.formats import facts, registry, views
+from forebear.formats.registry import Registry
+from forebear.model import refs
+from forebear.model.errors import Unreadable, WriteFailed
+from forebear.model.memory import Surface
+from forebear.model.snapshot import Layout
+from forebear.search.embedder import Embedder
+from forebear.search.index import Damaged, Update
+from forebear.search.local import LocalIndex
+from forebear.store import places
+from forebear.store.disk import cause
+from forebear.store.lock import Lock
+from forebear.workspace.context import Context
+
+T = TypeVar("T")
+
+RESCAN_SECONDS = 2.0
+_VECTORS_A_BATCH = 256
+
+
+class Indexer:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.settings = context.settings()
+        self.embedder: Embedder = context.embedder(self.settings)
+        self._lock = Lock(context.private / "index.lock", wait_seconds=600)
+        self.index = LocalIndex(context.private / "index", self.settings.model, self._lock)
+        self.layout: Layout
+        self.registries: dict[str, list[Registry]] = {}
+        """By scope."""
+        self._turn = threading.RLock()
+        self._scanned_at = -RESCAN_SECONDS
+        self._revision: object = None
+
+    def run(self, work: Callable[[], T], fresh: bool = False) -> T:
+        """Do some work on a current index. One that turns out to be damaged is rebuilt, and the work done again."""
+        with self._turn:
+            try:
+                try:
+                    return self._run(work, fresh)
+                except Damaged:
+                    self._context.progress.notice("The search index is damaged or out of date, and is being rebuilt.")
+                    self.index.wipe()
+                    return self._run(work, fresh=True)
+            except (Damaged, OSError) as error:
+                why = cause(error) if isinstance(error, OSError) else str(error)
+                raise WriteFailed(f"Cannot use the search index in {self._context.private / 'index'}: {why}.") from None
+
+    def _run(self, work: Callable[[], T], fresh: bool) -> T:
+        with self.index.session() as is_new:
+            is_due = time.monotonic() - self._scanned_at >= RESCAN_SECONDS or self._revision != self._current_revision()
+            if fresh or is_new or is_due:
+                self.scan()
+            return work()
+
+    def scan(self) -> None:
+        context, self._revision = self._context, self._current_revision()
+        self.settings = context.settings()
+        self.layout = context.layout(self.settings)
+        searched = (surface for surface in self.layout.surfaces if surface.kind in records.SURFACES)
+        sources = {ref: surface for surface in searched for ref in surface.files}
+        self._read_registries(sources)
+        if self._changed(sources):
+            with self._lock:  # and then look again, since another process may have done the work
+                self.index.update(self._updates(self._changed(sources), sources))
+        self._scanned_at = time.monotonic()
+
+    def is_current(self, files: set[str]) -> bool:
+        return self.index.stamps(files) == {ref: self._context.store.stamp(ref) for ref in files}
+
+    def embed(self, most: int | None = None) -> int:
+        """Give vectors to the newest records that have none, and return how many still wait."""
+        total = 0
+        while not self.embedder.failure:
+            texts, waiting = self.index.unembedded(most or _VECTORS_A_BATCH)
+            total = max(total, waiting)
+            self._context.progress.step("Reading for meaning", total - waiting, total)
+            if not texts or (vectors := self.embedder.embed(list(texts.values()))) is None:
+                break
+            self.index.add_vectors(texts, vectors)
+            if most:
+                return waiting - len(texts)
+        return 0
+
+    def _current_revision(self) -> object:
+        store = self._context.store
+        return store.revision(), store.stamp(places.turns_changed(store.private))
+
+    def _changed(self, sources: dict[str, Surface]) -> dict[str, str | None]:
+        indexed, stamp = self.index.stamps(), self._context.store.stamp
+        changed = {ref: now for ref in sources if (now := stamp(ref)) != indexed.get(ref)}
+        # A summary is indexed without the lines that repeat its entity's facts.
+        summaries = (f"{refs.parent(ref)}/{views.SUMMARY}" for ref in changed if facts.is_facts_file(ref))
+        changed |= {ref: stamp(ref) for ref in list(summaries) if ref in sources}
+        unreadable = [flaw.ref for flaw in self.layout.flaws if flaw.kind == "unreadable"]
+        gone = (ref for ref in indexed.keys() - sources.keys() if not any(refs.is_within(ref, f) for f in unreadable))
+        return dict.fromkeys(gone) | changed
+
+    def _updates(self, changed: dict[str, str | None], sources: dict[str, Surface]) -> Iterator[Update]:
+        context = self._context
+        imported: set[str] = set()
+        for ref, stamp in context.progress.over("Indexing", changed.items()):
+            try:
+                found = records.read(context.store, ref, sources[ref]) if stamp else []
+            except Unreadable as error:
+                context.progress.notice(f"{error} It is left out of recall.")
+                found = []
+            imported.update(record.id for record in found if record.recorded is None)
+            yield Update(ref, stamp, found)
+        known = context.uses.of(imported)
+        context.uses.record(
+            "seen", [each for each in imported if each not in known or not known[each].seen], context.now().timestamp()
+        )
+
+    def _read_registries(self, sources: dict[str, Surface]) -> None:
+        self.registries = {}
+        for surface in self.layout.surfaces:
+            if sources.pop(ref := f"{surface.ref}/{registry.FILE}", None):
+                try:
+                    found = registry.parse((self._context.store.read(ref) or b"").decode("utf-8-sig", "replace"), ref)
+                except Unreadable as error:
+                    self._context.progress.notice(str(error))
+                else:
+                    self.registries.setdefault(surface.scope, []).append(found)

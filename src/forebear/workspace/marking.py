@@ -1,0 +1,138 @@
+"""Forget, purge, restore and pin."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+
+from forebear.formats import records, text, views
+from forebear.model import refs
+from forebear.model.change import Edit
+from forebear.model.errors import NotFound, NotText, Refused
+from forebear.model.marks import Forgotten, Marks
+from forebear.model.record import Filter, Record
+from forebear.model.story import Forgetting
+from forebear.recall import forgetting, summaries
+from forebear.store import places
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+Found = list[tuple[str, Record]]
+
+
+def look_up(context: Context, indexer: Indexer, memory_id: str) -> Found:
+    """A memory's parts, each with its file."""
+    if found := indexer.run(lambda: indexer.index.find(ids=[memory_id]), fresh=True):
+        return found
+    if any(each.id == memory_id and each.purged for each in context.marks().forgotten):
+        raise NotFound(f"{memory_id} was purged.")
+    raise NotFound(f"There is no memory {memory_id}. `forebear recall` shows ids.")
+
+
+def forget(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
+    [(file, record), *_] = found = look_up(context, indexer, memory_id)
+    forgetting.refuse_doctrine([record])
+    forgotten = Forgotten(memory_id, record.digest, context.now())
+
+    def with_it(marks: Marks) -> Marks:
+        return marks if marks.hides(memory_id, "") else replace(marks, forgotten=(*marks.forgotten, forgotten))
+
+    _mark(context, _with_copies(indexer, found), with_it, f"Forget {memory_id}", by)
+    remains = [f"{file} still has the text, for whoever reads that file; --purge removes it."]
+    return Forgetting(memory_id, False, out_of_reach=tuple(remains * (not refs.is_within(file, context.store.private))))
+
+
+def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None:
+    [(_, record), *_] = found = look_up(context, indexer, memory_id)
+    if not context.marks().hides(memory_id, record.digest):
+        raise Refused(f"{memory_id} is not forgotten.")
+    _mark(
+        context,
+        _with_copies(indexer, found),
+        lambda marks: marks.without(memory_id, record.digest),
+        f"Restore {memory_id}",
+        by,
+    )
+
+
+def pin(context: Context, indexer: Indexer, memory_id: str, is_pinned: bool, by: str) -> None:
+    def with_it(marks: Marks) -> Marks:
+        return replace(marks, pinned=tuple(sorted({*marks.pinned, memory_id} - {"" if is_pinned else memory_id})))
+
+    _mark(context, look_up(context, indexer, memory_id), with_it, f"{'Pin' if is_pinned else 'Unpin'} {memory_id}", by)
+
+
+def _with_copies(indexer: Indexer, found: Found) -> Found:
+    return indexer.run(lambda: indexer.index.find(digest=found[0][1].digest))
+
+
+def _mark(
+    context: Context, found: Found, edit: Callable[[Marks], Marks], reason: str, by: str, purge: bool = False
+) -> list[str]:
+    """Change the marks, and the summaries that they bear on. Returns the index lines that a purge took out."""
+
+    def plan(draft: TextDraft) -> tuple[str, list[str]]:
+        marks, dropped = edit(context.marks()), []
+        if marks != context.marks():
+            draft.write(places.marks(context.store.private), records.dump(marks).decode())
+        climate = replace(context.climate(context.settings(), context.now()), marks=marks)
+        for file, record in found:
+            if record.kind == "fact":
+                graph, book = context.book_of(draft, file, record.scope)
+                summary = f"{book.entity.folder}/{views.SUMMARY}"
+                if purge:
+                    forgetting.remove_fact(book, record)
+                    graph.write_book(book)
+                    forgetting.remove_paragraph(draft, summary, record.text)
+                if views.has_block(draft.text(summary)):
+                    summaries.write(graph, book, climate)
+            elif purge and record.name:
+                dropped += forgetting.remove_note(draft, file)
+            elif purge and record.kind != "turn":
+                forgetting.remove_paragraph(draft, file, record.text)
+        return reason, dropped
+
+    return context.change(plan, by)
+
+
+def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
+    store = context.store
+    found = _with_copies(indexer, look_up(context, indexer, memory_id))
+    forgetting.refuse_doctrine(record for _, record in found)
+    files, texts = {file for file, _ in found}, [record.text for _, record in found]
+    tombstone = Forgotten(memory_id, found[0][1].digest, context.now(), purged=True)
+
+    def with_it(marks: Marks) -> Marks:
+        marks = marks.without(memory_id, tombstone.digest)
+        return Marks((*marks.forgotten, tombstone), tuple(each for each in marks.pinned if each != memory_id))
+
+    with store.lock():
+        texts += _mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
+        holds = forgetting.tracer(texts)
+        for file, record in found:
+            if record.kind == "turn":
+                forgetting.remove_turn(store, file, record.id)
+        erased = store.erase(lambda edit: _has_trace(edit, files, holds))
+        shutil.rmtree(context.private / "cache", ignore_errors=True)
+        for path in (context.private / "proposals.json", *context.private.glob("reports/*")):
+            path.unlink(missing_ok=True)
+    indexer.run(indexer.index.scrub, fresh=True)
+    return Forgetting(memory_id, True, tuple(erased), tuple(_out_of_reach(context, indexer, found, holds)))
+
+
+def _has_trace(edit: Edit, files: set[str], holds: Callable[[str], bool]) -> bool:
+    try:
+        return edit.ref in files or any(holds(text.decode(data)) for data in (edit.before, edit.after) if data)
+    except NotText:
+        return False
+
+
+def _out_of_reach(context: Context, indexer: Indexer, found: Found, holds: Callable[[str], bool]) -> list[str]:
+    checkout, where = context.checkout(), Filter(None, archived=True, valid_at=-1)
+    places_left = [f"git history, which has {file}" for file, _ in found if checkout.is_tracked(file)]
+    places_left += (f"the original chat, {refs.file_of(record.ref)}" for _, record in found if record.kind == "turn")
+    others = indexer.run(lambda: [each for each in indexer.index.every(where) if holds(each.text)])
+    places_left += (f"another memory, {record.id} in {record.ref}" for record in others)
+    if report_folder := indexer.settings.report_folder:
+        places_left.append(f"graduation reports in {report_folder}")
+    return [*dict.fromkeys(places_left), "git history, backups, and the transcripts of agents that were shown it"]

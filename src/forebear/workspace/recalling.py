@@ -1,0 +1,201 @@
+"""Recall, wake and ingest."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from forebear.capture import ingest as ingesting
+from forebear.formats import text
+from forebear.formats.registry import Registry
+from forebear.model import scopes, tokens
+from forebear.model.errors import NotFound, NotText, Refused, Unreadable
+from forebear.model.memory import MAIN
+from forebear.model.record import RECORD_KINDS, Filter, Hit
+from forebear.model.temperature import Warmth
+from forebear.model.wording import count, listing
+from forebear.recall import question, sections, wake
+from forebear.recall.ranking import Ranked, Ranker
+from forebear.store import places
+from forebear.store.disk import cause, read_file
+from forebear.store.draft import TextDraft
+from forebear.workspace import times
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+HOSTS = ("claude-code", "codex", "gemini", "cursor", "openclaw")
+_MOST_RESULTS = 1000
+_VECTORS_A_RECALL = 32
+_CHAT_BYTES = 512 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    query: str
+    k: int
+    scope: str | None
+    everything: bool
+    kind: str | Sequence[str] | None
+    entity: str | None
+    as_of: times.When | None
+    since: times.When | None
+    until: times.When | None
+    archived: bool
+    budget: int | None
+
+
+def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
+    now = context.now()
+
+    def search() -> list[Ranked]:
+        where, registry = _filter(request, indexer, now)
+        waiting = indexer.embed(_VECTORS_A_RECALL)
+        ranker = Ranker(indexer.index, indexer.embedder, context.marks(), registry)
+        asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.slug, now)
+        found = ranker.rank(asked, where, request.k) if indexer.index.size() else []
+        if (
+            not found
+            and not where.archived
+            and indexer.index.has_archived()
+            and ranker.rank(asked, replace(where, archived=True), 1)
+        ):
+            context.progress.notice("Only archived memories match. `--archived` returns them.")
+        if indexer.embedder.failure:
+            context.say_once(f"Searching by words alone: {indexer.embedder.failure}.")
+        elif waiting:
+            context.say_once(
+                f"{count(waiting, 'memory', 'memories')} can be found by words only, until `forebear index` has run."
+            )
+        return found
+
+    def verified() -> list[Ranked]:
+        found = search()
+        if indexer.is_current({each.file for each in found}):
+            return found
+        indexer.scan()
+        return search()
+
+    found = indexer.run(verified)
+    warmths = context.climate(indexer.settings, now).of_records([each.record for each in found])
+    hits = _within([_hit(*both, now) for both in zip(found, warmths, strict=True)], request.budget)
+    context.uses.record("used", [hit.id for hit in hits if hit.kind != "turn"], now.timestamp())
+    return hits
+
+
+def _filter(request: Request, indexer: Indexer, now: datetime) -> tuple[Filter, Registry]:
+    if request.everything and request.scope:
+        raise Refused("Give a scope, or ask for all of them, but not both.")
+    if not 1 <= request.k <= _MOST_RESULTS:
+        raise Refused(f"k must be from 1 to {_MOST_RESULTS:,}.")
+    kinds = (request.kind,) if isinstance(request.kind, str) else tuple(request.kind or ())
+    if unknown := set(kinds) - set(RECORD_KINDS):
+        raise Refused(f"There is no kind {min(unknown)}. Choose from: {', '.join(RECORD_KINDS)}.")
+    visible = (
+        None if request.everything else scopes.readable(scopes.parse(request.scope or MAIN), indexer.settings.roles)
+    )
+    known = (s for s in indexer.registries if (s in visible if visible else not scopes.is_thread(s)))
+    registry = Registry.joined(each for scope in known for each in indexer.registries[scope])
+    as_of = times.end_of(request.as_of).timestamp() if request.as_of else None
+    until = times.end_of(request.until).timestamp() if request.until else None
+    return Filter(
+        scopes=visible,
+        kinds=kinds,
+        entity=registry.slug(request.entity or ""),
+        since=times.start_of(request.since).timestamp() if request.since else None,
+        until=min(filter(None, (as_of, until)), default=None),
+        undated=not (request.since or request.until),
+        archived=request.archived,
+        valid_at=as_of or now.timestamp(),
+    ), registry
+
+
+def _hit(ranked: Ranked, warmth: Warmth, now: datetime) -> Hit:
+    record = ranked.record
+    day = date.fromtimestamp(record.at) if record.at else None
+    # Until its successor begins, a superseded fact is the current one.
+    is_current = record.status == "superseded" and (record.ends or 0) > now.timestamp()
+    return Hit(
+        id=record.id,
+        kind=record.kind,
+        text=record.text,
+        ref=record.ref,
+        score=round(ranked.score, 3),
+        scope=record.scope,
+        entity=record.entity or None,
+        category=record.category or None,
+        speaker=record.speaker or None,
+        date=day,
+        age_days=max(timedelta(0), now.astimezone().date() - day).days if day else None,
+        status="active" if is_current else record.status,
+        temperature=warmth.name,
+        parts=ranked.parts,
+    )
+
+
+def _within(hits: list[Hit], budget: int | None) -> list[Hit]:
+    if budget is None:
+        return hits
+    kept: list[Hit] = []
+    for hit in hits:
+        if (cost := tokens.estimate(hit.text)) > budget:
+            start = tokens.cut(hit.text, budget)
+            return kept or [replace(hit, text=start)] * bool(start)
+        kept.append(hit)
+        budget -= cost
+    return kept
+
+
+def wake_up(context: Context, indexer: Indexer, scope: str | None, budget: int | None, host: str | None) -> wake.Brief:
+    if host not in (None, *HOSTS):
+        raise Refused(f"There is no host {host}. Choose from: {', '.join(HOSTS)}.")
+    if budget is not None and budget < 0:
+        raise Refused("A budget cannot be negative.")
+
+    def compose() -> wake.Brief:
+        settings = indexer.settings
+        visible = scopes.readable(scopes.parse(scope or MAIN), settings.roles)
+        climate = context.climate(settings, context.now())
+        gatherer = sections.Gatherer(
+            indexer.index, TextDraft(context.store), climate, indexer.layout.surfaces, visible, host, []
+        )
+        return wake.compose(gatherer.sections(), settings.wake_budget if budget is None else budget, gatherer.loaded)
+
+    return indexer.run(compose, fresh=True)
+
+
+def ingest(
+    context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike[str]], scope: str | None
+) -> ingesting.Ingested:
+    scope, turns, skipped = scopes.parse(scope or MAIN), [], 0
+    for path in (file for each in paths for file in _chat_files(context, each)):
+        ref = context.store.roots.ref(path)
+        try:
+            found, bad = ingesting.parse(text.decode(read_file(path, _CHAT_BYTES)), ref, scope)
+        except (OSError, NotText) as error:
+            raise Unreadable(ref, cause(error) if isinstance(error, OSError) else str(error)) from None
+        if bad and not found:
+            raise Unreadable(ref, 'no line is a turn of plain chat, such as {"speaker": "Ana", "text": "Hello"}')
+        if bad:
+            context.progress.notice(
+                f"{ref}: skipped {count(len(bad), 'line')} that held no turn: {listing(map(str, bad))}."
+            )
+        turns += found
+        skipped += len(bad)
+    with context.store.lock():
+        new = indexer.run(lambda: list(ingesting.unseen(turns, indexer.index, context.marks())))
+        if new:
+            context.store.save(places.turns_changed(context.store.private), b"")  # first, in case of a crash
+            ingesting.keep(new, context.store)
+            context.store.save(places.turns_changed(context.store.private), b"")
+    indexer.run(lambda: None)
+    human = sum(turn.role in ("user", "human") for turn in new)
+    return ingesting.Ingested(len({(turn.file, turn.session) for turn in new}), len(new), human, skipped)
+
+
+def _chat_files(context: Context, given: str | os.PathLike[str]) -> list[Path]:
+    """A relative path is taken from the working folder or, failing that, from the project."""
+    path = next((each for each in (Path(given), context.root / given) if os.path.exists(each)), None)
+    if path is None:
+        raise NotFound(f"{given} does not exist.")
+    return sorted(path.resolve().rglob("*.jsonl")) if path.is_dir() else [path.resolve()]

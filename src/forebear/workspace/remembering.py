@@ -1,0 +1,100 @@
+"""Remember, daily notes and proposed lessons."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from typing import Any
+
+from forebear.formats import markdown, secrets
+from forebear.model import refs, scopes
+from forebear.model.errors import Refused
+from forebear.model.memory import MAIN
+from forebear.model.record import Remembered, normalised
+from forebear.model.wording import count
+from forebear.recall.remembering import Scribe, Statement, cleaned
+from forebear.store import places
+from forebear.store.draft import TextDraft
+from forebear.workspace import times
+from forebear.workspace.context import Context
+
+_KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related")
+
+
+def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
+    now = context.now()
+    statements = [_statement(item, now) for item in items]
+
+    def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
+        scribe = Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
+        done = [scribe.add(statement) for statement in context.progress.over("Remembering", statements)]
+        scribe.finish()
+        # The reason stays in the journal for good, so it holds no words that a purge might have to erase.
+        return f"Remember {done[0].id if len(done) == 1 else count(len(done), 'memory', 'memories')}", done
+
+    return context.change(plan, statements[0].scope) if statements else []
+
+
+def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
+    values = {"text": item} if isinstance(item, str) else item
+    if not isinstance(values, Mapping) or not isinstance(values.get("text"), str):
+        raise Refused('Each memory must be text, or an object with a "text".')
+    if unknown := values.keys() - set(_KEYS):
+        raise Refused(f"A memory has no `{min(map(str, unknown))}`. It can have: {', '.join(_KEYS)}.")
+    related = values.get("related") or ()
+    words = {key: str(values.get(key) or "").strip() for key in ("entity", "category", "key")}
+    return Statement(
+        text=values["text"],
+        scope=scopes.parse(str(values.get("scope") or MAIN)),
+        at=times.start_of(values["at"]).replace(microsecond=0) if values.get("at") else now,
+        source=str(values.get("source") or "remember"),
+        related=tuple(map(str, related)) if isinstance(related, list | tuple) else (str(related),),
+        **words,
+    )
+
+
+def add_to_today(context: Context, text: str, scope: str | None) -> str:
+    now, scope = context.now(), scopes.parse(scope or MAIN)
+    folder, _ = _daily_notes(context, scope)
+    ref, words = f"{folder}/{now.date()}.md", cleaned(text)[0].replace("\n", "\n  ")
+
+    def plan(draft: TextDraft) -> tuple[str, str]:
+        lines = draft.lines(ref) or [f"# {now.date()}"]
+        needs_gap = lines[-1].strip() and not markdown.BULLET.match(lines[-1])
+        draft.set_lines(ref, [*lines, *[""] * bool(needs_gap), f"- {now:%H:%M} {words}"])
+        return f"Add to the notes of {now.date()}", ref
+
+    return context.change(plan, scope)
+
+
+def read_day(context: Context, day: times.When | None, scope: str | None) -> dict[str, str]:
+    wanted: date = times.start_of(day).date() if day else context.now().date()
+    _, files = _daily_notes(context, scopes.parse(scope or MAIN))
+    draft = TextDraft(context.store)
+    return {ref: secrets.mask(draft.text(ref)) for ref in files if str(wanted) in refs.name(ref)}
+
+
+def _daily_notes(context: Context, scope: str) -> tuple[str, list[str]]:
+    """The folder that takes new ones, and every file that may be one."""
+    surfaces = [s for s in context.layout(context.settings()).surfaces if s.scope == scope]
+    folders = [s for s in surfaces if s.kind in ("memory-folder", "private-notes")]
+    is_hosts = any(s.ref == "memory" and (s.hosts or s.kind != "memory-folder") for s in surfaces)
+    is_empty = (context.root / "memory").is_dir() and not [n for n in context.store.names("memory") if n[0] != "."]
+    in_project = scope == MAIN and context.root == context.main and not is_hosts
+    in_project = in_project and (is_empty or any(s.ref == "memory" for s in folders))
+    private = f"{places.of_scope(context.store.private, scope)}/{places.DAILY}"
+    dated = [ref for surface in folders for ref in surface.files if re.search(r"\d{4}-\d\d-\d\d", refs.name(ref))]
+    return "memory" if in_project else private, dated
+
+
+def propose_lesson(context: Context, text: str) -> str:
+    from forebear.govern.checks import lesson
+
+    line, ref = f"- {markdown.inert(cleaned(text)[0])}", places.proposed_lessons(context.store.private)
+    lessons_file = context.layout(context.settings()).lessons_file
+    with context.store.lock():
+        draft = TextDraft(context.store)
+        if normalised(line) in map(normalised, draft.lines(lessons_file)):
+            raise Refused(f"{lessons_file} already has that lesson.")
+        if line not in draft.lines(ref):
+            context.store.append(ref, (b"" if draft.exists(ref) else b"<!-- forebear 1 -->\n") + f"{line}\n".encode())
+    return lesson.describe(line, ref, lessons_file).proposal or ""

@@ -1,0 +1,23 @@
+"""Times that callers give."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from forebear.formats import dates
+from forebear.model.errors import Refused
+
+When = str | date | datetime
+
+
+def start_of(when: When) -> datetime:
+    if isinstance(when, str) and dates.is_ambiguous(when):
+        raise Refused(f"{when} could be day/month or month/day. Write it as YYYY-MM-DD.")
+    if (moment := dates.moment(when)) is None:
+        raise Refused(f"{when!r} is not a date with a year. Write it as YYYY-MM-DD, or as an ISO time.")
+    return moment
+
+
+def end_of(when: When) -> datetime:
+    """A day without a time includes all of that day."""
+    has_time = re.search(r"\d:\d\d|T\d\d|^\d{9}", str(when))
+    return start_of(when) if has_time else start_of(when) + timedelta(days=1, seconds=-1)
