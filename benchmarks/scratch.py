@@ -10,6 +10,7 @@ from pathlib import Path
 @contextmanager
 def scratch_home() -> Iterator[Path]:
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package starts from compiled code
     with tempfile.TemporaryDirectory(prefix="forebear-bench-") as folder:
         for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "FOREBEAR_HOME"):
             os.environ[name] = str(Path(folder) / name.lower())

@@ -15,14 +15,13 @@ import numpy as np
 from scratch import scratch_home
 
 from forebear import Workspace
-from forebear.recall.candidates import Search
-from forebear.recall.weights import SET_BY_HAND
+from forebear.recall.candidates import Cues, Search
 
 RIDGE = 0.3
 
 
-def examples(folder: Path, path: Path) -> tuple[list[str], list[tuple[int, np.ndarray, np.ndarray]]]:
-    """The cues' names, and for each question its conversation, its candidates' cues and their share of the evidence."""
+def examples(folder: Path, path: Path) -> list[tuple[int, np.ndarray, np.ndarray]]:
+    """For each question its conversation, its candidates' cues and their share of the evidence."""
     found, seen, real = [], [], Search.candidates
 
     def watched(search: Search) -> list:
@@ -36,10 +35,9 @@ def examples(folder: Path, path: Path) -> tuple[list[str], list[tuple[int, np.nd
             workspace.index()
             for text, evidence, _ in conversation.questions:
                 workspace.recall(text)
-                names = [name for name in seen[0].cues if name not in SET_BY_HAND]
-                cues = np.array([[each.cues[name] for name in names] for each in seen])
+                cues = np.array([each.cues for each in seen], float)
                 found.append((number, cues, np.array([each.brief.id in evidence for each in seen]) / len(evidence)))
-    return names, found
+    return found
 
 
 def fit(rows: list[tuple[int, np.ndarray, np.ndarray]]) -> np.ndarray:
@@ -61,7 +59,7 @@ def main(path: Path) -> None:
     for embeddings in ("off", "on"):
         os.environ["FOREBEAR_EMBEDDINGS"] = embeddings
         with scratch_home() as folder:
-            names, rows = examples(folder, path)
+            rows = examples(folder, path)
         found = []
         for left_out in {row[0] for row in rows}:
             weights = fit([row for row in rows if row[0] != left_out])
@@ -72,7 +70,13 @@ def main(path: Path) -> None:
         print(
             f"embeddings {embeddings}: {np.mean(found):.1%} with a conversation left out; {reachable:.1%} among candidates"
         )
-        print(dict(zip(names, fit(rows).round(1).tolist(), strict=True)))
+        print(
+            ", ".join(
+                f"{name}={weight:.1f}"
+                for name, weight in zip(Cues._fields, fit(rows), strict=True)
+                if abs(weight) >= 0.05
+            )
+        )
 
 
 if __name__ == "__main__":

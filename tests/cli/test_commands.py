@@ -147,7 +147,8 @@ def test_every_command_option_and_setting_is_documented():
     from forebear.model.settings import Settings
 
     page = (REPOSITORY / "docs/commands.md").read_text()
-    for name, command in main.commands.items():
+    for name in main.list_commands(None):
+        command = main.get_command(None, name)
         [row] = re.findall(rf"^\| `{name}\b.*", page, re.MULTILINE)
         options = [flag for option in command.params for flag in option.opts if flag[:2] == "--" and flag != "--json"]
         assert all(flag in row for flag in options), name

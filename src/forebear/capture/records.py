@@ -38,8 +38,8 @@ SURFACES = (
     "doctrine",
     "turns",
 )
-_PART_CHARACTERS = 1200
-_QUESTION = re.compile(r"[^.!?。]*[?？]")
+_PART_CHARACTERS = 2400
+_SENTENCE_END = re.compile(r"[.!?。？]")
 _OPENING_TURNS = 2
 
 
@@ -98,7 +98,6 @@ def _parts(memory: Memory, surface: Surface) -> Iterator[Record]:
         else "".join(memory.values("category")[:1]) or memory.type or "",
         status="superseded" if is_superseded else "active",
         at=_seconds(next(filter(None, written), None) or dates.moment(memory.written)),
-        ends=0.0 if is_superseded else None,
         recorded=_seconds(dates.moment(memory.values("recorded")[0])) if is_ours else None,
         digest=wording_digest(memory.scope, body or memory.description, ""),
         name=_name(memory, memory.slug),
@@ -110,8 +109,16 @@ def _parts(memory: Memory, surface: Surface) -> Iterator[Record]:
             words = f"{memory.description}\n\n{words}".strip()
         if words:
             ref, thread = refs.at_line(memory.ref, line) if part else memory.ref, memory.ref * (len(chunks) > 1)
+            # A description is the author's own summary, so every part is found by it.
+            heading = f"{whole.heading} {memory.description}".strip()
             yield replace(
-                whole, ref=ref, text=words, part=part, thread=thread, gist=f"{whole.heading}. {words}" * (not is_ours)
+                whole,
+                heading=heading,
+                ref=ref,
+                text=words,
+                part=part,
+                thread=thread,
+                gist=f"{whole.heading}. {words}" * (not is_ours),
             )
 
 
@@ -222,7 +229,7 @@ def _turns(content: str, ref: str) -> Iterator[Record]:
                 ref=refs.at_line(turn.file, turn.line),
                 text=turn.text,
                 thread=thread,
-                gist=addressing.sub("", f"{question[-300:]} {turn.text[:2000]}"),
+                gist=addressing.sub("", f"{question} {turn.text[:2000]}"),
                 category=turn.role,
                 speaker=turn.speaker,
                 answers=bool(question),
@@ -231,4 +238,5 @@ def _turns(content: str, ref: str) -> Iterator[Record]:
                 recorded=at or 0.0,
                 digest=turn_digest(turn),
             )
-            question = "".join(_QUESTION.findall(turn.text[-600:])[-1:])
+            asking = turn.text[: max(turn.text.rfind("?"), turn.text.rfind("？")) + 1]
+            question = _SENTENCE_END.split(asking[-301:-1])[-1] + asking[-1:]

@@ -1,15 +1,39 @@
 """The command line: parse, call the Workspace, render."""
 
+import importlib
 import io
 import sys
 
 import click
 
 from forebear import __version__
-from forebear.cli import check, demo, entities, graduate, history, memories, proposals, recall, remember, review
+
+_MODULES = {
+    "check": ("check", "silence"),
+    "demo": ("demo",),
+    "entities": ("entity",),
+    "graduate": ("graduate",),
+    "history": ("log", "undo"),
+    "memories": ("why", "forget", "restore", "pin"),
+    "proposals": ("proposals", "accept", "defer", "reject"),
+    "recall": ("recall", "wake", "index", "tend"),
+    "remember": ("remember", "daily", "lesson", "ingest"),
+    "review": ("review",),
+}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Imports only the command that is run, since agents call some of them on every turn."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(name for names in _MODULES.values() for name in names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
+        return getattr(importlib.import_module(f"{__name__}.{module}"), cmd_name) if module else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.option("-C", "folder", metavar="DIR", default=".", help="Run as if started in DIR.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.version_option(__version__, prog_name="forebear")
@@ -21,10 +45,3 @@ def main(folder: str, as_json: bool) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-for _module in (check, demo, graduate, history, memories, proposals, recall, remember, review):
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            main.add_command(_command)
-main.add_command(entities.entity)

@@ -33,7 +33,7 @@ def to_plain(value: Any) -> Any:
     """The `default` hook for `json.dumps`."""
     if isinstance(value, date):
         return value.isoformat()
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
 @cache

@@ -32,7 +32,9 @@ class Registry:
         return cls(aliases, tuple(dict.fromkeys(relation for each in every for relation in each.relations)))
 
     def slug(self, name: str) -> str:
-        slug = entity_slug(name.strip("/").rpartition("/")[2])
+        return self.unalias(entity_slug(name.strip("/").rpartition("/")[2]))
+
+    def unalias(self, slug: str) -> str:
         return self.aliases.get(slug, slug)
 
     def neighbours(self, slug: str) -> list[str]:

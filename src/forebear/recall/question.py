@@ -1,9 +1,10 @@
 """What a query asks for: its words, whom it names, and when."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from forebear.formats import chat, dates
 from forebear.model.fact import entity_slug
@@ -11,14 +12,17 @@ from forebear.search.index import Index
 from forebear.search.search_terms import search_terms
 from forebear.search.words import CJK, STOP_WORDS
 
-_MOST_CHARACTERS, _MOST_TERMS, _NAME_WORDS = 4000, 48, 3
+_MOST_CHARACTERS, _MOST_TERMS, _NAME_WORDS = 4000, 48, 4
 # They say how the answer is wanted, and not what it is about.
 _ABOUT_THE_ASKING = frozenset(
     search_terms("kind type sort mention say describe likely many long often ago recently thing way tell know remember")
 )
+_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 _ASKS_TIME = re.compile(r"(?i)\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b|什么时候|いつ|언제")
 _ASKS_NAME = re.compile(r"(?i)\W*(?:\w+ )?(?:where|which|who|what)\b")
 _MONTH = re.compile(rf"\b(?:(?<=[Ii]n )|(?<=of )|(?=\w+,? \d{{4}}))(?i:({'|'.join(dates.MONTHS)}))\b(?:,? (\d{{4}}))?")
+# People tell of an event for days afterwards, and seldom announce one.
+_DAYS_AFTER, _DAYS_BEFORE = 10, 3
 _DAYS_BACK = {"today": (0, 0), "yesterday": (1, 1), "this week": (7, 0), "last week": (14, 5)}
 
 
@@ -28,10 +32,18 @@ class Period:
     last: date
     has_year: bool = True
 
-    def days_after(self, day: date) -> int:
-        """Negative before the period, and 0 within it."""
-        shift = timedelta(0 if self.has_year else round((day.year - self.first.year) * 365.25))
-        return max(0, (day - self.last - shift).days) + min(0, (day - self.first - shift).days)
+    def nearness(self, at: float | None) -> float:
+        """1 within the period, and falling away on either side."""
+        if at is None:
+            return 0.0
+        day = date.fromtimestamp(at)
+        shift = 0 if self.has_year else round((day.year - self.first.year) * 365.25)
+        after, before = (day - self.last).days - shift, (self.first - day).days + shift
+        return math.exp(-max(0, after) / _DAYS_AFTER - max(0, before) / _DAYS_BEFORE)
+
+    def surroundings(self) -> tuple[float, float]:
+        first, last = self.first - timedelta(_DAYS_BEFORE), self.last + timedelta(_DAYS_AFTER)
+        return datetime.combine(first, time.min).timestamp(), datetime.combine(last, time.max).timestamp()
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +63,7 @@ class Question:
 
 def parse(text: str, index: Index, unalias: Callable[[str], str], now: datetime) -> Question:
     text = text[:_MOST_CHARACTERS]
-    named = [(slug, words, kinds) for slug, words, kinds in names_in(text, index, unalias)]
+    named = names_in(text, index, unalias)
     speakers = [(slug, words) for slug, words, kinds in named if "speaker" in kinds and chat.is_name(slug)]
     impersonal = text
     for _, words in speakers:
@@ -80,12 +92,15 @@ def parse(text: str, index: Index, unalias: Callable[[str], str], now: datetime)
 
 def names_in(text: str, index: Index, unalias: Callable[[str], str]) -> list[tuple[str, str, set[str]]]:
     """The entities and speakers that a text names, in order: the slug, the words, and which of the two it is."""
-    words = list(re.finditer(rf"[{CJK}]|[^\W{CJK}]+", text[:600]))
+    words = [(found.start(), found.end(), entity_slug(found[0])) for found in _WORD.finditer(text[:600])]
     spans: dict[str, tuple[int, int]] = {}
-    for place, first in enumerate(words):
-        for last in reversed(words[place : place + _NAME_WORDS + (not first[0].isascii())]):
-            if (phrase := text[first.start() : last.end()]) not in STOP_WORDS:
-                spans.setdefault(unalias(entity_slug(phrase)), (first.start(), last.end()))
+    for place, (start, end, slug) in enumerate(words):
+        phrases = [(slug, end)] * (text[start:end] not in STOP_WORDS)
+        for next_start, next_end, more in words[place + 1 : place + _NAME_WORDS]:
+            slug, end = slug + "-" * (next_start > end) + more, next_end
+            phrases.append((slug, end))
+        for slug, end in reversed(phrases):  # the longest first
+            spans.setdefault(unalias(slug), (start, end))
     known, found, covered = index.names(spans), [], 0
     for slug, (start, end) in spans.items():
         if slug in known and start >= covered:

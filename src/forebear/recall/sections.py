@@ -80,7 +80,11 @@ class Gatherer:
         now, replaced = self.climate.now.timestamp(), self.index.replaced()
         found = self.index.every(Filter(self.scopes, kinds, valid_at=now))
         return [
-            r for r in found if not self.climate.marks.hides(r.id, r.digest) and r.name not in replaced and not r.part
+            r
+            for r in found
+            if not self.climate.marks.hides(r.id, r.digest)
+            and not (r.name and (r.name in replaced or r.status == "superseded"))
+            and not r.part
         ]
 
     def _days(self) -> Iterator[Section]:

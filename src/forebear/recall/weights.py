@@ -1,33 +1,35 @@
-"""What each cue is worth. `benchmarks/tune.py` fits them, apart from the two that chat has no use for."""
+"""What each cue is worth. `benchmarks/tune.py` fits them, apart from those that chat has no use for."""
 
-SET_BY_HAND = {"related": 1.5, "written down": 1.0}
+from forebear.recall.candidates import Cues
 
-WORDS_ONLY = SET_BY_HAND | {
-    "words": 2.5,
-    "answers": 2.2,
-    "context": 4.5,
-    "session": 2.2,
-    "subject": 2.5,
-    "date": 6.0,
-    "tells time": 2.2,
-    "gives a name": 1.0,
-    "opens": 0.6,
-    "asks": -0.5,
-    "length": 1.0,
-}
+_SET_BY_HAND = {"related": 1.5, "written_down": 2.0, "superseded": -3.0}
 
-WITH_MEANING = SET_BY_HAND | {
-    "words": 2.0,
-    "answers": 1.2,
-    "context": 2.5,
-    "session": 1.3,
-    "subject": 2.4,
-    "date": 5.5,
-    "tells time": 2.2,
-    "gives a name": 1.0,
-    "opens": 0.5,
-    "asks": -0.8,
-    "length": 1.0,
-    "meaning": 6.0,
-    "meaning nearby": 5.5,
-}
+WORDS_ONLY = Cues(
+    words=1.0,
+    answers=1.7,
+    context=4.7,
+    session=1.5,
+    subject=2.2,
+    date=5.7,
+    tells_time=2.0,
+    gives_a_name=1.1,
+    opens=0.5,
+    asks=-0.6,
+    **_SET_BY_HAND,
+)
+
+WITH_MEANING = Cues(
+    words=0.2,
+    answers=0.8,
+    context=3.6,
+    session=1.1,
+    subject=2.2,
+    date=5.4,
+    tells_time=2.0,
+    gives_a_name=1.2,
+    opens=0.5,
+    asks=-0.7,
+    meaning=4.6,
+    meaning_nearby=4.1,
+    **_SET_BY_HAND,
+)

@@ -4,7 +4,7 @@ import re
 
 from forebear.model.record import Record
 
-TELLS_TIME, ASKS, ANSWERS, OPENS, NAMES = 1, 2, 4, 8, 16
+TELLS_TIME, ASKS, ANSWERS, OPENS, NAMES, SUPERSEDED = 1, 2, 4, 8, 16, 32
 
 _TIME = re.compile(
     r"\b(?:yesterday|tomorrow|tonight|today|ago|recently|since|last|next|this (?:week|month|year|morning|summer)"
@@ -19,6 +19,7 @@ def of(record: Record) -> int:
         TELLS_TIME * bool(_TIME.search(record.text.lower()))
         | ASKS * record.text.endswith(("?", "？"))
         | ANSWERS * record.answers
+        | SUPERSEDED * (record.status == "superseded" and record.kind != "fact")
         | OPENS * record.opens
         | NAMES * bool(_PROPER_NAME.search(record.text))
     )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,8 @@ from forebear.model.progress import Progress
 from forebear.model.wording import shorten
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     from forebear.search.encoder import Encoder, Matrix
 
 SWITCHED_OFF = "FOREBEAR_EMBEDDINGS is off"
@@ -29,12 +32,21 @@ class Embedder:
             return None
         import numpy as np
 
-        if len(texts) <= 2:
-            return np.array([encoder.encode(text) for text in texts])
+        return np.array(list(self._pool.map(encoder.encode, texts)))
+
+    def start(self, text: str) -> "Future[Matrix] | None":
+        """Embed one text while the caller does other work."""
+        return self._pool.submit(encoder.encode, text) if (encoder := self._load()) else None
+
+    def close(self) -> None:
+        if pool := vars(self).pop("_pool", None):
+            pool.shutdown()
+
+    @cached_property
+    def _pool(self) -> "ThreadPoolExecutor":
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            return np.array(list(pool.map(encoder.encode, texts)))
+        return ThreadPoolExecutor(min(8, os.cpu_count() or 1))
 
     def _load(self) -> "Encoder | None":
         if self._encoder is None and self.model and not self.failure:

@@ -36,7 +36,6 @@ class Brief(NamedTuple):
     speaker: str
     at: float | None
     cues: int
-    length: int
     digest: str
     name: str
 
@@ -44,7 +43,7 @@ class Brief(NamedTuple):
 class Postings(NamedTuple):
     frequency: int
     scores: dict[int, float]
-    """BM25 by key, for the best matches."""
+    """BM25 by key, for the best matches, best first."""
 
 
 class Index(Protocol):
@@ -75,8 +74,8 @@ class Index(Protocol):
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         """Which of these name an entity or a speaker, and which of the two."""
 
-    def replaced(self) -> dict[str, float | None]:
-        """The names of the notes that another declares superseded, and since when."""
+    def replaced(self) -> set[str]:
+        """The names of the notes that another declares superseded."""
 
     def unembedded(self, most: int) -> tuple[dict[int, str], int]:
         """The newest texts that have no vector, by key, and how many have none."""

@@ -50,6 +50,7 @@ class Workspace:
     def close(self) -> None:
         if "_indexer" in vars(self):
             self._indexer.index.close()
+            self._indexer.embedder.close()
 
     @cached_property
     def _indexer(self) -> "Indexer":

@@ -56,6 +56,7 @@ def examine(context: Context, look: Look, now: datetime) -> tuple["Survey", Resu
         findings = tuple(checks.run(survey))
         is_complete = True
     finally:
+        embedder.close()
         vectors.save(prune=is_complete)  # an interrupted first run carries on where it stopped
     memories = sum(memory.kind != "doctrine" for memory in seen.memories)
     return survey, Result(memories, findings, look.checkout.probed, embedder.failure)

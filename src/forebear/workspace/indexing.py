@@ -1,5 +1,6 @@
 """Keeping the search index level with the files."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -50,7 +51,7 @@ class Indexer:
                     self._context.progress.notice("The search index is damaged or out of date, and is being rebuilt.")
                     self.index.wipe()
                     return self._run(work, fresh=True)
-            except (Damaged, OSError) as error:
+            except (Damaged, OSError, sqlite3.Error) as error:
                 why = cause(error) if isinstance(error, OSError) else str(error)
                 raise WriteFailed(f"Cannot use the search index in {self._context.private / 'index'}: {why}.") from None
 

@@ -52,7 +52,7 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
         where, registry = _filter(request, indexer, now)
         waiting = indexer.embed(_VECTORS_A_RECALL)
         ranker = Ranker(indexer.index, indexer.embedder, context.marks(), registry)
-        asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.slug, now)
+        asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.unalias, now)
         found = ranker.rank(asked, where, request.k) if indexer.index.size() else []
         if (
             not found

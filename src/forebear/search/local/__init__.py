@@ -7,6 +7,7 @@ that another process has changed the index, and a writer sees that the last upda
 import os
 import shutil
 import sqlite3
+import traceback
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -48,11 +49,9 @@ class LocalIndex:
             if self._token is None or self._token != self._read_token():
                 self._open()
             yield birth != self._birth
-        except (sqlite3.DatabaseError, ValueError) as error:  # tantivy raises ValueError for everything
-            raise Damaged(str(error)) from error
         except BaseException as error:
-            if type(error).__name__ == "PanicException":  # tantivy, on a file that was cut short
-                raise Damaged(str(error)) from None
+            if _shows_damage(error):
+                raise Damaged(str(error)) from error
             raise
 
     def close(self) -> None:
@@ -116,9 +115,9 @@ class LocalIndex:
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         return self._catalog.names(slugs)
 
-    def replaced(self) -> dict[str, float | None]:
-        rows = self._catalog.db.execute("SELECT replaces, at FROM briefs WHERE replaces != ''")
-        return {name: at for names, at in rows for name in names.split()}
+    def replaced(self) -> set[str]:
+        rows = self._catalog.db.execute("SELECT replaces FROM briefs WHERE replaces != ''")
+        return {name for (names,) in rows for name in names.split()}
 
     def unembedded(self, most: int) -> tuple[dict[int, str], int]:
         keys = [
@@ -175,7 +174,8 @@ class LocalIndex:
             if fingerprint != refs.short_digest(stored):
                 if fingerprint:
                     words.remove(key)
-                self._catalog.put(key, file, record, stored, _add_words(words, key, record), gist)
+                self._catalog.put(key, file, record, stored, gist)
+                _add_words(words, key, record)
         for key, _, _ in old.values():
             words.remove(key)
             self._catalog.remove(key)
@@ -231,7 +231,21 @@ class LocalIndex:
             (self._folder / "state").write_text(token)
 
 
-def _add_words(words: Writer, key: int, record: Record) -> int:
+def _shows_damage(error: BaseException) -> bool:
+    """Tantivy raises ValueError for everything, or panics. A caller's own ValueError is no reason to rebuild."""
+    modules = {frame.f_globals["__name__"] for frame, _ in traceback.walk_tb(error.__traceback__)}
+    is_ours = isinstance(error, ValueError) and bool(modules & {Words.__module__, Catalog.__module__})
+    is_busy = isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode in (
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_FULL,
+    )
+    return (
+        is_ours
+        or (isinstance(error, sqlite3.DatabaseError) and not is_busy)
+        or type(error).__name__ == "PanicException"
+    )
+
+
+def _add_words(words: Writer, key: int, record: Record) -> None:
     terms = search_terms(f"{record.heading}\n{record.text}")
     words.add(key, record, terms, {record.entity, entity_slug(record.speaker), *record.related} - {""})
-    return len(terms)

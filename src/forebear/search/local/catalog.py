@@ -19,7 +19,7 @@ CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp TEXT);
 CREATE TABLE IF NOT EXISTS threads (number INTEGER PRIMARY KEY, name TEXT UNIQUE, places INTEGER);
 CREATE TABLE IF NOT EXISTS briefs (
-    key INTEGER PRIMARY KEY, id, kind, entity, speaker, at, cues, length, digest, name,
+    key INTEGER PRIMARY KEY, id, kind, entity, speaker, at, cues, digest, name,
     scope, related, starts, ends, archived, file, part, fingerprint, gist, replaces
 );
 CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, record);
@@ -81,11 +81,10 @@ class Catalog:
         number = self.db.execute("INSERT INTO threads VALUES (NULL, ?, 17)", (name,)).lastrowid
         return (number or 0) << PLACE_BITS | 16
 
-    def put(self, key: int, file: int, record: Record, stored: str, length: int, old_gist: str | None) -> None:
+    def put(self, key: int, file: int, record: Record, stored: str, old_gist: str | None) -> None:
         gist = refs.short_digest(record.gist or record.text)
         brief = (key, record.id, record.kind, record.entity, entity_slug(record.speaker), record.at, cues.of(record))
         more = (
-            length,
             record.digest,
             record.name,
             record.scope,
@@ -101,7 +100,7 @@ class Catalog:
             gist,
             " ".join(record.replaces),
         )
-        self.db.execute(f"REPLACE INTO briefs VALUES ({','.join('?' * 20)})", (*brief, *more, *rest))
+        self.db.execute(f"REPLACE INTO briefs VALUES ({','.join('?' * 19)})", (*brief, *more, *rest))
         self.db.execute("REPLACE INTO records VALUES (?, ?)", (key, stored))
         if gist == old_gist:  # a new serial, so that filters look at the record again
             self.db.execute("REPLACE INTO vectors SELECT NULL, key, vector FROM vectors WHERE key = ?", (key,))

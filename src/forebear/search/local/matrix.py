@@ -67,4 +67,5 @@ class VectorMatrix:
 
 def _bits(vectors: NDArray[np.int8] | Matrix) -> NDArray[np.uint64]:
     packed_bits = np.packbits(vectors > 0, axis=1)
-    return np.pad(packed_bits, ((0, 0), (0, -packed_bits.shape[1] % 8))).view(np.uint64)
+    spare = -packed_bits.shape[1] % 8
+    return (np.pad(packed_bits, ((0, 0), (0, spare))) if spare else packed_bits).view(np.uint64)

@@ -45,6 +45,8 @@ class Words:
         self._searcher = self._index.searcher()
 
     def postings(self, terms: Sequence[str], where: Filter, most: int, skip_turns: bool) -> list[Postings]:
+        if not terms:
+            return []
         limits = self._limits(where) + [(Occur.MustNot, self._tag("kind turn"))] * skip_turns
         found = []
         for term in terms:
