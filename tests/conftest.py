@@ -1,10 +1,16 @@
 import os
+import time
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import Project
 
+NOW = "2026-09-01T12:00:00Z"
+
+os.environ["TZ"] = "UTC"
+time.tzset()
 # Before HOME is replaced: the model is downloaded once, not once a test.
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 
@@ -26,7 +32,7 @@ def scratch_home(tmp_path, monkeypatch, request):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("USERPROFILE", os.environ["HOME"])
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("FOREBEAR_NOW", "2026-09-01T12:00:00Z")
+    monkeypatch.setenv("FOREBEAR_NOW", NOW)
     monkeypatch.setenv("FOREBEAR_DEBUG", "1")
     monkeypatch.setattr("tempfile.tempdir", None)
     if request.node.get_closest_marker("meaning"):
@@ -47,6 +53,14 @@ def embedding_model():
         if os.environ.get("CI"):
             raise
         pytest.skip(f"the embedding model cannot be loaded: {error}")
+
+
+@pytest.fixture
+def days_later(monkeypatch):
+    def move(days):
+        monkeypatch.setenv("FOREBEAR_NOW", (datetime.fromisoformat(NOW) + timedelta(days)).isoformat())
+
+    return move
 
 
 @pytest.fixture

@@ -103,6 +103,26 @@ class Project:
     def scored(self, slug):
         return next(each for each in self.workspace.graduate().scored if each.slug == slug)
 
+    def texts(self, query, **options):
+        with self.workspace as workspace:
+            return [hit.text for hit in workspace.recall(query, **options)]
+
+    def facts(self, path, *items, **wrapper):
+        items = [{"id": f"f-{n}", "fact": item} if isinstance(item, str) else item for n, item in enumerate(items, 1)]
+        return self.write(
+            f"life/{path}/items.json", json.dumps({**wrapper, "facts": items} if wrapper else items, indent=2)
+        )
+
+    def chat(self, *turns, name="chat.jsonl", session="s1", at="2026-03-02T09:15:00"):
+        lines = (
+            {"id": f"t{n}", "session": session, "role": "user", "speaker": speaker, "at": at, "text": text}
+            for n, (speaker, text) in enumerate(turns, 1)
+        )
+        return self.root / self.write(name, "".join(json.dumps(line) + "\n" for line in lines))
+
+    def private_bytes(self):
+        return b"\n".join(file[0] for file in tree(os.environ["FOREBEAR_HOME"]).values() if file)
+
     def files(self):
         return tree(self.root, os.environ["CLAUDE_CONFIG_DIR"], os.environ["HOME"])
 

@@ -77,14 +77,14 @@ class FactFile:
         own_id = self._next_id(memory_id)
         fields = {"id": own_id, **fields, **({} if own_id == memory_id else {"uid": memory_id})}
         self._list.items.append(
-            {self._key(field): self._written(value) for field, value in fields.items()} | (unknown or {})
+            {self._key(field): self._written(value, field) for field, value in fields.items()} | (unknown or {})
         )
         self._read(len(self._list.items) - 1)
         return self._facts[len(self._list.items) - 1]
 
     def set(self, position: int, **fields: Any) -> None:
         own = {field: key for key, field in _fields(self._list.items[position]).items()}
-        values = {own.get(field) or self._key(field): self._written(value) for field, value in fields.items()}
+        values = {own.get(field) or self._key(field): self._written(value, field) for field, value in fields.items()}
         self._list.update(position, values)
         self._facts[position] = replace(
             _fact(position, self._list.items[position]), repeat=self._facts[position].repeat
@@ -120,9 +120,10 @@ class FactFile:
         is_snake = any("_" in key for key in self._keys.values())
         return self._keys.get(field) or (re.sub("([A-Z])", r"_\1", usual).lower() if is_snake else usual)
 
-    def _written(self, value: Any) -> Any:
+    def _written(self, value: Any, field: str = "") -> Any:
         if isinstance(value, datetime):
-            return value.date().isoformat() if self._has_days_only else value.isoformat(timespec="seconds")
+            is_day = self._has_days_only and field != "recorded"  # its hour decides how long it is hot
+            return value.date().isoformat() if is_day else value.isoformat(timespec="seconds")
         if isinstance(value, Source):
             return {"source": value.source, "at": self._written(value.at)}
         return [self._written(each) for each in value] if isinstance(value, tuple | list) else value

@@ -39,7 +39,8 @@ _LABELLED = (
         "a password",
         re.compile(
             r"""(?:passw(?:or)?d|passphrase|_pass|_pwd|密码|パスワード)[*`"']{0,3}"""
-            r"(?:(?: (?:for|of|to|on)(?: [\w.-]+){1,4})?(?: ?[:=：]| is:?| was| set to)|[是为は]| (?=[`\"']))" + _VALUE,
+            r"(?:(?: (?:for|of|to|on)(?: [\w.-]+){1,4})?(?: ?[:=：]| is:?| was| set to)|[是为は]| (?=[`\"']|\S*[A-Za-z]\S*\d))"
+            + _VALUE,
             re.IGNORECASE,
         ),
     ),
@@ -47,7 +48,7 @@ _LABELLED = (
         "a key or token",
         re.compile(
             r"""(?:secret|token|(?:api|access|secret|private|signing)[ _-]?key|密钥)[*`"']{0,3}"""
-            r"(?: ?[:=：]| is:?|[是为])" + _VALUE,
+            r"(?: ?[:=：]| is:?|[是为]| (?=\S*\d\S*\d))" + _VALUE,
             re.IGNORECASE,
         ),
     ),

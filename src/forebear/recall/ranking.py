@@ -41,11 +41,12 @@ class Ranker:
             search.follow(related)
             ranked = self._sorted(search)
         best = max(each.coverage for each in ranked)
+        is_about_entity = bool(ranked[0].brief.entity and ranked[0].cues.subject)
         chosen: dict[str, Candidate] = {}
         for each in ranked:
             if len(chosen) == most:
                 break
-            if _is_plausible(each, best):
+            if _is_plausible(each, best, is_about_entity):
                 chosen.setdefault(each.brief.id, each)  # a long note's best part stands for it
         records, weights = self.index.records([each.brief.key for each in chosen.values()]), _weights(search)
         found = ((records[c.brief.key], _parts(c, weights)) for c in chosen.values() if c.brief.key in records)
@@ -61,7 +62,9 @@ class Ranker:
 
     def _related(self, question: Question, ranked: list[Candidate]) -> set[str]:
         """Entities one step from the best facts, when no single memory has all that the question asks about."""
-        facts = [each for each in ranked[:_FACTS_FOLLOWED] if each.brief.entity]
+        facts = [
+            c for c in ranked[:_FACTS_FOLLOWED] if c.brief.entity and (c.cues.subject or not ranked[0].cues.subject)
+        ]
         if not facts or ranked[0].coverage > 0.99:
             return set()
         found = {slug for name in question.entities for slug in self.registry.neighbours(name)}
@@ -95,6 +98,9 @@ def _is_convincing(each: Candidate, has_meaning: bool) -> bool:
     return meaning >= 0.45 or (meaning >= 0.25 and each.coverage >= 0.3) or (meaning >= 0.33 and each.matched > 0)
 
 
-def _is_plausible(each: Candidate, best_coverage: float) -> bool:
-    is_linked = each.cues.subject or each.cues.related or each.cues.date > 0.5
-    return bool(is_linked) or 0 < best_coverage * 0.4 <= each.coverage or each.cues.meaning >= 0.33
+def _is_plausible(each: Candidate, best_coverage: float, is_about_entity: bool) -> bool:
+    """Once the entity that was asked about has answered, a look-alike about another needs more in its favour."""
+    if each.cues.subject or each.cues.related or each.cues.date > 0.5:
+        return True
+    share, meaning = (0.6, 0.5) if is_about_entity else (0.4, 0.33)
+    return 0 < best_coverage * share <= each.coverage or each.cues.meaning >= meaning

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from forebear.formats import facts, own_note, records, secrets
+from forebear.model import refs
 from forebear.model.errors import Refused
 from forebear.model.fact import Source, entity_slug
 from forebear.model.record import Remembered, memory_id, normalised, wording_digest
@@ -63,6 +64,8 @@ class Scribe:
             name = claim.subject.replace("/", " ") or self._project
         elif not name and (key or statement.related):
             name = claims.possessor(text) or self._project
+        elif not name and (owner := claims.possessor(text)) and self._graph(statement.scope).find(owner):
+            name = "" if self._draft.exists(self._note_ref(statement)) else owner
         return replace(self._fact(statement, name) if name else self._note(statement), redacted=redacted)
 
     def finish(self) -> None:
@@ -77,10 +80,18 @@ class Scribe:
         if is_restoring:
             self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())
 
+    def _graph(self, scope: str) -> Graph:
+        if scope not in self._graphs:
+            self._graphs[scope] = Graph(self._draft, self._trees(scope), scope)
+        return self._graphs[scope]
+
+    def _note_ref(self, statement: Statement) -> str:
+        folder = f"{places.of_scope(self._draft.store.private, statement.scope)}/{places.NOTES}"
+        return f"{folder}/{memory_id(statement.scope, normalised(statement.text))}.md"
+
     def _note(self, statement: Statement) -> Remembered:
         text, scope = statement.text, statement.scope
-        note_id = memory_id(scope, normalised(text))
-        ref = f"{places.of_scope(self._draft.store.private, scope)}/{places.NOTES}/{note_id}.md"
+        note_id = refs.stem(ref := self._note_ref(statement))
         is_new = not self._draft.exists(ref)
         if is_new:
             category = statement.category or "context"
@@ -92,7 +103,7 @@ class Scribe:
 
     def _fact(self, statement: Statement, name: str) -> Remembered:
         text, scope = statement.text, statement.scope
-        graph = self._graphs.get(scope) or self._graphs.setdefault(scope, Graph(self._draft, self._trees(scope), scope))
+        graph = self._graph(scope)
         claim = claims.recognise(text)
         attribute = statement.key or (claim.attribute if claim else "")
         is_person = attribute == "employer" or statement.category == "preference" or " lives in " in text

@@ -26,7 +26,9 @@ def write(graph: Graph, book: Book, climate: Climate) -> None:
     sections: dict[str, list[str]] = {}
     for warmth, fact in ranked:
         if not warmth.is_shelved:
-            sections.setdefault((fact.category or "context").capitalize(), []).append(secrets.mask(fact.text))
+            follows_hot = warmth.name != "hot" and ranked[0][0].name == "hot"
+            heading = (fact.category or "context").capitalize() + " (earlier)" * follows_hot
+            sections.setdefault(heading, []).append(secrets.mask(fact.text))
     shelved = sum(warmth.is_shelved for warmth, _ in ranked)
     title = graph.titles.get(entity) or refs.name(entity.path)
     graph.draft.write(ref, views.summary(existing, title, sections.items(), shelved, climate.now.date()))

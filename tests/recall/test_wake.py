@@ -1,0 +1,150 @@
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forebear.model import tokens
+from forebear.recall.wake import Section, compose
+from forebear.store import uses
+
+SUMMARY = "life/projects/ferry/summary.md"
+
+
+@pytest.fixture
+def home(project):
+    project.write("SOUL.md", "I am Marlow.\n")
+    project.write("AGENTS.md", "# Operating\n\n" + "".join(f"- Operating rule {n}.\n" for n in range(5)))
+    project.write("HEARTBEAT.md", "- [ ] Renew the certificate\n- [x] Feed the cat\n")
+    project.write("MEMORY.md", "- Ask before deleting.\n")
+    project.write("memory/2026-08-01.md", "- Long ago\n")
+    project.write("memory/2026-08-28-trip.md", "- Went to the harbour\n")
+    project.facts("projects/ferry", "Sails at dawn")
+    project.workspace.add_daily("Met the auditors")
+    return project
+
+
+def test_the_brief_is_in_order(home):
+    brief = home.workspace.wake()
+    expected = [
+        "Marlow",
+        "rule 4",
+        "auditors",
+        "harbour",
+        "certificate",
+        "before deleting",
+        "at dawn",
+        "- ferry (1 fact)",
+    ]
+    assert sorted(expected, key=brief.text.index) == expected
+    assert ("Long ago" in brief.text, "the cat" in brief.text, brief.omitted) == (False, False, ())
+    assert list(home.workspace.daily()) == ["memory/2026-09-01.md"]
+    assert home.workspace.daily("Aug 28, 2026") == {"memory/2026-08-28-trip.md": "- Went to the harbour\n"}
+
+
+def test_it_cuts_by_priority_and_says_so(home):
+    brief = home.workspace.wake(budget=70)
+    assert ("Marlow" in brief.text, "ferry" in brief.text, "Left out" in brief.text) == (True, False, True)
+    assert "Memories" in [each.section for each in brief.omitted]
+
+
+def test_one_huge_file_does_not_starve_the_rest(home):
+    home.append("AGENTS.md", "- Yet another operating rule.\n" * 2000)
+    assert "Sails at dawn" in home.workspace.wake().text
+
+
+def test_it_skips_what_the_host_loads(home):
+    home.note("a", "A note of the host's own", agent="main")
+    brief = home.workspace.wake(host="claude-code")
+    assert ("Operating rule" in brief.text, "host's own" in brief.text, "Marlow" in brief.text) == (False, False, True)
+    assert [each.ref for each in brief.omitted] == [home.auto_memory, "AGENTS.md"]
+
+
+def test_curated_lessons_are_for_the_main_agent_and_change_only_by_proposal(home):
+    assert "deleting" not in home.workspace.wake(scope="agent/qa").text
+    proposal = home.workspace.propose_lesson("Never sail in fog")
+    assert (home.read("MEMORY.md"), home.texts("fog")) == ("- Ask before deleting.\n", [])
+    home.workspace.accept(proposal, by="Ana")
+    assert home.read("MEMORY.md") == "- Ask before deleting.\n- Never sail in fog\n"
+    assert home.workspace.why(home.workspace.recall("fog")[0].id).ratified_by == "Ana"
+    assert home.findings("lesson") == []
+
+
+@given(st.lists(st.lists(st.text("ab 語.\n", min_size=1, max_size=300), max_size=6), max_size=6), st.integers(0, 600))
+def test_no_brief_exceeds_its_budget(contents, budget):
+    brief = compose([Section(f"S{n}", "a.md", items) for n, items in enumerate(contents)], budget, [])
+    assert tokens.estimate(brief.text) <= budget
+    for number, items in enumerate(contents):
+        assert f"S{number}" in [each.section for each in brief.omitted] or all(item in brief.text for item in items)
+
+
+class TestTemperature:
+    @pytest.fixture
+    def workspace(self, project):
+        (project.root / "life").mkdir()
+        for text, category in [
+            ("Waiting for paint", "status"),
+            ("First sailing took place", "milestone"),
+            ("Mind the ramp", "rule"),
+            ("Captain is grumpy", ""),
+        ]:
+            project.workspace.remember(text, entity="ferry", category=category)
+        return project.workspace
+
+    def test_a_cold_status_is_shelved_still_found_and_warms_again(self, project, workspace, days_later):
+        workspace.pin(workspace.recall("grumpy")[0].id)
+        days_later(120)
+        workspace.tend()
+        for view in (workspace.wake().text, project.read(SUMMARY)):
+            assert [words in view for words in ("paint", "First sailing", "ramp", "grumpy")] == [
+                False,
+                True,
+                True,
+                True,
+            ]
+        [hit] = workspace.recall("paint")
+        assert (hit.age_days, hit.temperature) == (120, "cold")
+        workspace.tend()
+        assert "paint" in workspace.wake().text
+        assert project.read(SUMMARY).index("paint") < project.read(SUMMARY).index("First sailing")
+
+    @pytest.mark.parametrize(("days", "name"), [(0.9, "hot"), (1, "warm"), (29.9, "warm"), (30, "cold")])
+    def test_the_bands_and_that_only_recall_is_use(self, workspace, days_later, days, name):
+        days_later(days)
+        workspace.wake(), workspace.index(rebuild=True), workspace.tend(), workspace.check()
+        assert workspace.recall("paint")[0].temperature == name
+
+    def test_the_numbers_are_settings(self, project, workspace, days_later):
+        project.write("forebear.toml", "cold_days = 3")
+        days_later(4)
+        assert workspace.recall("paint")[0].temperature == "cold"
+
+    def test_uses_reach_the_file_only_through_maintenance_and_only_once(self, project, workspace):
+        before = project.files()
+        workspace.recall("paint"), workspace.recall("paint")
+        assert project.files() == before
+        assert workspace.tend()
+        assert workspace.tend() == []
+        [paint, *others] = json.loads(project.read("life/projects/ferry/items.json"))
+        assert (paint["accessCount"], paint["lastAccessed"][:10]) == (2, "2026-09-01")
+        assert not any("accessCount" in other for other in others)
+
+    def test_an_imported_store_starts_its_clock_at_import(self, project, days_later):
+        project.facts(
+            "projects/ferry",
+            {"id": 1, "fact": "Sails at dawn", "timestamp": "2020-01-01", "lastAccessed": "2020-01-01"},
+        )
+        assert "dawn" in project.workspace.wake().text
+        days_later(31)
+        project.workspace.index(rebuild=True)
+        assert "dawn" not in project.workspace.wake().text
+
+    def test_a_folded_use_log_gives_the_same_counts(self, workspace, monkeypatch):
+        monkeypatch.setattr(uses, "_FOLD_BYTES", 200)
+        memory = [workspace.recall("paint")[0].id for _ in range(11)][0]  # noqa: RUF015
+        assert workspace.why(memory).uses == 11
+        (workspace.private / "cache/uses.sqlite").write_bytes(b"junk" * 100)
+        assert workspace.why(memory).uses == 11
+        shutil.rmtree(workspace.private / "cache")
+        assert workspace.why(memory).uses == 11
