@@ -95,7 +95,8 @@ def main() -> None:
         )
         print(f"{name}: recall {mean(recall for _, recall in figures.recalls):.1%} ({', '.join(kinds)})")
         print(
-            f"  query {median(figures.queries) * 1000:.1f} ms, {turns / figures.ingest:,.0f} turns/s, cold {median(figures.cold):.2f} s"
+            f"  query {median(figures.queries) * 1000:.1f} ms, {turns / figures.ingest:,.0f} turns/s, "
+            f"cold {median(figures.cold):.2f} s"
         )
     if peer := results.get("mem0"):
         ours = results["Forebear"]

@@ -21,8 +21,10 @@ from forebear import Workspace
 from forebear.search.words import terms
 
 UNRELATED = """how do I bake sourdough bread at home|best time of year to visit Japan|who won the world cup in 1998
-|symptoms of vitamin D deficiency|what is the capital of Australia|tune a guitar to drop D|my cat keeps scratching the sofa
-|cheap flights to Lisbon in spring|explain how photosynthesis works|a poem about the sea|is it going to rain this weekend
+|symptoms of vitamin D deficiency|what is the capital of Australia
+|tune a guitar to drop D|my cat keeps scratching the sofa
+|cheap flights to Lisbon in spring|explain how photosynthesis works|a poem about the sea
+|is it going to rain this weekend
 |how much should I tip a taxi driver|train for a first marathon|difference between a violin and a viola
 |remove a red wine stain from a shirt|plot of Hamlet|grow tomatoes on a balcony|mortgage interest rates
 |good name for a golden retriever|how long to boil an egg""".split("|")  # noqa: SIM905
@@ -65,7 +67,8 @@ def main(projects: Path) -> None:
                     for (ref, _), refs in zip(hooks, lists, strict=True)
                 )
     for name, each in ranks.items():
-        figures = f"first {mean(r == 1 for r in each):.1%}, top 5 {mean(r <= 5 for r in each):.1%}, top 10 {mean(r <= 10 for r in each):.1%}"
+        figures = f"first {mean(r == 1 for r in each):.1%}, top 5 {mean(r <= 5 for r in each):.1%}"
+        figures += f", top 10 {mean(r <= 10 for r in each):.1%}"
         quiet = f"; silent on {sum(silent[name])} of {len(silent[name])} unrelated queries" * bool(silent[name])
         print(f"{name}: {figures}, MRR {mean(1 / r for r in each):.3f}, of {len(each)}{quiet}")
 

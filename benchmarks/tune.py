@@ -67,9 +67,7 @@ def main(path: Path) -> None:
                 shares[np.argsort(-cues @ weights)[:10]].sum() for number, cues, shares in rows if number == left_out
             )
         reachable = np.mean([shares.sum() for *_, shares in rows])
-        print(
-            f"embeddings {embeddings}: {np.mean(found):.1%} with a conversation left out; {reachable:.1%} among candidates"
-        )
+        print(f"embeddings {embeddings}: {np.mean(found):.1%} with a conversation left out; {reachable:.1%} in reach")
         print(
             ", ".join(
                 f"{name}={weight:.1f}"

@@ -180,7 +180,8 @@ class TestExistingTrees:
 
     @pytest.mark.parametrize(("head", "margin"), [("", ""), ("entity: ana\nfacts:\n", "  ")])
     def test_yaml_keeps_its_comments(self, project, head, margin):
-        items = "- id: a-01\n  fact: 'Likes: tea'   # mine\n\n- id: a-02\n  fact: Ana works at Acme  # hers\n  timestamp: 2025-03-01\n"
+        items = "- id: a-01\n  fact: 'Likes: tea'   # mine\n\n"
+        items += "- id: a-02\n  fact: Ana works at Acme  # hers\n  timestamp: 2025-03-01\n"
         before = head + "".join(margin * bool(line.strip()) + line for line in items.splitlines(keepends=True))
         ref = project.write("life/areas/people/ana/items.yaml", before + "# The end\n")
         project.workspace.remember(GLOBEX)

@@ -39,8 +39,8 @@ _LABELLED = (
         "a password",
         re.compile(
             r"""(?:passw(?:or)?d|passphrase|_pass|_pwd|密码|パスワード)[*`"']{0,3}"""
-            r"(?:(?: (?:for|of|to|on)(?: [\w.-]+){1,4})?(?: ?[:=：]| is:?| was| set to)|[是为は]| (?=[`\"']|\S*[A-Za-z]\S*\d))"
-            + _VALUE,
+            r"(?:(?: (?:for|of|to|on)(?: [\w.-]+){1,4})?(?: ?[:=：]| is:?| was| set to)"
+            r"|[是为は]| (?=[`\"']|\S*[A-Za-z]\S*\d))" + _VALUE,
             re.IGNORECASE,
         ),
     ),

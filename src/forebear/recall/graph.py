@@ -13,6 +13,7 @@ from forebear.store.draft import TextDraft
 
 _SHELVES = (*GROUPS.values(), "areas", "people", "companies", "archive")
 _SHELVES += tuple(f"archives/{group}" for group in GROUPS if group != "archives")
+_ROWS_A_NEW_ENTITY = 200
 _FILES = (".md", ".json", ".yaml", ".yml", ".txt")
 
 
@@ -45,7 +46,7 @@ class Graph:
 
     @property
     def entities(self) -> list[Entity]:
-        return [entity for entity in (*self._listed, *self.titles) if entity not in self._gone]
+        return [entity for entity in (*self._listed(), *self.titles) if entity not in self._gone]
 
     def find(self, name: str) -> list[Entity]:
         """Every folder of that entity: it can have one in each tree."""
@@ -54,7 +55,7 @@ class Graph:
             # Looking in the usual places first spares a listing of thousands of folders.
             usual = (Entity(tree, f"{shelf}/{slug}", self.scope) for tree in self.trees for shelf in _SHELVES)
             found = [each for each in usual if slug and each.path not in _SHELVES and store.names(each.folder)]
-            self._found[slug] = found or list(self._by_slug.get(slug, ()))
+            self._found[slug] = found or self._listed(slug)
         return self._found[slug]
 
     def one(self, name: str) -> Entity:
@@ -107,19 +108,19 @@ class Graph:
         if entities:
             self.draft.write(f"{tree}/{views.MAP}", views.tree_map(self.draft.text(f"{tree}/{views.MAP}"), entities))
 
-    @cached_property
-    def _listed(self) -> list[Entity]:
-        return [
-            Entity(tree, f"{shelf}/{name}", self.scope)
-            for tree in self.trees
-            for shelf in _SHELVES
-            for name in self.draft.store.names(f"{tree}/{shelf}")
-            if name[0] != "." and not name.lower().endswith(_FILES) and f"{shelf}/{name}" not in _SHELVES
-        ]
+    def is_map_worth_writing(self) -> bool:
+        """The map costs time for every entity, so in a large tree a few new ones wait for `tend`."""
+        return sum(len(names) for *_, names in self._shelves) < _ROWS_A_NEW_ENTITY * len(self.titles)
 
     @cached_property
-    def _by_slug(self) -> dict[str, list[Entity]]:
-        found: dict[str, list[Entity]] = {}
-        for entity in self._listed:
-            found.setdefault(entity_slug(refs.name(entity.path)), []).append(entity)
-        return found
+    def _shelves(self) -> list[tuple[str, str, list[str]]]:
+        return [(tree, shelf, self.draft.store.names(f"{tree}/{shelf}")) for tree in self.trees for shelf in _SHELVES]
+
+    def _listed(self, slug: str | None = None) -> list[Entity]:
+        return [
+            Entity(tree, f"{shelf}/{name}", self.scope)
+            for tree, shelf, names in self._shelves
+            for name in names
+            if slug in (None, entity_slug(name))
+            if name[0] != "." and not name.lower().endswith(_FILES) and f"{shelf}/{name}" not in _SHELVES
+        ]

@@ -58,6 +58,8 @@ class Head:
     last: int = 0
     is_open: bool = False
     expired_through: int = 0
+    oldest: datetime | None = None
+    """When the first Change that has not expired was made, which spares reading it."""
 
 
 class Journal:
@@ -123,9 +125,12 @@ class Journal:
     def expire(self, before: datetime) -> None:
         """Forget the contents of old Changes. Their entries stay, marked as expired."""
         head = self.head()
+        if head.oldest and head.oldest >= before:
+            return
         for number in range(head.expired_through + 1, head.last + 1):
             entry = self.entry(f"c{number}")
             if entry and entry.at >= before:
+                self._write_head(replace(head, expired_through=number - 1, oldest=entry.at))
                 return
             if entry:
                 self.write(replace(entry, expired=True))
