@@ -43,6 +43,34 @@ def test_the_json_contract(project):
     assert project.json("undo", change, "--yes")["changes"][0]["undoes"] == change
 
 
+def test_the_everyday_commands(project):
+    memory = project.json("remember", "Ana works at Acme", "--at", "2026-01-05")["id"]
+    bulk = project.run("remember", "--from", "-", "--json", input='{"text": "Ana works at Globex"}\n"A plain note"\n')
+    assert len(json.loads(bulk.stdout)["ids"]) == 2
+    [hit] = project.json("recall", "Ana", "--as-of", "2026-02-01")["results"]
+    assert (hit["id"], hit["kind"], hit["text"]) == (memory, "fact", "Ana works at Acme")
+    assert {"ref", "score"} <= hit.keys()
+    assert {"text", "omitted"} <= project.json("wake").keys()
+    for line, expected in [
+        (f"why {memory}", "Gave way to Ana works at Globex"),
+        ("recall Ana --explain", "subject +"),
+        ("daily Sailed", "Added to"),
+        ("daily", "Sailed"),
+        ("lesson Breathe", "accept p"),
+        ("entity alias ana Annie", "also names"),
+        ("entity show annie", "Globex"),
+        ("entity list", "people/ana"),
+        (f"pin {memory}", "Pinned"),
+        (f"forget {memory}", "Forgot"),
+        (f"restore {memory}", "Restored"),
+        ("index --rebuild", "4 records"),
+        ("tend", "Updated"),
+        ("wake", "Globex"),
+    ]:
+        assert expected in project.run(*line.split()).stdout, line
+    assert "line 2" in project.run("remember", "--from", "-", input='"fine"\n{oops\n').stderr
+
+
 def test_exit_codes(project):
     assert project.run("check", "--strict").exit_code == 0
     project.candidate()
@@ -128,7 +156,7 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert len(set(kinds)) == 9
     assert "mine" not in json.dumps(result)
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
-    assert "forebear review" in project.run("demo").stdout
+    assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", project.run("demo").stdout)
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from forebear.cli import findings
+from forebear.cli import findings, recall
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 
@@ -30,7 +30,7 @@ def demo(session: Session) -> None:
         say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
         say("$ forebear check", bold=True)
         findings.show_report(inside, report)
-    say()
+        _remember_and_recall(inside)
     say("Try it yourself. This is a scratch copy, so nothing of yours is touched:", bold=True)
     if not shutil.which("forebear"):
         say(f'export PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"', indent=2, wrap=False, bold=True)
@@ -39,7 +39,19 @@ def demo(session: Session) -> None:
         [
             ("forebear review", "accept a graduation, then read CLAUDE.md"),
             ("forebear undo", "take it back"),
+            ("forebear wake", "see what an agent is told when it starts"),
             ("forebear graduate", "see every note's score"),
         ]
     )
     say("Then run `forebear check` in a project of your own.")
+
+
+def _remember_and_recall(session: Session) -> None:
+    say()
+    for text, day in (("Staging runs on port 5432", "2026-01-12"), ("Staging runs on port 6543", "2026-04-03")):
+        say(f'$ forebear remember "{text}" --at {day}', bold=True)
+        session.workspace.remember(text, at=day)
+    for as_of in (None, "2026-02-01"):
+        say('$ forebear recall "which port does staging use?" -k 1' + f" --as-of {as_of}" * bool(as_of), bold=True)
+        for hit in session.workspace.recall("which port does staging use?", k=1, as_of=as_of):
+            recall.show_hit(hit, False, session.workspace.private.as_posix())

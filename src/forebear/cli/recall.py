@@ -34,12 +34,12 @@ def recall(session: Session, query: str, explain: bool, **options: Any) -> None:
         session.emit(results=[{k: v for k, v in to_plain(hit).items() if explain or k != "parts"} for hit in hits])
         return
     for hit in hits:
-        _show(hit, explain, session.workspace.private.as_posix())
+        show_hit(hit, explain, session.workspace.private.as_posix())
     if not hits:
         say("Nothing is known about that.")
 
 
-def _show(hit: Hit, explain: bool, private: str) -> None:
+def show_hit(hit: Hit, explain: bool, private: str) -> None:
     say(f"{hit.speaker}: " * bool(hit.speaker) + shorten(hit.text, _TEXT_SHOWN))
     age = (
         "undated"

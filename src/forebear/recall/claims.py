@@ -97,7 +97,7 @@ class Claim:
 
 @lru_cache(maxsize=4096)
 def recognise(text: str) -> Claim | None:
-    sentence = re.sub(r"[*`]", "", text).strip().rstrip(".!")
+    sentence = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip().rstrip(".!")
     if len(sentence) > 200 or not _HINT.search(sentence) or _UNSURE.search(sentence):
         return None
     for attribute, form in _FORMS:

@@ -20,6 +20,7 @@ def lay_out(folder: Path) -> Path:
         target = project.joinpath(*(_REAL_NAMES.get(part, part) for part in parts))
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(source.read_bytes())
+    (project / "life").mkdir()  # so that remembered facts land where the user can read them
     if git.run(project, "init", "--quiet") is not None:
         _commit(project, "Take bookings")
         (project / _DELETED_LATER).unlink()
