@@ -99,7 +99,13 @@ class TestRanking:
         either.workspace.remember_many(
             ["The build takes a long time on Mondays", "Staging runs on port 6543", "The home page is cached"]
         )
-        for query in ("best time of year to visit Japan", "how do I bake sourdough bread at home", "", "the of"):
+        for query in (
+            "best time of year to visit Japan",
+            "how do I bake sourdough bread at home",
+            "",
+            "the of",
+            "take photos",
+        ):
             assert either.texts(query) == []
         assert either.texts("which port does staging use?") == ["Staging runs on port 6543"]
 

@@ -59,6 +59,10 @@ def test_both_stay_live_when_they_are_about_different_things(project, first, sec
     assert project.workspace.remember_many([first, second])[1].supersedes == ()
 
 
+def test_a_correction_dated_today_wins(project):
+    assert project.workspace.remember_many([ACME, {"text": GLOBEX, "at": "2026-09-01"}])[1].supersedes
+
+
 def test_a_key_states_the_attribute(project):
     project.workspace.remember("The rate limit is 100 a second", key="rate limit")
     project.workspace.remember("Raised the rate limit to 200 a second", key="Rate-Limit")
@@ -219,7 +223,9 @@ class TestExistingTrees:
 
     def test_what_a_person_wrote_in_a_summary_is_never_lost(self, project):
         project.facts("areas/people/ana", ACME)
-        ref = project.write("life/areas/people/ana/summary.md", f"# Ana\n\nAllergic to peanuts.\n\n- {ACME}\n")
+        ref = project.write(
+            "life/areas/people/ana/summary.md", f"# Ana\n\nAllergic to peanuts.\n\n- **{ACME}** _(2026-01-01)_\n"
+        )
         project.workspace.remember(GLOBEX)
         project.write(ref, project.read(ref).replace(f"- {GLOBEX}", f"- Hates Mondays\n- {GLOBEX}"))
         project.workspace.remember("Ana lives in Oslo")
@@ -227,7 +233,7 @@ class TestExistingTrees:
             words in project.read(ref) for words in ("Allergic to peanuts.", "Hates Mondays", "Ana lives in Oslo")
         )
         assert (project.texts("peanuts"), project.texts("Mondays")) == (["Allergic to peanuts."], ["Hates Mondays"])
-        assert ACME not in project.texts("Where does Ana work?")
+        assert "Acme" not in "".join(project.texts("Ana works Acme"))
 
     def test_check_covers_facts(self, project):
         project.write("old/server.py", "x")
@@ -264,6 +270,18 @@ class TestEntities:
         workspace.remember("Drinks only rooibos", entity="Robert")
         assert "Drinks only rooibos" in project.texts("What does Bob drink?")
         assert workspace.entities.names() == ["people/robert"]
+
+    def test_a_group_tells_namesakes_apart(self, project):
+        project.workspace.remember("Mercury is based in Oslo", entity="companies/Mercury")
+        assert not project.workspace.remember("Mercury lives in Rome", entity="people/Mercury").supersedes
+        assert [fact.text for fact in project.workspace.entities.show("people/mercury").facts] == [
+            "Mercury lives in Rome"
+        ]
+
+    def test_after_a_merge_the_newer_value_holds(self, project):
+        project.workspace.remember_many([{"text": "Robert works at Acme", "at": "2026-01-01"}, "Bob works at Globex"])
+        project.workspace.entities.merge("bob", "robert")
+        assert project.texts("Robert") == ["Bob works at Globex"]
 
     def test_merging_and_archiving_keep_ids_files_and_undo(self, project):
         project.facts(
@@ -355,6 +373,12 @@ class TestForget:
         assert project.run("forget", memory, "--purge").exit_code == 2
         output = project.run("forget", memory, "--purge", "--yes").stdout
         assert (f"git history, which has {ref}" in output, other.id in output) == (True, True)
+
+    def test_a_purge_reaches_a_daily_note_and_a_proposed_lesson(self, project):
+        project.workspace.add_daily(self.TEXT)
+        project.workspace.propose_lesson(self.TEXT)
+        project.workspace.forget(project.workspace.remember(self.TEXT).id, purge=True)
+        assert b"zeppelin" not in project.private_bytes()
 
     def test_doctrine_is_not_forgotten_this_way(self, project):
         project.write("CLAUDE.md", "- Never wake the zeppelin.\n")

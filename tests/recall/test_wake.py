@@ -46,6 +46,7 @@ def test_the_brief_is_in_order(home):
 def test_it_cuts_by_priority_and_says_so(home):
     brief = home.workspace.wake(budget=70)
     assert ("Marlow" in brief.text, "ferry" in brief.text, "Left out" in brief.text) == (True, False, True)
+    assert brief.text.endswith("memories 1, entities 1.")
     assert "Memories" in [each.section for each in brief.omitted]
 
 
@@ -73,7 +74,7 @@ def test_curated_lessons_are_for_the_main_agent_and_change_only_by_proposal(home
 
 @given(st.lists(st.lists(st.text("ab 語.\n", min_size=1, max_size=300), max_size=6), max_size=6), st.integers(0, 600))
 def test_no_brief_exceeds_its_budget(contents, budget):
-    brief = compose([Section(f"S{n}", "a.md", items) for n, items in enumerate(contents)], budget, [])
+    brief = compose([Section(f"S{n}", "a.md", items, "s") for n, items in enumerate(contents)], budget, [])
     assert tokens.estimate(brief.text) <= budget
     for number, items in enumerate(contents):
         assert f"S{number}" in [each.section for each in brief.omitted] or all(item in brief.text for item in items)

@@ -151,7 +151,7 @@ def _paragraphs(content: str, ref: str, kind: str, scope: str) -> Iterator[Recor
             heading = markdown.plain(block.text)
         elif re.search(r"\w", words := markdown.without_bullet(block.text)):
             place = refs.at_line(ref, block.line)
-            digest = wording_digest(scope, words, ref)
+            digest = wording_digest(scope, re.sub(r"^\d\d?:\d\d\W+", "", words), ref)  # without a time of day
             category = "rule" if kind == "doctrine" else "lesson" if kind == "lesson" else ""
             yield Record(
                 memory_id(ref, words), kind, scope, place, words, heading=heading, category=category, digest=digest
@@ -164,9 +164,9 @@ def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator
         yield from _facts(facts.FactFile(content, ref), ref, entity)
     elif ref.lower().endswith(".md"):
         # A line that repeats a fact would go on being found after the fact is superseded.
-        stated = {normalised(fact) for fact in _fact_texts(store, entity)}
+        stated = {views.bare(fact) for fact in _fact_texts(store, entity)}
         for each in _paragraphs(secrets.mask(views.handwritten(content)), ref, "summary", entity.scope):
-            if normalised(markdown.plain(each.text)) not in stated and not re.match(r"(?i)\W*last updated", each.text):
+            if views.bare(each.text) not in stated and not re.match(r"(?i)\W*last updated", each.text):
                 status = "archived" if is_archived else "active"
                 yield replace(each, heading=name, entity=entity.slug, status=status, gist=f"{name}: {each.text}")
 
@@ -174,7 +174,7 @@ def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator
 def _fact_texts(store: Store, entity: Entity) -> Iterator[str]:
     for ref in filter(facts.is_facts_file, (f"{entity.folder}/{name}" for name in store.names(entity.folder))):
         try:
-            yield from (markdown.plain(fact.text) for fact in facts.FactFile(_text(store, ref), ref).facts)
+            yield from (fact.text for fact in facts.FactFile(_text(store, ref), ref).facts)
         except Unreadable:
             continue  # reported when that file is read
 

@@ -54,4 +54,4 @@ def _remember_and_recall(session: Session) -> None:
     for as_of in (None, "2026-02-01"):
         say('$ forebear recall "which port does staging use?" -k 1' + f" --as-of {as_of}" * bool(as_of), bold=True)
         for hit in session.workspace.recall("which port does staging use?", k=1, as_of=as_of):
-            recall.show_hit(hit, False, session.workspace.private.as_posix())
+            recall.show_hit(hit, False)

@@ -17,7 +17,7 @@ def log(session: Session) -> None:
         return
     for operation in operations:
         state = "" if operation.status == "committed" else f" ({operation.status})"
-        state += " (too old to undo)" * operation.expired
+        state += " (cannot be undone)" * operation.expired
         say(
             f"{operation.id}  {operation.at:%Y-%m-%d %H:%M}  {operation.by}  {operation.reason}{state}",
             bold=True,

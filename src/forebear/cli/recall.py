@@ -34,12 +34,12 @@ def recall(session: Session, query: str, explain: bool, **options: Any) -> None:
         session.emit(results=[{k: v for k, v in to_plain(hit).items() if explain or k != "parts"} for hit in hits])
         return
     for hit in hits:
-        show_hit(hit, explain, session.workspace.private.as_posix())
+        show_hit(hit, explain)
     if not hits:
-        say("Nothing is known about that.")
+        say("Nothing found.")
 
 
-def show_hit(hit: Hit, explain: bool, private: str) -> None:
+def show_hit(hit: Hit, explain: bool) -> None:
     say(f"{hit.speaker}: " * bool(hit.speaker) + shorten(hit.text, _TEXT_SHOWN))
     age = (
         "undated"
@@ -52,7 +52,7 @@ def show_hit(hit: Hit, explain: bool, private: str) -> None:
         hit.status,
         hit.temperature * (hit.kind != "turn"),
     ]
-    facts += [hit.scope * (hit.scope != "agent/main"), hit.ref * (not hit.ref.startswith(private))]
+    facts += [hit.scope * (hit.scope != "agent/main"), hit.ref]
     click.echo(
         f"  {styled(hit.id, fg='cyan')}  " + styled(" · ".join(filter(None, facts)).replace("\n", " "), dim=True)
     )

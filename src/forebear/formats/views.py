@@ -11,6 +11,7 @@ from forebear.formats import links, markdown
 from forebear.formats.records import FORMAT
 from forebear.model import refs
 from forebear.model.fact import Entity
+from forebear.model.record import normalised
 from forebear.model.wording import count
 
 SUMMARY = "summary.md"
@@ -59,6 +60,13 @@ def tree_map(existing: str, entities: Sequence[Entity]) -> str:
         *rows,
     ]
     return _with_block(existing or "# Map\n", lines, strays)
+
+
+def bare(line: str) -> str:
+    """A line without its markup and its date or id in brackets, to tell whether it restates a fact."""
+    return normalised(
+        re.sub(r"\([^()]{0,40}\)|\[[^\[\]]{0,20}\]|(?<!\w)_|_(?!\w)", "", markdown.plain(line)).strip(" _")
+    )
 
 
 def has_block(text: str) -> bool:

@@ -54,6 +54,10 @@ class Entity:
         parts = self.path.lower().split("/")
         return "archives" if parts[0].startswith("archive") else parts[-2] if len(parts) > 1 else "other"
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.group}/{self.slug}"
+
     def id_of(self, fact: "Fact") -> str:
         """A file's own ids are unique only within it."""
         place = "private" if refs.is_outside(self.tree) else self.tree

@@ -11,12 +11,14 @@ from forebear.recall.question import Question
 from forebear.search import cues
 from forebear.search.embedder import Embedder
 from forebear.search.index import PLACE_BITS, Brief, Index, Postings
+from forebear.search.search_terms import search_terms
 
 if TYPE_CHECKING:
     from forebear.search.encoder import Matrix
 
 _POSTINGS = 250
 _BY_WORDS, _BY_MEANING, _BY_NAME_OR_DATE, _WITH_NEIGHBOURS = 60, 40, 30, 15
+_EVERYDAY = frozenset(search_terms("work make use run get go take like own need want find good best new live time"))
 _WINDOW = ((0, 1.0), (-1, 0.75), (-2, 0.7), (1, 0.55), (2, 0.5), (-3, 0.35), (3, 0.3))
 
 
@@ -57,6 +59,8 @@ class Search:
         """The question's for turns, and for all else."""
         self._related: Collection[int] = ()
         self.has_meaning = False
+        self.is_anchored = False
+        """Whether any word of the question matches, apart from everyday verbs."""
 
     def gather(self, embedder: Embedder | None) -> None:
         question = self._question
@@ -120,6 +124,12 @@ class Search:
         self._rarity = [_rarity(postings.frequency, index.size()) for postings in every]
         self._matches = [(p.scores, rarity) for p, rarity in zip(every, self._rarity, strict=True) if p.scores]
         self._sessions = _sessions(every)
+        telling = [
+            p
+            for term, p in zip([*question.terms, *question.outside_turns], every, strict=True)
+            if term not in _EVERYDAY
+        ]
+        self.is_anchored = not telling or any(postings.scores for postings in telling)
         self._wholes = _wholes(every)
         self._own: dict[int, float] = {}
         for postings in every:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from forebear.model.fact import entity_slug
+from forebear.recall.geography import is_place
 
 _SUBJECT = r"(?:(?P<subject>[^,;:]{1,60}?) )??"
 _OWNED = r"(?:(?P<subject>[^,;:]{1,60}?)(?:['’]s)? )??"
@@ -31,9 +32,12 @@ _FORMS = tuple(
             rf"{_SUBJECT}{_NOW}(?:runs?|listens?|serves?|{_IS}(?:running|listening|served|exposed)) "
             r"(?:on|at) port (?P<value>\d+)",
         ),
-        ("port", rf"{_SUBJECT}{_NOW}(?:uses?|{_IS}on|(?:has )?(?:moved|switched|changed) to) port (?P<value>\d+)"),
+        (
+            "port",
+            rf"{_SUBJECT}{_NOW}(?:uses?|exposes?|{_IS}on|(?:has )?(?:moved|switched|changed) to) port (?P<value>\d+)",
+        ),
         ("port", rf"the port (?:of|for) (?P<subject>.{{1,60}}?) {_IS}(?P<value>\d+)"),
-        ("port", rf"{_OWNED}port(?::| =)? (?:{_IS})?(?P<value>\d+)"),
+        ("port", rf"{_OWNED}port(?:: | = | {_IS})(?P<value>\d+)"),
         ("version", rf"{_SUBJECT}{_RUNS} (?:on )?{_PRODUCT}?(?:version |v(?=\d)|(?=\d+\.\d)){_VERSION}"),
         ("version", rf"{_SUBJECT}{_RUNS} (?:on )?(?P<product>(?-i:[A-Z])[\w.+#-]*) {_VERSION}"),
         ("version", rf"the (?:current )?version of (?P<subject>.{{1,60}}?) {_IS}v?{_VERSION}"),
@@ -42,9 +46,10 @@ _FORMS = tuple(
             "employer",
             rf"{_SUBJECT}{_NOW}(?:works?|{_IS}(?:working|employed)|(?:has )?started working) (?:at|for|by) {_NAME}",
         ),
+        ("employer", rf"{_SUBJECT}left \w[\w ]{{0,30}}, now works (?:at|for) {_NAME}"),
         ("employer", rf"{_OWNED}employer(?:: | {_IS}){_NAME}"),
         ("location", rf"{_SUBJECT}{_NOW}(?:lives?|{_IS}(?:living|based|located|headquartered|hosted)) in {_NAME}"),
-        ("location", rf"{_SUBJECT}(?:has )?{_NOW}(?:moved|relocated) to (?!the ){_NAME}"),
+        ("location", rf"{_SUBJECT}(?:has )?{_NOW}(?:(?P<moved>moved)|relocated) to (?!the ){_NAME}"),
         ("location", rf"{_OWNED}location(?:: | {_IS}){_NAME}"),
         ("owner", rf"{_SUBJECT}{_IS}owned by {_PARTY}"),
         ("owner", rf"the owner of (?P<subject>.{{1,60}}?) {_IS}{_PARTY}"),
@@ -58,7 +63,8 @@ _FORMS = tuple(
 _HINT = re.compile(rf"(?i)port|\d|work|employ|liv|based|locat|headq|hosted|moved|own|status|{_STATE}")
 _UNSURE = re.compile(
     r"(?i)\b(?:also|too|not|never|no longer|used to|formerly|previously|might|may|could|would|should|will|if|when"
-    r"|unless|sometimes|and|or|maybe|probably|wants?|said|says|thinks?)\b(?<!(?-i:May))(?<!(?-i:Will))|n['’]t\b|\?|\n"
+    r"|unless|until|volunteer|advis[eo]r|part-time"
+    r"|sometimes|and|or|maybe|probably|wants?|said|says|thinks?)\b(?<!(?-i:May))(?<!(?-i:Will))|n['’]t\b|\?|\n"
 )
 _NOBODY = (
     "he",
@@ -77,6 +83,7 @@ _NOBODY = (
     "project",
     "this-project",
 )
+_NO_NAME = "(?:night|home|work|weekends?|hours|scale|pace|fear|hope|free|now|me|us|them|memory|production|staging)$"
 _SYNONYMS = {
     "company": "employer",
     "works-at": "employer",
@@ -98,6 +105,11 @@ class Claim:
 @lru_cache(maxsize=4096)
 def recognise(text: str) -> Claim | None:
     sentence = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip().rstrip(".!")
+    sentence = re.sub(r" \([^()]*\)$", "", sentence).replace(" and now works", ", now works")
+    if sentence.islower():  # somebody who writes no capitals gives names none either
+        sentence = re.sub(
+            rf"\b(at|for|by|in|to) (?!{_NO_NAME})(\w+)$", lambda m: f"{m[1]} {m[2].capitalize()}", sentence
+        )
     if len(sentence) > 200 or not _HINT.search(sentence) or _UNSURE.search(sentence):
         return None
     for attribute, form in _FORMS:
@@ -107,6 +119,8 @@ def recognise(text: str) -> Claim | None:
                 return None
             product = entity_slug(found.groupdict().get("product") or "")
             value = entity_slug(re.sub(r"(?i)^the ", "", found["value"]))
+            if found.groupdict().get("moved") and not is_place(value):
+                return None
             return Claim(
                 "" if entity_slug(subject) in _NOBODY else subject, f"{product}/{attribute}".lstrip("/"), value
             )

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from forebear.formats import chat, links, markdown, memory_index, secrets
+from forebear.formats import chat, links, markdown, memory_index, secrets, views
 from forebear.model import refs
 from forebear.model.errors import Refused
-from forebear.model.record import Record, normalised
+from forebear.model.record import Record
 from forebear.recall.graph import Book
 from forebear.store.base import Store
 from forebear.store.draft import TextDraft
@@ -23,9 +23,9 @@ def remove_fact(book: Book, record: Record) -> None:
 
 def remove_paragraph(draft: TextDraft, file: str, text: str) -> None:
     """Every paragraph or list item of the file that says this."""
-    lines, wanted = draft.lines(file), normalised(markdown.plain(text))
+    lines, wanted = draft.lines(file), views.bare(text)
     for block in reversed(markdown.blocks(secrets.mask(draft.text(file)))):
-        if normalised(markdown.plain(block.text)) == wanted:
+        if views.bare(block.text) == wanted:
             del lines[block.line - 1 : block.last_line]
             draft.set_lines(file, lines)
 

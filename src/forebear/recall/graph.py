@@ -1,5 +1,6 @@
 """One scope's knowledge graph, as it stands in a draft."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,14 +50,36 @@ class Graph:
         return [entity for entity in (*self._listed(), *self.titles) if entity not in self._gone]
 
     def find(self, name: str) -> list[Entity]:
-        """Every folder of that entity: it can have one in each tree."""
-        slug, store = self.registry.slug(name), self.draft.store
+        """The entity's folders: it can have one in each tree. `people/Ana` tells it from a namesake."""
+        found = self._namesakes(self.registry.slug(name))
+        group = refs.name(name.strip("/").rpartition("/")[0]).lower() or (found[0].group if found else "")
+        return [each for each in found if each.group == group] or [e for e in found if e.group == "archives"]
+
+    def opening_name(self, text: str) -> str:
+        """The known entity that a sentence opens with, if any."""
+        words = re.sub(r"(?i)^the |['’]s\b", "", text[:80]).split()
+        slugs = (self.registry.unalias(entity_slug(" ".join(words[:length]))) for length in (3, 2, 1))
+        return next((slug for slug in slugs if slug in self._slugs or self._found.get(slug)), "")
+
+    def _namesakes(self, slug: str) -> list[Entity]:
         if slug not in self._found:
             # Looking in the usual places first spares a listing of thousands of folders.
             usual = (Entity(tree, f"{shelf}/{slug}", self.scope) for tree in self.trees for shelf in _SHELVES)
-            found = [each for each in usual if slug and each.path not in _SHELVES and store.names(each.folder)]
-            self._found[slug] = found or self._listed(slug)
+            found = [
+                each for each in usual if slug and each.path not in _SHELVES and self.draft.store.names(each.folder)
+            ]
+            self._found[slug] = found or (self._listed(slug) if slug in self._slugs else [])
         return self._found[slug]
+
+    @cached_property
+    def _slugs(self) -> set[str]:
+        names = (
+            name
+            for _, shelf, names in self._shelves
+            for name in names
+            if shelf not in ("areas", "archives") or name not in GROUPS
+        )
+        return set(map(entity_slug, names))
 
     def one(self, name: str) -> Entity:
         if not (found := self.find(name)):
@@ -75,6 +98,10 @@ class Graph:
         slug = self.registry.slug(name)
         if not slug:
             raise Refused(f"{name!r} cannot name an entity: it needs a letter or a digit.")
+        for other in self._namesakes(slug) if not found else ():
+            self.draft.warnings.append(
+                f"There is also {other.group}/{slug}. If they are one, use `forebear entity merge`."
+            )
         path = found[0].path if found else f"{GROUPS[refs.name(shelf).lower() or group]}/{slug}"
         return self.add(
             Entity(self.trees[0], path, self.scope), title.title() if title.islower() and " " not in title else title
@@ -82,7 +109,7 @@ class Graph:
 
     def add(self, entity: Entity, title: str) -> Entity:
         self.titles[entity] = title
-        self.find(entity.slug).insert(0, entity)
+        self._namesakes(entity.slug).insert(0, entity)
         return entity
 
     def drop(self, entity: Entity) -> None:

@@ -35,7 +35,7 @@ class Ranker:
         search = Search(self.index, question, where, most)
         search.gather(self.embedder)
         ranked = self._sorted(search)
-        if not any(_is_convincing(each, search.has_meaning) for each in ranked[:20]):
+        if not any(_is_convincing(each, search) for each in ranked[:20]):
             return []
         if related := self._related(question, ranked):
             search.follow(related)
@@ -88,12 +88,14 @@ def _parts(candidate: Candidate, weights: Cues) -> dict[str, float]:
     return {name: round(part, 3) for name, part in parts if part}
 
 
-def _is_convincing(each: Candidate, has_meaning: bool) -> bool:
+def _is_convincing(each: Candidate, search: Search) -> bool:
     """Whether the question is about something that is known at all. One shared word among several is chance."""
     meaning = each.cues.meaning
     if each.cues.subject or each.cues.date > 0.9 or each.coverage >= 0.8:
         return True
-    if not has_meaning:
+    if not search.is_anchored:
+        return meaning >= 0.45
+    if not search.has_meaning:
         return each.coverage >= 0.45 or (each.matched >= 3 and each.coverage >= 0.3)
     return meaning >= 0.45 or (meaning >= 0.25 and each.coverage >= 0.3) or (meaning >= 0.33 and each.matched > 0)
 

@@ -63,8 +63,8 @@ class Scribe:
         if not name and claim and (claim.subject or claim.attribute.endswith("version")):
             name = claim.subject.replace("/", " ") or self._project
         elif not name and (key or statement.related):
-            name = claims.possessor(text) or self._project
-        elif not name and (owner := claims.possessor(text)) and self._graph(statement.scope).find(owner):
+            name = self._graph(statement.scope).opening_name(text) or claims.possessor(text) or self._project
+        elif not name and (owner := self._graph(statement.scope).opening_name(text)):
             name = "" if self._draft.exists(self._note_ref(statement)) else owner
         return replace(self._fact(statement, name) if name else self._note(statement), redacted=redacted)
 
@@ -110,8 +110,10 @@ class Scribe:
         entity = graph.place_for(name, "people" if is_person else "projects")
         if entity.group == "archives":
             self._draft.warnings.append(f"{entity.slug} is archived, so only `recall --archived` finds this.")
-        if (timeline := self._timelines.get((scope, entity.slug))) is None:
-            timeline = self._timelines[scope, entity.slug] = Timeline(graph, name, self._marks, self._climate.now)
+        if (timeline := self._timelines.get((scope, entity.full_name))) is None:
+            timeline = self._timelines[scope, entity.full_name] = Timeline(
+                graph, entity.full_name, self._marks, self._climate.now
+            )
         category = statement.category or _CATEGORIES.get(attribute, "context")
         related = tuple(graph.registry.slug(secrets.redact(each)[0]) for each in statement.related)
         source = Source(statement.source, statement.at)

@@ -10,6 +10,7 @@ from forebear.model.fact import Entity, entity_slug
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
+from forebear.recall.timeline import Timeline
 
 _CARRIED = ("category", "at", "status", "key", "ends", "recorded", "also_from", "related", "last_used", "uses")
 
@@ -31,7 +32,7 @@ def relate(graph: Graph, name: str, kind: str, other_name: str) -> None:
 def merge(graph: Graph, name: str, into_name: str, climate: Climate) -> None:
     """Every fact keeps its id and its history, and the old name becomes an alias."""
     old_slug, target = graph.one(name).slug, graph.book(graph.one(into_name))
-    if old_slug == target.entity.slug:
+    if graph.one(name).full_name == target.entity.full_name:
         raise Refused(f"{name} and {into_name} are already one entity.")
     for source in graph.find(name):
         book = graph.book(source)
@@ -45,10 +46,12 @@ def merge(graph: Graph, name: str, into_name: str, climate: Climate) -> None:
         for ref in (book.ref, summary):
             graph.draft.write(ref, None)
         _move_files(graph, source, target.entity)
-    graph.write_book(target)
-    summaries.write(graph, target, climate)
     inherited = {each: target.entity.slug for each, slug in graph.registry.aliases.items() if slug == old_slug}
     _register(graph, target.entity, inherited | {old_slug: target.entity.slug}, ())
+    Timeline(graph, target.entity.full_name, climate.marks, climate.now).reconcile()
+    for book in list(graph.books.values()):
+        if graph.write_book(book):
+            summaries.write(graph, book, climate)
     for tree in graph.trees:
         graph.write_map(tree)
 
@@ -103,3 +106,4 @@ def _register(graph: Graph, entity: Entity, aliases: dict[str, str], relations: 
     known = graph.registry_of(entity.tree)
     merged = registry.Registry(known.aliases | aliases, tuple(dict.fromkeys([*known.relations, *relations])))
     graph.draft.write(f"{entity.tree}/{registry.FILE}", registry.render(merged))
+    vars(graph).pop("registry", None)  # so that it is read again

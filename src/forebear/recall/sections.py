@@ -45,8 +45,8 @@ class Gatherer:
             *self._days(),
             *self._of_files("Pending tasks", self._instructions("HEARTBEAT.md")),
             *self._of_files("Long-term lessons", lessons),
-            Section("Memories", "", memories),
-            Section("Entities, to open with `forebear entity show NAME`", "", entities),
+            Section("Memories", "", memories, "memories"),
+            Section("Entities", "forebear entity show NAME", entities, "entities"),
         ]
 
     def _instructions(self, name: str) -> list[Surface]:
@@ -74,7 +74,7 @@ class Gatherer:
             if self.host in surface.hosts:
                 self.loaded.append(Omitted(name, surface.ref, len(items), f"{self.host} loads it"))
             else:
-                yield Section(name, surface.ref, items)
+                yield Section(name, surface.ref, items, name.split()[-1].lower())
 
     def _live(self, *kinds: str) -> list[Record]:
         now, replaced = self.climate.now.timestamp(), self.index.replaced()
@@ -95,7 +95,13 @@ class Gatherer:
         ):
             notes = list(group)
             name = "Today" if day == today else f"Notes of {day}, {count((today - day).days, 'day')} ago"
-            yield Section(name, notes[0][1], [f"- {text}" for *_, text in notes], is_reversed=True)
+            yield Section(
+                name,
+                ", ".join({n[1]: 0 for n in notes}),
+                [f"- {text}" for *_, text in notes],
+                "notes",
+                is_reversed=True,
+            )
             if day != today:
                 return
 

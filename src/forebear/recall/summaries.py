@@ -1,8 +1,7 @@
 """An entity's summary: hot facts lead, warm ones follow, and cold ones are shelved."""
 
-from forebear.formats import markdown, secrets, views
+from forebear.formats import secrets, views
 from forebear.model import refs
-from forebear.model.record import normalised
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 
@@ -10,13 +9,13 @@ from forebear.recall.graph import Book, Graph
 def write(graph: Graph, book: Book, climate: Climate) -> None:
     entity, ref = book.entity, f"{book.entity.folder}/{views.SUMMARY}"
     existing = graph.draft.text(ref)
-    said = {normalised(markdown.plain(line)) for line in views.handwritten(existing).split("\n") if line}
+    said = {views.bare(line) for line in views.handwritten(existing).split("\n") if line}
     live = [
         fact
         for fact in book.file.facts
         if fact.holds(climate.now)
         and not climate.marks.hides(entity.id_of(fact), entity.digest_of(fact.text))
-        and normalised(markdown.plain(fact.text)) not in said
+        and views.bare(fact.text) not in said
     ]
     if existing and not live and not views.has_block(existing):
         return

@@ -78,6 +78,17 @@ class Timeline:
             self._revive(rival, at, attribute)
         return Outcome(entry, same is None, tuple(rival.id for rival in ended), later.id if later else None)
 
+    def reconcile(self) -> None:
+        """After two entities' facts have come together, let each value end where a newer one begins."""
+        for attribute, entries in self._by_attribute.items():
+            dated = [each for each in entries if each.fact.at and not self._is_forgotten(each)]
+            dated.sort(key=lambda each: each.fact.at or self._now)
+            for place, entry in enumerate(dated):
+                value = _value(entry.fact.text, attribute)
+                later = next((e for e in dated[place + 1 :] if _value(e.fact.text, attribute) != value), None)
+                if later and entry.holds_at(later.fact.at or self._now):
+                    self._end(entry, later)
+
     def attribute(self, text: str) -> str:
         """Such as `port`, or `staging/port` when the sentence is about a part of the entity."""
         claim = claims.recognise(text)
@@ -101,7 +112,11 @@ class Timeline:
         self, book: Book, text: str, key: str, category: str, source: Source, related: tuple[str, ...]
     ) -> Entry:
         uid = memory_id(
-            book.entity.scope, self._slug, normalised(text), str(len(self._by_text[normalised(text)])), str(source.at)
+            book.entity.scope,
+            book.entity.path,
+            normalised(text),
+            str(len(self._by_text[normalised(text)])),
+            str(source.at),
         )
         fields = {"text": text, "category": category, "at": source.at, "source": source.source, "status": "active"}
         optional = {"key": key, "related": related, "recorded": self._now}

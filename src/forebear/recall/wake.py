@@ -7,7 +7,7 @@ from forebear.model import tokens
 
 # No section takes more than this share until every other has had its turn.
 _FIRST_SHARE = 0.3
-_FOOTER_SHARE = 0.15
+_FOOTER_SHARE = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +29,11 @@ class Brief:
 class Section:
     name: str
     ref: str
-    """The file to open for the rest, if there is one."""
+    """The file or command that has the rest, if there is one."""
     items: list[str]
     """Most important first."""
+    label: str
+    """One word for it, where there is little room."""
     is_reversed: bool = False
     """A timeline keeps its latest items, and still reads forward."""
     kept: list[str] = field(default_factory=list)
@@ -53,7 +55,7 @@ def compose(sections: Sequence[Section], budget: int, loaded: Sequence[Omitted])
     footer = ""
     if any(section.missing for section in sections):
         room = int(budget * _FOOTER_SHARE)
-        _fill(sections, budget - min(room, _cost(_footer(sections)) + 10))
+        _fill(sections, budget - min(room, _cost(_footer(sections)) + 8))
         footer = tokens.cut(_footer(sections), budget - _cost(_text(sections)) - 2)
     text = "\n\n".join(filter(None, [_text(sections), footer]))
     omitted = (Omitted(each.name, each.ref, each.missing, "budget") for each in sections if each.missing)
@@ -98,5 +100,5 @@ def _text(sections: Sequence[Section]) -> str:
 
 
 def _footer(sections: Sequence[Section]) -> str:
-    missing = ", ".join(f"{each.name} ({each.missing})" for each in sections if each.missing)
-    return f"Left out: {missing}. `forebear recall` finds more."
+    missing = ", ".join(f"{each.label} {each.missing}" for each in sections if each.missing)
+    return f"Left out: {missing}."

@@ -21,7 +21,7 @@ class Entities:
 
     def names(self, *, scope: str | None = None) -> list[str]:
         """Each as `group/name`."""
-        return sorted({f"{entity.group}/{entity.slug}" for entity in self._graph(scope).entities})
+        return sorted({entity.full_name for entity in self._graph(scope).entities})
 
     def show(self, name: str, *, scope: str | None = None) -> Profile:
         graph, marks, now = self._graph(scope), self._context.marks(), self._context.now()
@@ -34,6 +34,7 @@ class Entities:
         ]
         triples = ((registry.slug(each.subject), each.kind, registry.slug(each.object)) for each in registry.relations)
         written = views.handwritten(graph.draft.text(f"{entity.folder}/{views.SUMMARY}")).split("\n")
+        stated = {"", *(views.bare(fact.text) for each in graph.find(name) for fact in graph.book(each).file.facts)}
         return Profile(
             name=entity.slug,
             group=entity.group,
@@ -41,7 +42,9 @@ class Entities:
             aliases=tuple(alias for alias, slug in registry.aliases.items() if slug == entity.slug),
             relations=tuple(" ".join(triple) for triple in triples if entity.slug in triple[::2]),
             facts=tuple(facts),
-            notes=secrets.mask("\n".join(line for line in written if line.strip() and not line.startswith("# "))),
+            notes=secrets.mask(
+                "\n".join(line for line in written if views.bare(line) not in stated and not line.startswith("# "))
+            ),
         )
 
     def alias(self, name: str, alias: str, *, scope: str | None = None) -> None:

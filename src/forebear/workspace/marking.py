@@ -112,6 +112,8 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
         for file, record in found:
             if record.kind == "turn":
                 forgetting.remove_turn(store, file, record.id)
+        if proposed := store.read(ref := places.proposed_lessons(store.private)):
+            store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
         erased = store.erase(lambda edit: _has_trace(edit, files, holds))
         shutil.rmtree(context.private / "cache", ignore_errors=True)
         for path in (context.private / "proposals.json", *context.private.glob("reports/*")):

@@ -22,7 +22,12 @@ _KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related"
 
 def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
     now = context.now()
-    statements = [_statement(item, now) for item in items]
+    statements = []
+    for number, item in enumerate(items := list(items), 1):
+        try:
+            statements.append(_statement(item, now))
+        except Refused as error:
+            raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
         scribe = Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
@@ -31,7 +36,9 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
         # The reason stays in the journal for good, so it holds no words that a purge might have to erase.
         return f"Remember {done[0].id if len(done) == 1 else count(len(done), 'memory', 'memories')}", done
 
-    return context.change(plan, statements[0].scope) if statements else []
+    done = context.change(plan, statements[0].scope) if statements else []
+    context.uses.record("used", [each.id for each in done if not each.is_new], now.timestamp())  # told again, it warms
+    return done
 
 
 def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
@@ -45,11 +52,17 @@ def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
     return Statement(
         text=values["text"],
         scope=scopes.parse(str(values.get("scope") or MAIN)),
-        at=times.start_of(values["at"]).replace(microsecond=0) if values.get("at") else now,
+        at=_since(values["at"], now) if values.get("at") else now,
         source=str(values.get("source") or "remember"),
         related=tuple(map(str, related)) if isinstance(related, list | tuple) else (str(related),),
         **words,
     )
+
+
+def _since(when: times.When, now: datetime) -> datetime:
+    """Today means now, so that a correction dated today follows what it corrects."""
+    start = times.start_of(when).replace(microsecond=0)
+    return now if start <= now < times.end_of(when) else start
 
 
 def add_to_today(context: Context, text: str, scope: str | None) -> str:

@@ -73,7 +73,7 @@ def _of_fact(
     context: Context, draft: TextDraft, file: str, record: Record
 ) -> tuple[tuple[Source, ...], tuple[Version, ...], Version | None]:
     graph, book = context.book_of(draft, file, record.scope)
-    books = {book.ref: book} | {each.ref: each for each in map(graph.book, graph.find(record.entity))}
+    books = {book.ref: book} | {each.ref: each for each in map(graph.book, graph.find(book.entity.full_name))}
     every = [(each, fact) for each in books.values() for fact in each.file.facts]
     mine = next(fact for each, fact in every if each is book and book.entity.id_of(fact) == record.id)
     marks = context.marks()
