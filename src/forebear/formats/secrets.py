@@ -40,7 +40,7 @@ _LABELLED = (
         re.compile(
             r"""(?:passw(?:or)?d|passphrase|_pass|_pwd|密码|パスワード)[*`"']{0,3}"""
             r"(?:(?: (?:for|of|to|on)(?: [\w.-]+){1,4})?(?: ?[:=：]| is:?| was| set to)"
-            r"|[是为は]| (?=[`\"']|\S*[A-Za-z]\S*\d))" + _VALUE,
+            r"|[是为は]| (?=[`\"']|\S{0,60}[A-Za-z]\S{0,60}\d))" + _VALUE,
             re.IGNORECASE,
         ),
     ),
@@ -48,7 +48,7 @@ _LABELLED = (
         "a key or token",
         re.compile(
             r"""(?:secret|token|(?:api|access|secret|private|signing)[ _-]?key|密钥)[*`"']{0,3}"""
-            r"(?: ?[:=：]| is:?|[是为]| (?=\S*\d\S*\d))" + _VALUE,
+            r"(?: ?[:=：]| is:?|[是为]| (?=\S{0,60}\d\S{0,60}\d))" + _VALUE,
             re.IGNORECASE,
         ),
     ),
