@@ -58,6 +58,13 @@ def test_words_alone_find_it(project, text, queries):
     assert [project.texts(query)[:1] for query in queries] == [[text]] * len(queries)
 
 
+def test_an_undated_note_is_as_old_as_its_first_commit(project, monkeypatch):
+    project.note("tides", "Tide tables are fixed")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-08-02T12:00:00Z")
+    project.commit()
+    assert project.workspace.recall("tide", all=True)[0].age_days == 30
+
+
 def test_no_query_is_a_syntax_error(project):
     workspace = project.workspace
     workspace.remember_many(["Ana works at Acme", "AND OR NOT quotes"])

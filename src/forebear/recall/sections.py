@@ -40,11 +40,11 @@ class Gatherer:
         lessons = [s for s in self.surfaces if s.kind == "lessons" and s.scope in self.scopes]
         memories, entities = self._memories()
         return [
-            *self._of_files("Identity", self._instructions("SOUL.md")),
-            *self._of_files("How to operate", operating),
+            *self._of_files("Identity", "identity", self._instructions("SOUL.md")),
+            *self._of_files("How to operate", "instructions", operating),
             *self._days(),
-            *self._of_files("Pending tasks", self._instructions("HEARTBEAT.md")),
-            *self._of_files("Long-term lessons", lessons),
+            *self._of_files("Pending tasks", "tasks", self._instructions("HEARTBEAT.md")),
+            *self._of_files("Long-term lessons", "lessons", lessons),
             Section("Memories", "", memories, "memories"),
             Section("Entities", "forebear entity show NAME", entities, "entities"),
         ]
@@ -53,7 +53,7 @@ class Gatherer:
         known = [s for s in self.surfaces if s.kind == "instructions" and s.ref.lower() == name.lower()]
         return known or [Surface("instructions", name, "shared")] * bool(self.files.store.stamp(name))
 
-    def _of_files(self, name: str, surfaces: list[Surface]) -> Iterator[Section]:
+    def _of_files(self, name: str, label: str, surfaces: list[Surface]) -> Iterator[Section]:
         for surface in surfaces:
             try:
                 body = frontmatter.parse(secrets.mask(self.files.text(surface.ref))).body
@@ -74,7 +74,7 @@ class Gatherer:
             if self.host in surface.hosts:
                 self.loaded.append(Omitted(name, surface.ref, len(items), f"{self.host} loads it"))
             else:
-                yield Section(name, surface.ref, items, name.split()[-1].lower())
+                yield Section(name, surface.ref, items, label)
 
     def _live(self, *kinds: str) -> list[Record]:
         now, replaced = self.climate.now.timestamp(), self.index.replaced()

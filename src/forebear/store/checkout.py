@@ -67,8 +67,9 @@ class Checkout:
 
     def first_seen(self, ref: str) -> date | None:
         """When git first had the file, else when it was last saved."""
+        added = None if refs.is_outside(ref) else self.history.added.get(ref)
         with suppress(OSError, ValueError, OverflowError):
-            return self.history.added.get(ref) or datetime.fromtimestamp((self.root / ref).stat().st_mtime, UTC).date()
+            return added or datetime.fromtimestamp((self.root / ref).stat().st_mtime, UTC).date()
         return None
 
     def mentions(self, slugs: Collection[str], also: Collection[str] = ()) -> list[Mention]:

@@ -4,10 +4,11 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from forebear.capture import records
-from forebear.formats import facts, registry, views
+from forebear.formats import dates, facts, registry, views
 from forebear.formats.registry import Registry
 from forebear.model import refs
 from forebear.model.errors import Unreadable, WriteFailed
@@ -106,7 +107,7 @@ class Indexer:
         return dict.fromkeys(gone) | changed
 
     def _updates(self, changed: dict[str, str | None], sources: dict[str, Surface]) -> Iterator[Update]:
-        context = self._context
+        context, checkout = self._context, self._context.checkout()
         imported: set[str] = set()
         for ref, stamp in context.progress.over("Indexing", changed.items()):
             try:
@@ -114,6 +115,9 @@ class Indexer:
             except Unreadable as error:
                 context.progress.notice(f"{error} It is left out of recall.")
                 found = []
+            if any(each.kind == "note" and each.at is None for each in found):
+                day = dates.moment(checkout.first_seen(ref))  # most notes state no date, yet their age matters
+                found = [replace(each, at=day.timestamp() if day else None) for each in found]
             imported.update(record.id for record in found if record.recorded is None)
             yield Update(ref, stamp, found)
         known = context.uses.of(imported)
