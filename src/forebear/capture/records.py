@@ -17,27 +17,17 @@ from forebear.formats import (
     note,
     secrets,
     supersession,
-    text,
     views,
 )
 from forebear.model import refs
-from forebear.model.errors import NotText, Unreadable
+from forebear.model.errors import Unreadable
 from forebear.model.fact import Entity, entity_slug
-from forebear.model.memory import MAIN, Memory, Surface
+from forebear.model.memory import MAIN, NOTE_FOLDERS, Memory, Surface
 from forebear.model.record import Record, memory_id, normalised, wording_digest
 from forebear.store.base import Store
+from forebear.store.draft import TextDraft
 
-SURFACES = (
-    "auto-memory",
-    "agent-memory",
-    "memory-folder",
-    "private-notes",
-    "life",
-    "lessons",
-    "instructions",
-    "doctrine",
-    "turns",
-)
+SURFACES = (*NOTE_FOLDERS, "life", "lessons", "instructions", "doctrine", "turns")
 _PART_CHARACTERS = 2400
 _SENTENCE_END = re.compile(r"[.!?。？]")
 _OPENING_TURNS = 2
@@ -45,7 +35,7 @@ _OPENING_TURNS = 2
 
 def read(store: Store, ref: str, surface: Surface) -> list[Record]:
     """Raises Unreadable."""
-    content = _text(store, ref)
+    content = TextDraft(store).text(ref)
     if surface.kind == "turns":
         return list(_turns(content, ref))
     if surface.kind == "life":
@@ -64,13 +54,6 @@ def read(store: Store, ref: str, surface: Surface) -> list[Record]:
 
 def turn_digest(turn: chat.Turn) -> str:
     return wording_digest(turn.scope or MAIN, turn.text, f"{turn.session} {turn.id.partition('~')[0]}")
-
-
-def _text(store: Store, ref: str) -> str:
-    try:
-        return text.decode(store.read(ref) or b"")
-    except NotText as error:
-        raise Unreadable(ref, str(error)) from None
 
 
 def _seconds(moment: datetime | None) -> float | None:
@@ -174,7 +157,7 @@ def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator
 def _fact_texts(store: Store, entity: Entity) -> Iterator[str]:
     for ref in filter(facts.is_facts_file, (f"{entity.folder}/{name}" for name in store.names(entity.folder))):
         try:
-            yield from (fact.text for fact in facts.FactFile(_text(store, ref), ref).facts)
+            yield from (fact.text for fact in facts.FactFile(TextDraft(store).text(ref), ref).facts)
         except Unreadable:
             continue  # reported when that file is read
 

@@ -81,7 +81,7 @@ def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> I
         flaws.append(Flaw(ref, f"these items state no fact: {listing(str(n + 1) for n in file.skipped)}", kind="lossy"))
     entity = Entity.holding(ref, surface.ref, surface.scope)
     for fact in file.facts:
-        if not sources.marks.hides(entity.id_of(fact), entity.digest_of(fact.text)):
+        if not sources.marks.hides_fact(entity, fact):
             yield Memory(
                 ref=facts.ref_of(ref, fact),
                 kind="fact",

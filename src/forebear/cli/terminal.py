@@ -29,9 +29,9 @@ def say(text: str = "", indent: int = 0, wrap: bool = True, err: bool = False, *
         click.echo(" " * indent + styled(each, **style), err=err)
 
 
-def show_text(text: str, indent: int = 0) -> None:
+def show_text(text: str) -> None:
     for line in text.split("\n"):
-        click.echo(" " * indent + styled(line))
+        click.echo(styled(line))
 
 
 def warn(text: str) -> None:

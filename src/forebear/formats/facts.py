@@ -10,6 +10,7 @@ from forebear.formats import dates
 from forebear.formats.item_list import Item, ItemList
 from forebear.model import refs
 from forebear.model.fact import Fact, Source
+from forebear.model.record import is_memory_id
 
 FILES = ("items.json", "items.yaml", "items.yml")
 
@@ -32,7 +33,6 @@ _SPELLINGS = {
     "uid": ("forebearId",),
 }
 _FIELDS = {spelling.lower(): field for field, spellings in _SPELLINGS.items() for spelling in spellings}
-_WORKSPACE_ID = re.compile(r"m[0-9a-f]{11}")
 _NOTHING = ("", "null", "none", "~")
 
 
@@ -169,7 +169,7 @@ def _fact(position: int, item: Item) -> Fact:
         position=position,
         id=word("id") or refs.short_digest(word("text"), length=8),
         text=word("text"),
-        uid=word("uid") or (word("id") if _WORKSPACE_ID.fullmatch(word("id")) else ""),
+        uid=word("uid") or (word("id") if is_memory_id(word("id")) else ""),
         category=word("category").lower(),
         status=word("status").lower() or "active",
         key=word("key"),

@@ -101,7 +101,11 @@ class Fact:
 
     def holds(self, moment: datetime) -> bool:
         has_begun = not (self.key and self.at and self.at > moment)
-        return has_begun and (self.ends > moment if self.ends else not self.is_over)
+        return has_begun and self.outlasts(moment)
+
+    def outlasts(self, moment: datetime) -> bool:
+        """Whether it has not ended by then, begun or not."""
+        return self.ends > moment if self.ends else not self.is_over
 
     @property
     def is_over(self) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from forebear.model.fact import Entity, Fact
+
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
@@ -21,6 +23,9 @@ class Marks:
 
     def hides(self, memory_id: str, digest: str) -> bool:
         return memory_id in self._hidden or digest in self._hidden
+
+    def hides_fact(self, entity: Entity, fact: Fact) -> bool:
+        return self.hides(entity.id_of(fact), entity.digest_of(fact.text))
 
     @cached_property
     def _hidden(self) -> frozenset[str]:

@@ -28,6 +28,10 @@ def memory_id(*parts: str) -> str:
     return "m" + refs.short_digest(*parts, length=11)
 
 
+def is_memory_id(text: str) -> bool:
+    return bool(re.fullmatch(r"m[0-9a-f]{11}", text))
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """A memory, or one part of a long one. Times are seconds since the epoch."""

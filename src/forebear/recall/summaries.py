@@ -13,9 +13,7 @@ def write(graph: Graph, book: Book, climate: Climate) -> None:
     live = [
         fact
         for fact in book.file.facts
-        if fact.holds(climate.now)
-        and not climate.marks.hides(entity.id_of(fact), entity.digest_of(fact.text))
-        and views.bare(fact.text) not in said
+        if fact.holds(climate.now) and not climate.marks.hides_fact(entity, fact) and views.bare(fact.text) not in said
     ]
     if existing and not live and not views.has_block(existing):
         return

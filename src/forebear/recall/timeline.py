@@ -27,10 +27,6 @@ class Entry:
     def is_after(self, moment: datetime) -> bool:
         return self.fact.at is not None and self.fact.at > moment
 
-    def holds_at(self, moment: datetime) -> bool:
-        """Or would, if it had begun by then."""
-        return self.fact.ends > moment if self.fact.ends else not self.fact.is_over
-
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -62,7 +58,7 @@ class Timeline:
             (entry for entry in rivals if entry.is_after(at)), key=lambda entry: entry.fact.at or at, default=None
         )
         # The same words in another period, with a different value in between, are a fact of their own.
-        repeats = (entry for entry in self._by_text.get(normalised(text), ()) if entry.holds_at(at))
+        repeats = (entry for entry in self._by_text.get(normalised(text), ()) if entry.fact.outlasts(at))
         same = next((entry for entry in repeats if not (later and entry.is_after(later.fact.at or at))), None)
         entry = (
             self._repeat(same, source, attribute)
@@ -72,7 +68,9 @@ class Timeline:
         if later and not same:
             self._end(entry, later)
         start = entry.fact.at or at
-        ended = [rival for rival in rivals if not rival.is_after(max(start, at)) and rival.holds_at(max(start, at))]
+        ended = [
+            rival for rival in rivals if not rival.is_after(max(start, at)) and rival.fact.outlasts(max(start, at))
+        ]
         for rival in ended:
             self._end(rival, entry, at)
             self._revive(rival, at, attribute)
@@ -86,7 +84,7 @@ class Timeline:
             for place, entry in enumerate(dated):
                 value = _value(entry.fact.text, attribute)
                 later = next((e for e in dated[place + 1 :] if _value(e.fact.text, attribute) != value), None)
-                if later and entry.holds_at(later.fact.at or self._now):
+                if later and entry.fact.outlasts(later.fact.at or self._now):
                     self._end(entry, later)
 
     def attribute(self, text: str) -> str:
@@ -106,7 +104,7 @@ class Timeline:
             self._by_attribute[attribute].append(entry)
 
     def _is_forgotten(self, entry: Entry) -> bool:
-        return self._marks.hides(entry.id, entry.book.entity.digest_of(entry.fact.text))
+        return self._marks.hides_fact(entry.book.entity, entry.fact)
 
     def _create(
         self, book: Book, text: str, key: str, category: str, source: Source, related: tuple[str, ...]

@@ -30,7 +30,7 @@ class Entities:
             version(each, fact)
             for each in graph.find(name)
             for fact in graph.book(each).file.facts
-            if fact.holds(now) and not marks.hides(each.id_of(fact), each.digest_of(fact.text))
+            if fact.holds(now) and not marks.hides_fact(each, fact)
         ]
         triples = ((registry.slug(each.subject), each.kind, registry.slug(each.object)) for each in registry.relations)
         written = views.handwritten(graph.draft.text(f"{entity.folder}/{views.SUMMARY}")).split("\n")

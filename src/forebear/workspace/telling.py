@@ -77,7 +77,7 @@ def _of_fact(
     every = [(each, fact) for each in books.values() for fact in each.file.facts]
     mine = next(fact for each, fact in every if each is book and book.entity.id_of(fact) == record.id)
     marks = context.marks()
-    every = [(each, f) for each, f in every if not marks.hides(each.entity.id_of(f), each.entity.digest_of(f.text))]
+    every = [(each, f) for each, f in every if not marks.hides_fact(each.entity, f)]
     before = (
         version(each.entity, f)
         for each, f in every

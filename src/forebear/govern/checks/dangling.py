@@ -10,6 +10,7 @@ from forebear.govern.remedies import splice
 from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy, Splice
+from forebear.model.record import is_memory_id
 from forebear.model.wording import shorten
 
 
@@ -21,7 +22,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     ids = {name for fact in facts for name in (fact.slug, *fact.values("id"))}
     for fact in facts:
         for missing in set(fact.values("superseded_by")) - ids:
-            if not re.fullmatch(r"m[0-9a-f]{11}", missing) and " " not in missing:  # forgotten, or a remark
+            if not is_memory_id(missing) and " " not in missing:  # forgotten, or a remark
                 message = f"It is superseded by {missing}, and no fact has that id."
                 yield Finding("dangling", (fact.ref,), message, (f"{fact.ref} → {missing}",), possible=True)
     for flaw in survey.snapshot.flaws:
