@@ -17,16 +17,36 @@ from forebear.model.settings import ROUTES, Settings
 PROJECT_FILE = "forebear.toml"
 USER_FILE = "config.toml"
 
-_USER_ONLY = ("model", "undo_days")
+_USER_ONLY = (
+    "model",
+    "undo_days",
+    "evidence_days",
+    "answerer",
+    "answerer_command",
+    "answerer_url",
+    "answerer_seconds",
+    "daily_calls",
+    "daily_tokens",
+)
 _PATHS = (
     "memory_folders",
     "agent_folders",
     "federation_folder",
     "report_folder",
     "instruction_file",
+    "inbox",
     "targets",
 )
-_ADDING_UP = ("memory_folders", "agent_folders", "exclude", "ignore_kinds", "house_words", "silenced")
+_ADDING_UP = (
+    "memory_folders",
+    "agent_folders",
+    "exclude",
+    "exclude_sessions",
+    "exclude_paths",
+    "ignore_kinds",
+    "house_words",
+    "silenced",
+)
 _CHOICES = {"routes": ROUTES, "ignore_kinds": KINDS, "targets": targets.NAMES}
 
 
@@ -87,7 +107,8 @@ def _checked(key: str, value: Any, ref: str) -> Any:
     elif isinstance(default, bool):
         fits, shape = isinstance(value, bool), "true or false"
     elif isinstance(default, int):
-        fits, shape = type(value) is int and 0 <= value <= 100_000, "a whole number from 0 to 100000"
+        most = 10**9 if key == "daily_tokens" else 100_000
+        fits, shape = type(value) is int and 0 <= value <= most, f"a whole number from 0 to {most}"
     else:
         fits, shape = _all_text([value]), "a string"
     if not fits:

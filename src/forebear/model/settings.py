@@ -31,5 +31,21 @@ class Settings:
     cold_days: int = 30
     wake_budget: int = 1200
 
+    exclude_sessions: tuple[str, ...] = ()
+    exclude_paths: tuple[str, ...] = ()
+    evidence_days: int = 0
+    min_evidence: int = 2
+    min_weakening: int = 2
+    weakening_percent: int = 20
+    min_strengthening: int = 2
+    inbox: str = ""
+
+    answerer: str = ""
+    answerer_command: tuple[str, ...] = ()
+    answerer_url: str = ""
+    answerer_seconds: int = 120
+    daily_calls: int = 20
+    daily_tokens: int = 200_000
+
     model: str = "Xenova/all-MiniLM-L6-v2"
     undo_days: int = 365

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from forebear.formats import facts, own_note, records, secrets
+from forebear.formats import claims, facts, own_note, records, secrets
 from forebear.model import refs
 from forebear.model.errors import Refused
 from forebear.model.fact import Source, entity_slug
 from forebear.model.record import Remembered, memory_id, normalised, wording_digest
-from forebear.recall import claims, summaries
+from forebear.recall import summaries
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Graph
 from forebear.recall.timeline import Timeline

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
+from forebear.formats import claims
 from forebear.model.fact import Fact, Source, entity_slug
 from forebear.model.marks import Marks
 from forebear.model.record import memory_id, normalised
-from forebear.recall import claims
 from forebear.recall.graph import Book, Graph
 
 

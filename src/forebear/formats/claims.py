@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from forebear.formats.geography import is_place
 from forebear.model.fact import entity_slug
-from forebear.recall.geography import is_place
 
 _SUBJECT = r"(?:(?P<subject>[^,;:]{1,60}?) )??"
 _OWNED = r"(?:(?P<subject>[^,;:]{1,60}?)(?:['’]s)? )??"

@@ -1,6 +1,6 @@
 import pytest
 
-from forebear.recall.claims import Claim, recognise
+from forebear.formats.claims import Claim, recognise
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Turning evidence into verdicts on rules, dossiers and lessons."""

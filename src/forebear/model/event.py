@@ -1,0 +1,48 @@
+"""What happened in a session, in the same terms for every host."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Kind = Literal["said", "replied", "ran", "read", "wrote", "used", "interrupted"]
+Channel = Literal["", "prompt", "rejection", "queued", "answer", "command", "chat", "mail", "note"]
+CALLS = ("ran", "read", "wrote", "used")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Only `said` is a person. Injected memory and tool results never become events."""
+
+    id: str
+    kind: Kind
+    line: int
+    at: datetime | None = None
+    text: str = ""
+    """The words, the shell command, the text that was written, or another tool's arguments."""
+    path: str = ""
+    """The file read or written, or the folder that a command ran in: relative inside the project, else absolute."""
+    tool: str = ""
+    channel: Channel = ""
+    """Where a person's words were found. `rejection` is feedback typed when refusing a tool call."""
+    speaker: str = ""
+    outcome: Literal["", "failed", "rejected"] = ""
+    inherited: bool = False
+    """A fork's copy of another session's event: it is context, and is counted only there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    key: str
+    host: str
+    """claude-code, codex, gemini, openclaw, chat, mail or daily-note."""
+    file: str
+    scope: str
+    events: tuple[Event, ...]
+    folder: str = ""
+    """Where the project was on the machine that ran it."""
+    origin: str = ""
+    """The key of the session that it was forked from."""
+
+    @property
+    def started(self) -> datetime | None:
+        return next((event.at for event in self.events if event.at), None)
