@@ -1,0 +1,99 @@
+"""Whether an answer fits its Question, and rests on the evidence."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from forebear.formats.secrets import REDACTED, redact
+from forebear.model.errors import Refused
+from forebear.model.question import Question
+from forebear.model.wording import shorten
+
+_STRAIGHT = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
+_PROBLEMS_SHOWN = 5
+
+
+def validated(question: Question, answer: Any) -> dict[str, list[dict[str, Any]]]:
+    """The answer's entries by item key, without secrets, and with each quote as the evidence spells it."""
+    _refuse(question, _schema_problems(question, answer))
+    judged: dict[str, list[dict[str, Any]]] = {item.key: [] for item in question.items}
+    problems = []
+    for entry in answer["answers"]:
+        number, quote = int(entry["item"]), entry["quote"]
+        if not 1 <= number <= len(question.items):
+            problems.append(f"there is no item {number}, only 1 to {len(question.items)}")
+            continue
+        item = question.items[number - 1]
+        if problem := _quote_problem(quote, item.evidence):
+            problems.append(f"the quote for item {number} {problem}")
+            continue
+        fields = {name: value for name, value in entry.items() if name != "item"}
+        kept = _redacted(fields | {"quote": _as_written(quote, item.evidence)})
+        if kept not in judged[item.key]:
+            judged[item.key].append(kept)
+    _refuse(question, problems)
+    return judged
+
+
+def _refuse(question: Question, problems: list[str]) -> None:
+    if problems:
+        more = f"; and {len(problems) - _PROBLEMS_SHOWN} more" if len(problems) > _PROBLEMS_SHOWN else ""
+        raise Refused(f"The answer to {question.id} was not kept: {'; '.join(problems[:_PROBLEMS_SHOWN])}{more}.")
+
+
+def _schema_problems(question: Question, answer: Any) -> list[str]:
+    from jsonschema import Draft202012Validator
+
+    problems = []
+    for error in Draft202012Validator(question.schema).iter_errors(answer):
+        # The message starts with the value, which may be long, and ends with what is wrong with it.
+        value = repr(error.instance)
+        message = error.message.replace(value, _excerpt(value, 60), 1)
+        problems.append(f"it does not fit the schema at {error.json_path}: {_excerpt(message, 300)}")
+    return problems
+
+
+def _quote_problem(quote: str, evidence: str) -> str | None:
+    wanted, whole = _folded(quote), _folded(evidence)
+    if not wanted:
+        return "is empty"
+    if wanted not in whole:
+        return f'is not in its evidence: "{_excerpt(quote, 80)}"'
+    if wanted != whole and _is_trivial(quote):
+        return f'is too short to show anything: "{_excerpt(quote, 80)}"'
+    return None
+
+
+def _is_trivial(quote: str) -> bool:
+    """Counted in bytes, so that a few Chinese or Japanese characters are enough."""
+    words = re.findall(r"[^\W_]+", quote.replace(REDACTED, " "))
+    return len("".join(words).encode()) < (4 if len(words) > 1 else 8)
+
+
+def _as_written(quote: str, evidence: str) -> str:
+    places = [place for place, character in enumerate(evidence) for _ in _fold(character)]
+    wanted = _folded(quote)
+    start = _folded(evidence).index(wanted)
+    return evidence[places[start] : places[start + len(wanted) - 1] + 1]
+
+
+def _folded(text: str) -> str:
+    return "".join(map(_fold, text))
+
+
+@lru_cache(maxsize=4096)
+def _fold(character: str) -> str:
+    return "" if character.isspace() else unicodedata.normalize("NFD", character.casefold()).translate(_STRAIGHT)
+
+
+def _excerpt(text: str, width: int) -> str:
+    return shorten(redact(text)[0], width)
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _redacted(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_redacted(inner) for inner in value]
+    return redact(value)[0] if isinstance(value, str) else value
