@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from forebear.formats.geography import is_place
+from forebear.formats.relative_dates import without_date
 from forebear.model.fact import entity_slug
 
 _SUBJECT = r"(?:(?P<subject>[^,;:]{1,60}?) )??"
@@ -91,6 +92,7 @@ _SYNONYMS = {
     "lives-in": "location",
     "state": "status",
 }
+_CATEGORIES = {"status": "status", "employer": "relationship", "owner": "relationship"}
 _MOST_SUBJECT_WORDS = 5
 
 
@@ -105,7 +107,7 @@ class Claim:
 @lru_cache(maxsize=4096)
 def recognise(text: str) -> Claim | None:
     sentence = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip().rstrip(".!")
-    sentence = re.sub(r" \([^()]*\)$", "", sentence).replace(" and now works", ", now works")
+    sentence = re.sub(r" \([^()]*\)$", "", without_date(sentence)).replace(" and now works", ", now works")
     if sentence.islower():  # somebody who writes no capitals gives names none either
         sentence = re.sub(
             rf"\b(at|for|by|in|to) (?!{_NO_NAME})(\w+)$", lambda m: f"{m[1]} {m[2].capitalize()}", sentence
@@ -125,6 +127,10 @@ def recognise(text: str) -> Claim | None:
                 "" if entity_slug(subject) in _NOBODY else subject, f"{product}/{attribute}".lstrip("/"), value
             )
     return None
+
+
+def category_of(attribute: str) -> str:
+    return _CATEGORIES.get(attribute, "context")
 
 
 def attribute_of(key: str) -> str:

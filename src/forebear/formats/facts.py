@@ -56,8 +56,8 @@ class FactFile:
             if isinstance(item, dict):
                 self._keys = {field: key for key, field in _fields(item).items()} | self._keys
             self._read(position)
-        last = self._list.items[-1] if self._list.items else None
-        stamp = last.get(self._keys.get("at", "")) if isinstance(last, dict) else None
+        stamps = (item.get(self._keys.get("at", "")) for item in reversed(self._list.items) if isinstance(item, dict))
+        stamp = next(filter(None, stamps), None)
         self._has_days_only = bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(stamp)))
 
     @property

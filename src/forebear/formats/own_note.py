@@ -1,36 +1,44 @@
 """A note that `remember` writes."""
 
 import json
+import re
 from datetime import datetime
 
-from forebear.formats import markdown
+from forebear.formats import frontmatter, markdown
 from forebear.formats.records import FORMAT
 from forebear.model.wording import shorten
 
 _TYPES = {"preference": "user", "rule": "feedback", "status": "project", "milestone": "project"}
+_TIME = re.compile(r", \d{4}-\d\d-\d\dT\S+$")
 
 
-def render(text: str, category: str, source: str, at: datetime, now: datetime) -> str:
+def render(text: str, category: str, source: str, at: datetime | None, now: datetime) -> str:
     fields = {
         "name": shorten(markdown.plain(text), 60),
         "type": _TYPES.get(category, "reference"),
         "category": category,
         "source": source,
-        "created": at.isoformat(timespec="seconds"),
+        "created": at.isoformat(timespec="seconds") if at else "",
         "recorded": now.isoformat(timespec="seconds"),
     }
-    header = "".join(f"{key}: {_quoted(value)}\n" for key, value in fields.items())
+    header = "".join(f"{key}: {_quoted(value)}\n" for key, value in fields.items() if value)
     return f"---\n{header}forebear_format: {FORMAT}\n---\n\n{text}\n"
 
 
-def with_source(note: str, source: str, at: datetime) -> str:
+def with_source(note: str, source: str, at: datetime | None) -> str:
     header, closing, body = note.partition("\n---\n")
-    time = at.isoformat(timespec="seconds")
-    line = "\n  - " + _quoted(f"{source}, {time}")
+    time = at.isoformat(timespec="seconds") if at else ""
+    line = "\n  - " + _quoted(f"{source}, {time}" if at else source)
     if line in header or f"source: {_quoted(source)}\ncreated: {_quoted(time)}" in header:
         return note
     before, key, after = header.partition("\nalso_from:")
     return (before + key + line + after if key else header + "\nalso_from:" + line) + closing + body
+
+
+def sources(note: str) -> list[str]:
+    fields = frontmatter.parse(note).fields
+    each = (fields.get(key, ()) for key in ("source", "also_from"))
+    return [_TIME.sub("", source) for value in each for source in ((value,) if isinstance(value, str) else value)]
 
 
 def _quoted(value: str) -> str:

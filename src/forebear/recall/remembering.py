@@ -7,7 +7,7 @@ from datetime import datetime
 from forebear.formats import claims, facts, own_note, records, secrets
 from forebear.model import refs
 from forebear.model.errors import Refused
-from forebear.model.fact import Source, entity_slug
+from forebear.model.fact import Entity, Source, entity_slug
 from forebear.model.record import Remembered, memory_id, normalised, wording_digest
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
@@ -17,14 +17,13 @@ from forebear.store import places
 from forebear.store.draft import TextDraft
 
 MOST_CHARACTERS = 100_000
-_CATEGORIES = {"status": "status", "employer": "relationship", "owner": "relationship"}
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     text: str
     scope: str
-    at: datetime
+    at: datetime | None
     source: str
     entity: str = ""
     category: str = ""
@@ -50,6 +49,45 @@ class Scribe:
         self._timelines: dict[tuple[str, str], Timeline] = {}
 
     def add(self, statement: Statement) -> Remembered:
+        return self._file(*self._placed(statement))
+
+    def add_once(self, statement: Statement, is_line_fixed: bool = True) -> Remembered | None:
+        """For what nobody asked to have remembered: nothing if it was forgotten, or is known from this source.
+
+        In a file that people edit, lines move, so there the file is the source.
+        """
+        statement, redacted = self._placed(statement)
+        text, scope, name = statement.text, statement.scope, statement.entity
+        if name:
+            graph = self._graph(scope)
+            slug, found = graph.registry.slug(name), graph.find(name)
+            sources = self._timeline(graph, found[0]).sources(text) if found else []
+        else:
+            slug, sources = "", own_note.sources(self._draft.text(self._note_ref(statement)))
+        place = str if is_line_fixed else refs.file_of
+        if self._marks.hides("", wording_digest(scope, text, slug)) or place(statement.source) in map(place, sources):
+            return None
+        marks, done = self._marks, self._file(statement, redacted)
+        self._marks = marks
+        return done
+
+    def finish(self) -> None:
+        climate = replace(self._climate, marks=self._marks)
+        is_restoring = self._marks != self._climate.marks
+        for graph in self._graphs.values():
+            for book in graph.books.values():
+                if graph.write_book(book) or is_restoring:
+                    summaries.write(graph, book, climate)
+            if graph.titles and graph.is_map_worth_writing():
+                graph.write_map(graph.trees[0])
+        if is_restoring:
+            self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())
+
+    def _file(self, statement: Statement, redacted: int) -> Remembered:
+        return replace(self._fact(statement) if statement.entity else self._note(statement), redacted=redacted)
+
+    def _placed(self, statement: Statement) -> tuple[Statement, int]:
+        """Fit to store and with its entity, if it has one; and how many secrets were taken out."""
         text, redacted = cleaned(statement.text)
         source, name, key, category = (
             secrets.redact(each.encode(errors="replace").decode())[0]
@@ -66,24 +104,17 @@ class Scribe:
             name = self._graph(statement.scope).opening_name(text) or claims.possessor(text) or self._project
         elif not name and (owner := self._graph(statement.scope).opening_name(text)):
             name = "" if self._draft.exists(self._note_ref(statement)) else owner
-        return replace(self._fact(statement, name) if name else self._note(statement), redacted=redacted)
-
-    def finish(self) -> None:
-        climate = replace(self._climate, marks=self._marks)
-        is_restoring = self._marks != self._climate.marks
-        for graph in self._graphs.values():
-            for book in graph.books.values():
-                if graph.write_book(book) or is_restoring:
-                    summaries.write(graph, book, climate)
-            if graph.titles and graph.is_map_worth_writing():
-                graph.write_map(graph.trees[0])
-        if is_restoring:
-            self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())
+        return replace(statement, entity=name), redacted
 
     def _graph(self, scope: str) -> Graph:
         if scope not in self._graphs:
             self._graphs[scope] = Graph(self._draft, self._trees(scope), scope)
         return self._graphs[scope]
+
+    def _timeline(self, graph: Graph, entity: Entity) -> Timeline:
+        if (key := (graph.scope, entity.full_name)) not in self._timelines:
+            self._timelines[key] = Timeline(graph, entity.full_name, self._marks, self._climate.now)
+        return self._timelines[key]
 
     def _note_ref(self, statement: Statement) -> str:
         folder = f"{places.of_scope(self._draft.store.private, statement.scope)}/{places.NOTES}"
@@ -101,20 +132,17 @@ class Scribe:
         self._marks = self._marks.without(note_id, wording_digest(scope, text, ""))
         return Remembered(note_id, "note", ref, text, scope, is_new=is_new)
 
-    def _fact(self, statement: Statement, name: str) -> Remembered:
+    def _fact(self, statement: Statement) -> Remembered:
         text, scope = statement.text, statement.scope
         graph = self._graph(scope)
         claim = claims.recognise(text)
         attribute = statement.key or (claim.attribute if claim else "")
         is_person = attribute == "employer" or statement.category == "preference" or " lives in " in text
-        entity = graph.place_for(name, "people" if is_person else "projects")
+        entity = graph.place_for(statement.entity, "people" if is_person else "projects")
         if entity.group == "archives":
             self._draft.warnings.append(f"{entity.slug} is archived, so only `recall --archived` finds this.")
-        if (timeline := self._timelines.get((scope, entity.full_name))) is None:
-            timeline = self._timelines[scope, entity.full_name] = Timeline(
-                graph, entity.full_name, self._marks, self._climate.now
-            )
-        category = statement.category or _CATEGORIES.get(attribute, "context")
+        timeline = self._timeline(graph, entity)
+        category = statement.category or claims.category_of(attribute)
         related = tuple(graph.registry.slug(secrets.redact(each)[0]) for each in statement.related)
         source = Source(statement.source, statement.at)
         outcome = timeline.add(graph.book(entity), text, statement.key, category, source, related)

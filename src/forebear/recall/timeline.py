@@ -54,6 +54,8 @@ class Timeline:
             for entry in self._by_attribute.get(attribute, ())
             if _value(entry.fact.text, attribute) != value and not self._is_forgotten(entry)
         ]
+        if source.at is None:  # nothing says that it is newer than a value with a date
+            rivals = [entry for entry in rivals if entry.fact.at is None]
         later = min(
             (entry for entry in rivals if entry.is_after(at)), key=lambda entry: entry.fact.at or at, default=None
         )
@@ -75,6 +77,10 @@ class Timeline:
             self._end(rival, entry, at)
             self._revive(rival, at, attribute)
         return Outcome(entry, same is None, tuple(rival.id for rival in ended), later.id if later else None)
+
+    def sources(self, text: str) -> list[str]:
+        """Of these words, in any period."""
+        return [each.source for entry in self._by_text.get(normalised(text), ()) for each in entry.fact.sources]
 
     def reconcile(self) -> None:
         """After two entities' facts have come together, let each value end where a newer one begins."""

@@ -1,0 +1,45 @@
+"""Filing the facts that were extracted from what people said."""
+
+from collections.abc import Iterable
+
+from forebear.capture.extraction import Extracted
+from forebear.model import scopes
+from forebear.model.errors import ForebearError
+from forebear.model.marks import Marks
+from forebear.model.record import Remembered, wording_digest
+from forebear.model.wording import count
+from forebear.recall.remembering import Scribe, Statement
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+
+
+def keep(context: Context, extracted: Iterable[Extracted], scope: str | None = None) -> list[Remembered]:
+    """What was new, or gained a source. A role's scope or `shared` is written only if it is the `scope` given here."""
+    found, now = list(extracted), context.now()
+
+    def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
+        climate = context.climate(context.settings(), now)
+        scribe = Scribe(draft, context.trees, climate, context.main.name or "project")
+        done = []
+        for each in found:
+            try:
+                if not scopes.parse(each.scope).startswith(("agent/", "thread/")) and each.scope != scope:
+                    draft.warnings.append(f"Facts for {each.scope} were left out, since that scope was not asked for.")
+                elif not _is_forgotten(each, climate.marks):
+                    done.append(scribe.add_once(_statement(each), is_line_fixed=each.event.channel != "note"))
+            except ForebearError as error:
+                draft.warnings.append(f"The fact at {each.source} was left out. {error}")
+        scribe.finish()
+        kept = [each for each in done if each]
+        return f"Extract {count(len(kept), 'memory', 'memories')}", kept
+
+    return context.change(plan, "ingest") if found else []
+
+
+def _statement(each: Extracted) -> Statement:
+    return Statement(each.text, each.scope, each.at, each.source, each.entity, each.category, each.key)
+
+
+def _is_forgotten(each: Extracted, marks: Marks) -> bool:
+    """Whether the turn or the line that it comes from was."""
+    return marks.hides("", wording_digest(each.scope, each.event.text, ""))
