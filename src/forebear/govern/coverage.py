@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from forebear.formats import frontmatter, instructions, links, markdown
-from forebear.govern import agreement, prose
+from forebear.govern import prose
 from forebear.govern.resolver import Resolver
 from forebear.govern.twins import Twins
 from forebear.model import refs
 from forebear.model.memory import Memory, Surface
 from forebear.model.snapshot import Snapshot
+from forebear.search import agreement
 from forebear.search.vectors import Vectors
 
 _CHOICE = re.compile(r"(?i)\b(?:us(?:es?|ing)|prefers?|wants?|always|with|manager)\b")

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from forebear.govern import agreement
 from forebear.model.memory import Memory
 from forebear.model.record import wording_digest
+from forebear.search import agreement
 from forebear.search.similar import Weights
 from forebear.search.vectors import Vectors
 

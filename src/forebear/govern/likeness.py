@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from forebear.formats import dates, markdown
-from forebear.govern import agreement, prose
+from forebear.govern import prose
 from forebear.govern.prose import Passage, Piece
 from forebear.govern.resolver import Resolver
 from forebear.model.memory import RULE_TYPES, Memory
 from forebear.model.progress import Progress
+from forebear.search import agreement
 from forebear.search.encoder import Matrix
 from forebear.search.similar import Rows, Weights, nearest
 from forebear.search.vectors import Vectors
