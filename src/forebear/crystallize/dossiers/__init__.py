@@ -1,0 +1,58 @@
+"""Dossiers: the present picture of each entity, composed from the fragments that point at it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from forebear.crystallize.dossiers import names, picture, wording
+from forebear.crystallize.dossiers.remarks import Remark, gather, meets
+from forebear.crystallize.dossiers.wording import FORM
+from forebear.formats import dossier
+from forebear.model.fact import entity_slug
+from forebear.model.fragment import Fragment
+from forebear.model.question import Item, Judgements
+
+__all__ = ["FORM", "Composed", "compose", "items"]
+
+
+@dataclass(frozen=True, slots=True)
+class Composed:
+    texts: dict[str, str | None]
+    """By slug, the whole text of each dossier that is due, changed or not. None deletes one."""
+    candidates: tuple[str, ...]
+    """Entities that are only a label, or below the bar."""
+
+
+def compose(fragments: Sequence[Fragment], existing: Mapping[str, str], judgements: Judgements, bar: int) -> Composed:
+    remarks = gather(fragments)
+    filed = {entity_slug(name): name for name in sorted(existing)}
+    before = {slug: dossier.parse(existing[name]) for slug, name in filed.items()}
+    ours = {slug for slug, found in before.items() if found.version == str(dossier.FORMAT)}
+    newer = {slug for slug, found in before.items() if found.version} - ours
+    due = {slug for slug, found in remarks.items() if meets(found, bar)} | ours
+    gone = {slug for slug in ours if not remarks.get(slug) and not before[slug].foreign}
+    linkable = (due | set(before)) - gone
+    texts = {
+        filed.get(slug, slug): None
+        if slug in gone
+        else _text(slug, remarks.get(slug, []), before.get(slug, dossier.Dossier()), judgements, linkable)
+        for slug in sorted(due - newer)
+    }
+    return Composed(texts, tuple(slug for slug in remarks if slug not in linkable))
+
+
+def items(fragments: Sequence[Fragment], bar: int) -> list[Item]:
+    due = ((slug, remarks) for slug, remarks in gather(fragments).items() if meets(remarks, bar))
+    return [item for slug, remarks in due if (item := wording.item(slug, picture.draw(remarks, slug)))]
+
+
+def _text(slug: str, remarks: list[Remark], before: dossier.Dossier, judgements: Judgements, linkable: set[str]) -> str:
+    drawn = picture.draw(remarks, slug)
+    item = wording.item(slug, drawn)
+    pointed_at = {remark.ref: remark.others for remark in remarks}
+    statements = []
+    for statement in wording.worded(drawn, judgements.get(item.key, ()) if item else ()):
+        others = {other for ref in statement.sources for other in pointed_at[ref]} & linkable
+        statements.append(replace(statement, text=names.linked(statement.text, others, slug)))
+    statements = [*picture.survivors(before.foreign, remarks, drawn, slug), *statements]
+    title = before.title or names.title(slug, (remark.text for remark in remarks))
+    return dossier.render(title, statements, drawn.left_out, before.other_keys)
