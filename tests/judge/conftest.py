@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 
@@ -12,12 +13,19 @@ _PROVIDERS = ("ANTHROPIC_", "OPENAI_", "AWS_", "AZURE_", "GOOGLE_", "PYDANTIC_",
 
 @pytest.fixture(autouse=True)
 def no_real_answerer(tmp_path, monkeypatch):
-    """No key, proxy or server of whoever runs the tests, and no program on their PATH."""
+    """No key, proxy or server of whoever runs the tests, no program on their PATH, and no host but loopback."""
     for name in list(os.environ):
         upper = name.upper()
         if upper.startswith(_PROVIDERS) or upper.endswith(("_KEY", "_TOKEN", "_PROXY", "_BASE_URL")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PATH", str(tmp_path / "no-programs"))
+    look_up = socket.getaddrinfo
+
+    def only_loopback(host, *arguments, **options):
+        assert host in ("127.0.0.1", b"127.0.0.1"), f"a test tried to reach {host}"
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
 
 
 @pytest.fixture

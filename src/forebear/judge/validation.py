@@ -1,5 +1,6 @@
 """Whether an answer fits its Question, and rests on the evidence."""
 
+import json
 import re
 import unicodedata
 from functools import lru_cache
@@ -14,11 +15,34 @@ _STRAIGHT = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 _PROBLEMS_SHOWN = 5
 
 
+class Unsound(Refused):
+    """Each problem is written as "what is wrong: the text at fault"."""
+
+    def __init__(self, question: Question, problems: list[str]) -> None:
+        more = f"; and {len(problems) - _PROBLEMS_SHOWN} more" if len(problems) > _PROBLEMS_SHOWN else ""
+        super().__init__(f"The answer to {question.id} was not kept: {'; '.join(problems[:_PROBLEMS_SHOWN])}{more}.")
+        self.gist = f"The answer was not kept: {problems[0].partition(': ')[0]}."
+        """For logs, which must hold nobody's words."""
+
+
+def parsed(question: Question, text: str) -> object:
+    """The JSON in a reply, which a model may have put in a code fence or after its reasoning."""
+    text = text.lstrip("\ufeff").strip()
+    if text.startswith("<think>"):
+        text = text.partition("</think>")[2].strip()
+    if not text.startswith(("{", "[")) and text.count("```") > 1:
+        text = text[text.index("```") : text.rindex("```")].partition("\n")[2]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unsound(question, [f"it is not JSON: {error}" if text else "it is empty"]) from None
+
+
 def validated(question: Question, answer: Any) -> dict[str, list[dict[str, Any]]]:
     """The answer's entries by item key, without secrets, and with each quote as the evidence spells it."""
-    _refuse(question, _schema_problems(question, answer))
+    if problems := _schema_problems(question, answer):
+        raise Unsound(question, problems)
     judged: dict[str, list[dict[str, Any]]] = {item.key: [] for item in question.items}
-    problems = []
     for entry in answer["answers"]:
         number, quote = int(entry["item"]), entry["quote"]
         if not 1 <= number <= len(question.items):
@@ -32,14 +56,9 @@ def validated(question: Question, answer: Any) -> dict[str, list[dict[str, Any]]
         kept = _redacted(fields | {"quote": _as_written(quote, item.evidence)})
         if kept not in judged[item.key]:
             judged[item.key].append(kept)
-    _refuse(question, problems)
-    return judged
-
-
-def _refuse(question: Question, problems: list[str]) -> None:
     if problems:
-        more = f"; and {len(problems) - _PROBLEMS_SHOWN} more" if len(problems) > _PROBLEMS_SHOWN else ""
-        raise Refused(f"The answer to {question.id} was not kept: {'; '.join(problems[:_PROBLEMS_SHOWN])}{more}.")
+        raise Unsound(question, problems)
+    return judged
 
 
 def _schema_problems(question: Question, answer: Any) -> list[str]:

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+ANSWERING = "FOREBEAR_ANSWERING"
+"""This variable is set for a program that answers a Question. A hook that sees it must do nothing."""
+
 Judgements = Mapping[str, Sequence[Mapping[str, Any]]]
 """By an item's key, what was answered for it. An item that was asked about and passed over has an empty list."""
 
