@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from forebear.formats import dossier, markdown
-from forebear.search.words import CJK, fold, terms
+from forebear.search.words import fold, terms
 
 _ASIDE = re.compile(
     r"(?i)(?:\b(?:like|unlike|such as|e\.g\.,?|similar to|than|compared (?:to|with)|cf\.) (?:the )?|\()$"
@@ -15,7 +15,7 @@ _ASIDE = re.compile(
 @lru_cache(maxsize=4096)
 def _pattern(name: str) -> re.Pattern[str]:
     words = r"[\s_.&'’-]{0,3}".join(map(re.escape, name.split("-")))
-    return re.compile(rf"(?<![^\W{CJK}]){words}(?![^\W{CJK}])", re.IGNORECASE)
+    return re.compile(rf"(?<![a-z\d]){words}(?![a-z\d])", re.IGNORECASE)
 
 
 def find(slug: str, text: str) -> tuple[int, int] | None:

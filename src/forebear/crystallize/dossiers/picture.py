@@ -15,6 +15,10 @@ _ROOM = {NOW: 12, STANCE: 15, OPEN: 6, TREND: 6}
 _MOST_SUPERSEDED = 3
 _MOST_COMPARED = 300
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b(?![/.-]\w)")
+_LINK_LIST = re.compile(r"(?:[\w ]{1,20}: ){0,2}(?:\[\[[^\[\]]+\]\][ ,;.]*)+")
+_RELATIVE = re.compile(
+    r"(?i)\b(?:yesterday|today|tomorrow|ago|(?:last|this|next) (?:week|month|year|morning|\w+day))\b"
+)
 _DEFINITION = re.compile(r"\b(?:is|are) (?:an?|the|our|my) ")
 
 
@@ -59,13 +63,17 @@ def draw(remarks: Sequence[Remark], slug: str) -> Picture:
     return Picture(statements, unread + len(points) + len(tracked) - len(statements))
 
 
-def survivors(foreign: Iterable[Statement], remarks: Sequence[Remark], picture: Picture, slug: str) -> list[Statement]:
+def survivors(foreign: Sequence[Statement], remarks: Sequence[Remark], picture: Picture, slug: str) -> list[Statement]:
     """Somebody else's statements that no fragment repeats or overtakes."""
+    if not foreign:
+        return []
     gists = [changes.gist(remark.text, slug) for remark in remarks[-_MOST_COMPARED:] if remark.voice.section != OPEN]
     written = [changes.gist(statement.text, slug) for statement in picture.statements]
-    tracked = trend.track(remarks, slug) if foreign else []
+    tracked = trend.track(remarks, slug)
     kept = []
     for statement in foreign:
+        if _LINK_LIST.fullmatch(statement.text):
+            continue
         text = names.unlinked(statement.text)
         old, voice = changes.gist(shorten(text, 400), slug), hear(shorten(text, 400), "")
         is_whole = len(quantities.clauses(text)) == 1
@@ -73,7 +81,7 @@ def survivors(foreign: Iterable[Statement], remarks: Sequence[Remark], picture: 
             is_whole and any(changes.new_value(new, old) for new in gists)
         ):
             continue
-        if statement.section == TREND and any(s.readings[0][1].measure & set(old.terms) for s in tracked):
+        if statement.section == TREND and any(s.first.measure & set(old.terms) for s in tracked):
             continue
         kept.append(replace(statement, tag=statement.tag or (voice.tag if voice else OBSERVATION)))
     return kept
@@ -153,10 +161,12 @@ def _refs(remarks: Iterable[Remark]) -> tuple[str, ...]:
 
 
 def _statement(point: _Point) -> Statement:
-    voice = point.remarks[0].voice
+    voice, day = point.remarks[0].voice, point.remarks[0].day
     text = sentence(voice.text)
     if _FIRST_PERSON.search(text) and not re.search(r"(?i)\buser\b|[\"“]", text):
         text = f"In the user's words: “{text}”"
+    if day and _RELATIVE.search(text):
+        text = f"As of {day}: {text}"
     return Statement(voice.section, point.superseded or voice.tag, text, _refs([*point.replaced_by, *point.remarks]))
 
 

@@ -7,25 +7,26 @@ from dataclasses import dataclass
 from forebear.formats import dates, markdown
 from forebear.search.words import stem, terms
 
+_SIZES: dict[str, dict[str, float]] = {
+    "time": {"µs us": 1e-6, "ms msec millisecond": 1e-3, "s sec second": 1, "min minute": 60, "h hr hour": 3600}
+    | {"day": 86400, "week": 604800, "month": 2629800, "year": 31557600},
+    "bytes": {"byte": 1, "kb kilobyte": 1e3, "mb megabyte": 1e6, "gb gigabyte": 1e9, "tb terabyte": 1e12}
+    | {"kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40},
+    "mass": {"g gram": 1e-3, "kg kilo kilogram": 1, "lb pound": 0.45359237},
+    "length": {"km kilometre kilometer": 1, "mi mile": 1.609344},
+    "%": {"% percent pct": 1},
+    "°C": {"°c": 1},
+    "°F": {"°f": 1},
+    "$": {"$ us$ usd dollar": 1},
+    "€": {"€ eur euro": 1},
+    "£": {"£ gbp": 1},
+    "¥": {"¥ jpy yen": 1},
+    "₹": {"₹ inr rupee": 1},
+    "CHF": {"chf": 1},
+}
 _UNITS = {
     spelling: (dimension, size)
-    for dimension, sizes in {
-        "time": {"µs us": 1e-6, "ms msec millisecond": 1e-3, "s sec second": 1, "min minute": 60, "h hr hour": 3600}
-        | {"day": 86400, "week": 604800, "month": 2629800, "year": 31557600},
-        "bytes": {"byte": 1, "kb kilobyte": 1e3, "mb megabyte": 1e6, "gb gigabyte": 1e9, "tb terabyte": 1e12}
-        | {"kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40},
-        "mass": {"g gram": 1e-3, "kg kilo kilogram": 1, "lb pound": 0.45359237},
-        "length": {"km kilometre kilometer": 1, "mi mile": 1.609344},
-        "%": {"% percent pct": 1},
-        "°C": {"°c": 1},
-        "°F": {"°f": 1},
-        "$": {"$ us$ usd dollar": 1},
-        "€": {"€ eur euro": 1},
-        "£": {"£ gbp": 1},
-        "¥": {"¥ jpy yen": 1},
-        "₹": {"₹ inr rupee": 1},
-        "CHF": {"chf": 1},
-    }.items()
+    for dimension, sizes in _SIZES.items()
     for spellings, size in sizes.items()
     for spelling in spellings.split()
 }
@@ -42,22 +43,26 @@ _CLAUSE = re.compile(
     r"; |, | [—–-] | (?:and|but|while|with|against|after|because|since|due to|despite|following) |[()]"
 )
 _NAMING = re.compile(
-    r"(?i)\b(?:port|version|v|id|pr|issue|ticket|build|release|commit|number|no\.|room|floor|step|phase|sprint|week|line"
+    r"(?i)\b(?:port|version|v|id|pr|issue|ticket|build|release|commit|number|no\.|room|floor|step|phase"
+    r"|sprint|week|line"
     r"|code|status|http|error|zip|phone|pid|order|invoice|extension|rfc|tier|level)(?: is| was|:| now| to){0,3} $"
 )
 _DIFFERENCE = re.compile(
     r"(?i)(?:\b(?:by|from|up|down|rose|fell|grew|dropped|added|lost|gained|another|every|last|past) |\+)$"
 )
 _BOUND = r"(budget|limit|target|cap|quota|threshold|SLO|SLA|goal|ceiling|maximum|max|minimum|capacity)"
-_LIMIT = re.compile(rf"(?i)\b{_BOUND}(?:ped|s)?\b")
+_LIMIT = re.compile(
+    rf"(?i)\b{_BOUND}(?:ped|s)?\b|\b(alert(?:s| fires)) at\b|\b(?:wants?|keep|stay|be)(?= .*(?:under|below) )"
+)
+_CLOCK = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?(?:[ap]m|UTC))?")
 _SETTING = re.compile(r"(?i)\b(?:time-?out|ttl|retention|interval|deadline|expires?|notice|terms)\b")
 _FILLER = frozenset(
     terms(
         "today yesterday morning evening week currently still around roughly approximately approx nearly almost "
         "measured measures reading reached hit rose risen fell fallen grew grown climbed dropped jumped increased "
         "decreased improved went came comes stands sits shows showed showing reported latest current total back "
-        "steady holding last crept slipped got time weekly monday tuesday wednesday thursday friday saturday sunday "
-        + " ".join(dates.MONTHS)
+        "user remains remain steady holding last crept slipped got time "
+        "monday tuesday wednesday thursday friday saturday sunday " + " ".join(dates.MONTHS)
     )
 )
 _SYNONYMS = {
@@ -94,20 +99,32 @@ def clauses(text: str) -> list[str]:
 
 def find(text: str, own_terms: frozenset[str]) -> Iterator[Quantity]:
     for clause in clauses(text):
-        plain = dates.without(markdown.without_code(clause))
+        plain = _CLOCK.sub("", dates.without(markdown.without_code(clause)))
         amounts = [found for found in _AMOUNT.finditer(plain) if _is_quantity(found)]
         if not amounts or _SETTING.search(plain):
             continue
-        words = _AMOUNT.sub(lambda found: "" if _unit(found) else found["unit"] or "", plain)
-        kept = [word for word in re.findall(r"[^\s:=~≈/]+", words) if set(terms(word)) - _FILLER - own_terms]
-        label = " ".join(word.strip(".!") for word in kept if not _LIMIT.fullmatch(word.strip(".!")))
+        label, bound = _label(plain, own_terms), _bound(plain)
+        if not label and not bound and not _unit(amounts[0]):
+            label = _label(plain, frozenset())  # the entity is itself what is counted
         measure = frozenset(_SYNONYMS.get(term, term) for term in terms(label))
-        named = _LIMIT.search(plain)
-        if len(amounts) == 2 and re.search(r"\b(?:of|vs\.?)\b", plain[amounts[0].end("number") : amounts[1].start()]):
-            yield _quantity(amounts[0], _unit(amounts[0]) or _unit(amounts[1]), clause, label, measure, "")
-            yield _quantity(amounts[1], _unit(amounts[1]), clause, label, measure, named[1] if named else "limit")
-        elif len(amounts) == 1:
-            yield _quantity(amounts[0], _unit(amounts[0]), clause, label, measure, named[1] if named else "")
+        first, last = amounts[0], amounts[-1]
+        if len(amounts) == 1:
+            yield _quantity(first, _unit(first), clause, label, measure, bound)
+        elif len(amounts) == 2 and re.search(r"\b(?:of|vs)\b|/ ", plain[first.end("number") : last.start()]):
+            yield _quantity(first, _unit(first) or _unit(last), clause, label, measure, "")
+            yield _quantity(last, _unit(last), clause, label, measure, bound or "limit")
+
+
+def _label(clause: str, own_terms: frozenset[str]) -> str:
+    """The words that say what is measured."""
+    rest = _AMOUNT.sub(lambda found: "" if _unit(found) else found["unit"] or "", _LIMIT.sub("", clause))
+    words = (word.strip(".!") for word in re.findall(r"[^\s:=~≈/]+", rest))
+    return " ".join(word for word in words if set(terms(word)) - _FILLER - own_terms)
+
+
+def _bound(clause: str) -> str:
+    found = _LIMIT.search(clause)
+    return (found[1] or ("alert level" if found[2] else "target")) if found else ""
 
 
 def _unit(found: re.Match[str]) -> str:

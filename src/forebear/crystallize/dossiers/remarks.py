@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 
 from forebear.crystallize.dossiers import names
 from forebear.crystallize.dossiers.voice import Voice, hear
-from forebear.formats import markdown, secrets
+from forebear.formats import dossier, markdown, secrets
 from forebear.model.fact import entity_slug
 from forebear.model.fragment import Fragment
 from forebear.model.wording import shorten
@@ -19,7 +19,8 @@ _LONGEST_BULLET = 4000
 _OWN_SIGNALS = ("fact", "standing", "correction")
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 _PREDICATE = re.compile(
-    rf"\b(?:is|are|was|were|has|have|had|will|can|must|[a-z]{{2,}}(?:[^\Wsu]s|ed)|left|went|sold|won|lost|paid|quit) \S|\d|[{CJK}]{{6}}"
+    r"\b(?:is|are|was|were|has|have|had|will|can|must|might|may|could|should|cannot|left|went|sold|won|lost|paid|quit"
+    rf"|\w+n['’]t|[a-z]{{2,}}(?:[^\Wsu]s|ed)) \S|\d|[{CJK}]{{6}}"
 )
 _LABEL_TERMS = frozenset(
     terms("entity name named called label tag topic project company thing exists inc corp ltd new again")
@@ -111,8 +112,6 @@ def _split(bullet: str) -> Iterator[str]:
 def _has_substance(voice: Voice, slug: str) -> bool:
     """Whether it says something of the entity, and does not merely name it."""
     said = set(terms(voice.text)) - names.own_terms(slug) - _LABEL_TERMS
-    if voice.is_lasting:
-        return bool(terms(voice.text))
     return bool(said or re.search(r"\b(?:is|are) (?:up|down)\b", voice.text)) and bool(
-        _PREDICATE.search(voice.text) or len(said) > 3 or voice.tag == "instruction"
+        _PREDICATE.search(voice.text) or len(said) > 3 or voice.tag != dossier.OBSERVATION
     )

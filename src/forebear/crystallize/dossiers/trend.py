@@ -1,6 +1,7 @@
 """One line for each quantity that was measured on several days."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -26,9 +27,17 @@ class Series:
     readings: list[tuple[date, Quantity, Remark]] = field(default_factory=list)
     limit: tuple[Quantity, Remark] | None = None
 
+    @property
+    def first(self) -> Quantity:
+        return self.readings[0][1]
+
+    @property
+    def refs(self) -> set[str]:
+        return {remark.ref for _, _, remark in self.readings}
+
     def admits(self, quantity: Quantity) -> bool:
         """A measure may be named with more words or fewer, but not with other words."""
-        first = self.readings[0][1]
+        first = self.first
         common = first.measure & quantity.measure
         is_same = common in (first.measure, quantity.measure) and (common or first.dimension)
         return first.dimension == quantity.dimension and bool(is_same)
@@ -42,64 +51,70 @@ class Series:
                 days[day] = quantity.amount
         return sorted(days.items())
 
+    @property
+    def is_tracked(self) -> bool:
+        """One number that was said twice is a plain fact."""
+        points = self.points
+        return len(points) > 2 or len({round(value, 9) for _, value in points}) > 1
+
 
 def track(remarks: Sequence[Remark], slug: str) -> list[Series]:
-    plain = (
-        r
-        for r in remarks
-        if r.voice.tag in (dossier.OBSERVATION, dossier.INFERENCE) and r.voice.section != dossier.OPEN
-    )
-    stated = [
-        (quantity, remark) for remark in plain for quantity in quantities.find(remark.text, names.own_terms(slug))
-    ]
+    settled = (remark for remark in remarks if remark.voice.section != dossier.OPEN)
+    stated = [(found, remark) for remark in settled for found in quantities.find(remark.text, names.own_terms(slug))]
+    every = _grouped([(q, remark) for q, remark in stated if not q.bound and remark.voice.tag != dossier.INSTRUCTION])
     order = {remark: number for number, remark in enumerate(remarks)}
-    by_measure: dict[tuple[str, frozenset[str]], Series] = {}
+    for series in every:
+        series.readings.sort(key=lambda reading: (reading[0], order[reading[2]]))
+    series_of = {id(quantity): series for series in every for _, quantity, _ in series.readings}
+    for (before, said_in), (limit, remark) in pairwise([*stated[:1], *stated]):
+        if limit.bound:
+            beside = series_of.get(id(before)) if said_in is remark and before.dimension == limit.dimension else None
+            if limited := beside or _limited(every, limit, remark):
+                limited.limit = limit, remark
+    return [series for series in every if series.is_tracked]
+
+
+def _grouped(stated: list[tuple[Quantity, Remark]]) -> list[Series]:
+    """A shorter name joins a longer one only when there is no other that it could stand for."""
+    by_name: dict[tuple[str, frozenset[str]], Series] = {}
     for quantity, remark in stated:
-        if not quantity.bound and (day := _day(remark)):
-            by_measure.setdefault((quantity.dimension, quantity.measure), Series()).readings.append(
-                (day, quantity, remark)
-            )
+        if day := _day(remark):
+            series = by_name.setdefault((quantity.dimension, quantity.measure), Series())
+            series.readings.append((day, quantity, remark))
     every: list[Series] = []
-    for series in sorted(by_measure.values(), key=lambda series: -len(series.readings[0][1].measure))[:_MOST_MEASURES]:
-        _, quantity, _ = series.readings[0]
-        hosts = [
-            host for host in every if host.admits(quantity) and len(host.readings[0][1].measure - quantity.measure) < 3
-        ]
-        if len(hosts) == 1:
+    for name in sorted(list(by_name)[-_MOST_MEASURES:], key=lambda name: -len(name[1])):
+        series = by_name[name]
+        hosts = [host for host in every if host.admits(series.first) and len(host.first.measure - name[1]) < 3]
+        if len(hosts) == 1 and not hosts[0].refs & series.refs:
             hosts[0].readings += series.readings
         else:
             every.append(series)
-    for quantity, remark in stated:
-        if quantity.bound:
-            hosts = [host for host in every if host.admits(quantity)]
-            beside = [
-                host
-                for host in every
-                if host.readings[0][1].dimension == quantity.dimension
-                and any(r.ref == remark.ref for _, _, r in host.readings)
-            ]
-            for host in next((found for found in (hosts, beside) if len(found) == 1), []):
-                host.limit = quantity, remark
-    for series in every:
-        series.readings.sort(key=lambda reading: (reading[0], order[reading[2]]))
-    return [series for series in every if len(series.points) > 1]
+    return every
+
+
+def _limited(every: list[Series], limit: Quantity, remark: Remark) -> Series | None:
+    """The one series that a limit can be meant for."""
+    alike = [series for series in every if series.first.dimension == limit.dimension]
+    named = [series for series in alike if series.first.measure & limit.measure or not limit.measure]
+    in_fragment = [series for series in named if remark.ref in series.refs]
+    return next((found[0] for found in (in_fragment, named) if len(found) == 1), None)
 
 
 def line(series: Series) -> str:
-    points, latest = series.points, series.readings[-1][1]
+    points = series.points
+    like = min((quantity for _, quantity, _ in series.readings), key=lambda quantity: quantity.size)
     labels = [quantity.label for _, quantity, _ in series.readings if quantity.label] or ["level"]
-    label = max(labels, key=labels.count)
+    label = max(reversed(labels), key=Counter(labels).__getitem__)
     run = points[_last_turn(points) :]
     slope = _slope(run)
-    parts = [f"{label}: {_shown(points[-1][1], latest)} on {points[-1][0]}, {_movement(run, slope, latest)}"]
+    parts = [f"{label}: {_shown(points[-1][1], like)} on {points[-1][0]}, {_movement(run, slope, like)}"]
     if len(run) < len(points):
-        parts.append(
-            f"it turned on {run[0][0]}, after {'falling' if run[-1][1] > run[0][1] else 'rising'} to {_shown(run[0][1], latest)}"
-        )
+        earlier = "falling" if run[-1][1] > run[0][1] else "rising"
+        parts.append(f"it turned on {run[0][0]}, after {earlier} to {_shown(run[0][1], like)}")
     elif points[0][1] > 0 and points[-1][1] >= 2 * points[0][1]:
         parts.append(f"that is {points[-1][1] / points[0][1]:,.1f} times the first reading")
     if series.limit:
-        parts += _threshold(points, slope, series.limit[0], latest)
+        parts += _threshold(points, slope, series.limit[0], like)
     return "; ".join([*parts, *_gap(points)]) + "."
 
 
@@ -142,22 +157,21 @@ def _movement(points: list[Point], slope: float, like: Quantity) -> str:
         return f"flat since {points[0][0]}"
     span = (points[-1][0] - points[0][0]).days
     period, days = ("day", 1) if span < 7 else ("week", 7) if span < 56 else ("month", 30.44)
-    rate = float(f"{abs(slope) * days:.2g}")
+    rate = float(f"{abs(slope) * days / like.size:.2g}") * like.size
     shown = f"{rate:g} point{'s' * (rate != 1)}" if like.dimension == "%" else _shown(rate, like)
     return f"{'rising' if slope > 0 else 'falling'} about {shown} a {period} since {points[0][0]}"
 
 
 def _threshold(points: list[Point], slope: float, limit: Quantity, like: Quantity) -> Iterator[str]:
-    name, room = (
-        f"the {limit.bound if limit.bound.isupper() else limit.bound.lower()} of {_shown(limit.amount, like)}",
-        limit.amount - points[-1][1],
-    )
+    name = f"the {limit.bound if limit.bound.isupper() else limit.bound.lower()} of {_shown(limit.amount, like)}"
+    room = limit.amount - points[-1][1]
     is_crossed = room * (limit.amount - points[0][1]) < 0
     if not room:
         yield f"it is at {name}"
     elif slope and 0 < room / slope <= _NEAR_DAYS:
         days = math.ceil(room / slope - 1e-9)
-        yield f"at this rate it reaches {name} in about {count(days, 'day') if days < 14 else count(round(days / 7), 'week')}"
+        wait = count(days, "day") if days < 14 else count(round(days / 7), "week")
+        yield f"at this rate it reaches {name} in about {wait}"
     elif is_crossed or (room < 0 and limit.bound.lower() != "minimum") or abs(room) <= 0.05 * abs(limit.amount):
         yield f"it is {'now ' * is_crossed}{'above' if room < 0 else 'below'} {name}"
 
