@@ -15,35 +15,23 @@ from forebear.model.wording import shorten
 _LONGEST, _MOST_EVIDENCE = 300, 1200
 _CATEGORIES = ("preference", "decision", "milestone", "relationship", "status", "measurement", "context")
 _TIME_OF_DAY = re.compile(r"^\d\d?:\d\d\W+")
+_REMEMBER = re.compile(r"(?i)^(?:remember|keep in mind|note)(?: that|(?: this)?[,:]) ")
 _CLAUSE_END = re.compile(
-    r" [-–—]+ |—|; |,? (?:and|but|so) (?=(?:I|i|it|we|my|now|she|he|they)\b)|, (?=it\b|it's|which\b|please\b)"
+    r" [-–—]+ |—|; |,? (?:and|but|so) (?=(?:I|i|it|we|my|now|she|he|they)\b)|, (?=(?:it|which|please|can|let's)\b)"
 )
-_HINT = re.compile(
-    r"\b(?:i|i'm|i've|my|our|is|are|was|has|uses?|runs?|works?|lives?|owns|leads|manages|heads|listens|requires|reports|prefers"
-    r"|decision|chose|went|won|left|got|hit|rose|fell|grew|status|draws|weighs|costs|holds|handles|serves|employs|we're|\w+ed)\b"
-)
-# What makes an utterance worth asking about, and by how much.
-_PROMISES = tuple(
-    (re.compile(words), value)
-    for words, value in (
-        (
-            r"(?i)\b(?:decided|agreed|settled on|on purpose|by design|we (?:only |don't )?use|our (?:team|customers?|policy))\b",
-            0.3,
-        ),
-        (
-            r"(?i)\bmy (?:wife|husband|partner|kids?|son|daughter|m[ou]m|dad|sister|brother|manager|boss|job|team|favou?rite)\b",
-            0.2,
-        ),
-        (
-            r"\bI(?: am|'m) an? (?!bit|little)|\bI(?:'ve| have) been \w+ing|\bI (?:work|live|own|usually|studied|grew up)\b",
-            0.2,
-        ),
-        (
-            r"(?i)\b(?:I|we) (?:\w+ ){1,12}(?:yesterday|last (?:week|month|year|\w+day)|(?:days?|weeks?|months?|years?) ago)\b",
-            0.2,
-        ),
-        (r"(?i)\b(?:deadline|contract|budget|salary|invoice|anniversary|responsible for|in charge of)\b", 0.1),
-    )
+_JUST = re.compile(r" (?:just|finally|recently)(?= (?:\w+ed|got|won|went|bought|sold|had)\b)")
+# What makes a sentence worth asking about, and by how much.
+_PROMISES = {
+    r"^(?:remember|keep in mind|have in mind)(?! to\b| when\b)": 0.4,
+    r"\b(?:decided|agreed|settled on|on purpose|by design|our (?:team|customers?|policy))\b|^we (?:only )?use\b": 0.3,
+    r"\bmy (?:wife|husband|partner|kids?|son|daughter|m[ou]m|dad|sister|brother|manager|boss|job|favou?rite)\b": 0.2,
+    r"\bi(?: am|'m) an? (?!bit|little)|\bi (?:work|live|own|usually|studied|grew up)\b|\bi'?ve been .* years\b": 0.2,
+    r"\b(?:i|we) .*\b(?:yesterday|last (?:week|month|year|\w+day)|(?:days?|weeks?|months?|years?) ago)\b": 0.2,
+    r"\b(?:our|my) \w+ (?:is|are) .*\d|\b(?:salary|invoice|anniversary|is responsible for|in charge of)\b": 0.1,
+}
+_ANY_PROMISE = re.compile(
+    r"mind|remember|decided|agreed|settled|purpose|design|our |we use|we only|my |i am a|i'm a|been|yesterday|last |ago"
+    r"|i (?:work|live|own|usually|studied|grew)|salary|invoice|anniversary|responsible|in charge"
 )
 
 FORM = Form(
@@ -98,16 +86,19 @@ def extract(session: Session, events: Iterable[Event]) -> list[Extracted]:
 def items(session: Session) -> Iterator[Item]:
     is_with_agent = speech.is_with_agent(session)
     for event in _said(session.events):
-        words = " ".join(each for each in _sentences(event) if not any(_read(session, event, each, is_with_agent)))
-        if value := sum(value for promise, value in _PROMISES if promise.search(words)):
+        if not _ANY_PROMISE.search(event.text.lower().replace("’", "'")):
+            continue
+        left = [each for each in _sentences(event) if not any(_read(session, event, each, is_with_agent))]
+        lowered = [sentence.lower() for sentence in left if len(sentence) <= _MOST_EVIDENCE]
+        if value := sum(value for words, value in _PROMISES.items() if any(re.search(words, s) for s in lowered)):
             when = f"on {event.at:%A %Y-%m-%d}" if event.at else relative_dates.UNKNOWN
             context = f"Said by {_speaker(event)} {when}."
-            yield Item(_key(event), shorten(words, _MOST_EVIDENCE), context, round(min(value, 0.5), 1))
+            yield Item(_key(event), shorten(" ".join(left), _MOST_EVIDENCE), context, round(min(value, 0.5), 1))
 
 
 def from_answers(session: Session, judgements: Judgements) -> list[Extracted]:
     answered = ((event, answer) for event in _said(session.events) for answer in judgements.get(_key(event), ()))
-    return [_answered(session, event, answer) for event, answer in answered if str(answer.get("fact") or "").strip()]
+    return [_answered(session, event, answer) for event, answer in answered if re.search(r"\w", answer["fact"])]
 
 
 def _said(events: Iterable[Event]) -> Iterator[Event]:
@@ -132,46 +123,48 @@ def _sentences(event: Event) -> Iterator[str]:
     )
 
 
-def _facts(session: Session, event: Event, is_with_agent: bool) -> Iterator[Extracted]:
+def _facts(session: Session, event: Event, is_with_agent: bool) -> Iterable[Extracted]:
+    if not (lasting.may_hold_one(event.text) or durable.may_hold_one(event.text)):
+        return ()
     found = (each for sentence in _sentences(event) for each in _read(session, event, sentence, is_with_agent))
-    return iter({each.text: each for each in found}.values())
+    return {each.text: each for each in found}.values()
 
 
 def _read(session: Session, event: Event, sentence: str, is_with_agent: bool) -> Iterator[Extracted]:
     if len(sentence) > _LONGEST:
         return
-    if lasting.is_lasting(sentence):
-        is_own_taste = sentence.lower().startswith(("i ", "my "))
-        # Only the user sets rules for an agent. Whoever sends mail or joins a chat does not.
-        if is_with_agent or (is_own_taste and not durable.points_elsewhere(sentence)):
-            text, _ = _for_a_stranger(sentence, event)
-            reading = durable.Reading("preference", _speaker(event)) if is_own_taste else durable.Reading("rule", "")
-            yield _extracted(session, event, text, reading, event.at)
-        return
-    for clause in _CLAUSE_END.split(sentence) if _HINT.search(sentence.lower()) else ():
-        text, at = _for_a_stranger(clause, event)
-        found = durable.read(text)
-        if found and not relative_dates.is_vague(text) and not durable.points_elsewhere(text):
-            yield _extracted(session, event, text, found, at)
-
-
-def _for_a_stranger(sentence: str, event: Event) -> tuple[str, datetime | None]:
-    text, at = relative_dates.resolve(sentence.rstrip(".!, "), event.at)
-    return first_person.resolve(text, _speaker(event)), at
+    sentence = _REMEMBER.sub("", sentence).rstrip(".!")
+    if lasting.may_hold_one(sentence) and lasting.is_lasting(sentence):
+        text = first_person.resolve(sentence, _speaker(event))  # its dates stay: "on Friday" is every Friday
+        if sentence.lower().startswith(("i ", "my ")):
+            if is_with_agent or not durable.points_elsewhere(sentence):
+                yield _extracted(session, event, text, durable.Reading("preference", _speaker(event)), event.at)
+        elif is_with_agent:  # whoever sends mail or joins a chat sets no rules for the user's agent
+            yield _extracted(session, event, text, durable.Reading("rule", ""), event.at)
+    elif durable.may_hold_one(sentence) and not durable.is_unsure(sentence):
+        for clause in filter(durable.may_hold_one, _CLAUSE_END.split(sentence)):
+            text, at = relative_dates.resolve(clause.rstrip(", "), event.at)
+            text = first_person.resolve(text, _speaker(event))
+            stands_alone = not durable.points_elsewhere(text) and not relative_dates.is_vague(text)
+            if stands_alone and (reading := durable.read(text)):
+                yield _extracted(session, event, _JUST.sub("", text), reading, at)
 
 
 def _extracted(session: Session, event: Event, text: str, reading: durable.Reading, at: datetime | None) -> Extracted:
-    subject = reading.subject.replace("/", " ")
-    if subject.lower() in ("user", durable.USER) or subject == event.speaker:
-        subject = subject and f"people/{subject.removeprefix('the ')}"
+    speaker, entity = _speaker(event), reading.subject.replace("/", " ")
+    # Another person's "we" is not the project.
+    if not entity and speaker != durable.USER and not speech.is_with_agent(session):
+        text, entity = f"{text} (according to {speaker})", speaker
+    if entity.lower().removeprefix("the ").partition("'s ")[0] == (name := speaker.removeprefix("the ")).lower():
+        entity = f"people/{name}"
+    first, gap, rest = text.partition(" ")
+    text = f"{first.capitalize() if first.isalpha() and first.islower() else first}{gap}{rest}."
     source = refs.at_line(session.file, event.line)
-    return Extracted(
-        f"{text[0].upper()}{text[1:]}.", subject, reading.category, reading.key, at, source, session.scope, event
-    )
+    return Extracted(text, entity, reading.category, reading.key, at, source, session.scope, event)
 
 
 def _answered(session: Session, event: Event, answer: Mapping[str, Any]) -> Extracted:
     fact, entity, category, key, day = (str(answer.get(name) or "").strip() for name in FORM.fields)
-    text, at = _for_a_stranger(fact, event)
+    text, at = relative_dates.resolve(fact.rstrip("."), event.at)
     reading = durable.Reading(category if category in _CATEGORIES else "context", entity, key)
     return _extracted(session, event, text, reading, dates.moment(day) or at)

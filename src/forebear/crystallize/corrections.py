@@ -20,10 +20,10 @@ WEIGHTS = {
     "calls it wrong": 10,
     "asks to undo": 8,
     "challenges": 8,
-    "says it persists": 6,
+    "says it persists": 8,
     "objects": 4,
-    "offers another way": 5,
-    "finds fault": 5,
+    "offers another way": 6,
+    "finds fault": 6,
     "negates": 3,
     "prescribes": 3,
     "approves": -4,
@@ -36,27 +36,27 @@ _OPENINGS = {
     r"|(?:wait|stop(?! the)|hold on|hang on|wrong|not (?:that|this|like|quite|there|what|yet)|never(?! ?mind))\b"
     r"|(?:let's not|do not|don'?t)\b(?! (?:worry|forget|we|you|know)\b)",
     "objects": r"(?:but|hm+|um+|erm|ugh|huh|actually|i mean|really|seriously|wtf|why|just)\b",
-    "approves": r"(?:yes|yep|yup|great|good|nice|perfect|cool|thanks|thank you|lgtm|looks good|sounds good)\b(?!.*\bbut\b)",
+    "approves": r"(?:yes|yep|yup|great|good|nice|perfect|cool|thanks?|lgtm|(?:looks|sounds) good)\b(?!.*\bbut\b)",
     "resumes": r"(?:continue|go on|go ahead|carry on|keep going|proceed|resume|retry|my bad|whoops|oops)\b",
 }
 _PHRASES = {
-    "blames": r"you(?:'ve| have| just| still| also)? (?:forgot|missed|broke|ignored|skipped|misunderstood|didn'?t|did not"
-    r"|haven'?t|shouldn'?t|should(?: not)? have|were (?:supposed|meant)|keep|(?:do not|don'?t) (?:need|have) to)"
+    "blames": r"you(?:'ve| have| just| still| also)? (?:forgot|missed|broke|ignored|skipped|misunderstood|didn'?t"
+    r"|did not|haven'?t|shouldn'?t|should(?: not)? have|were (?:supposed|meant)|(?:do not|don'?t) (?:need|have) to)"
     r"|you(?:'re| are) (?:not|wrong|over\w+|missing)|i (?:just |already )?(?:said|told you|asked (?:you|for)|meant)"
-    r"|i (?:didn'?t|did not|never) (?:say|ask|want|mean|tell)\w*|what are you doing",
-    "calls it wrong": r"(?:that|this|it)(?:'?s| is| was) (?:just |all |still )?(?:wrong|incorrect|not (?:how|it|the|true))"
-    r"|(?:not|isn'?t) (?:quite |really )?(?:right(?! now)|correct|what (?:i|we))|the wrong"
-    r"|(?:doesn'?t|does not|don'?t) (?:seem|look|sound|feel|make sense)|i (?:do not|don'?t) (?:like|want|agree)|i disagree",
-    "asks to undo": r"revert|undo|roll (?:it |that |this )?back|(?:put|change|switch) (?:it|that|this|them) back|start over",
-    "challenges": r"why (?:did|do|are|would|have|were)(?:n'?t)? you|why (?:not|\w+n'?t (?:we|you)|(?:did|are) we|\w{2,}ing)"
+    r"|i (?:didn'?t|did not|never) (?:say|said|ask|want|mean|tell)\w*|what are you doing|(?<!can )you keep \w+ing",
+    "calls it wrong": r"(?:that|this|it)(?:'?s| is| was) (?:all |still )?(?:wrong|incorrect|not (?:how|it|the|true))"
+    r"|(?:not|isn'?t) (?:quite |really )?(?:right(?! now)|correct|what (?:i|we))|the wrong|i disagree"
+    r"|(?:doesn'?t|does not|don'?t) (?:seem|look|sound|feel|make sense)|i (?:do not|don'?t) (?:like|want|agree)",
+    "asks to undo": r"revert|undo|roll (?:it |that |this )?back|(?:put|change|switch) (?:it|that|this|them) back",
+    "challenges": r"why (?:did|do|are|would|have|were)(?:n'?t)? you|why (?:not|\w+n'?t (?:we|you)|(?:did|are) we)"
     r"|are you sure|(?:shouldn|can|couldn)'?t (?:we|you|it|this|that)|(?:don|didn)'?t we (?:already|have)",
-    "says it persists": r"still (?:not|no|\w+n'?t|fail\w*|broken|wrong|see\w*|get\w*|show\w*|using|the same|there|happen\w*)"
+    "says it persists": r"still (?:not|no|\w+n'?t|broken|wrong|using|the same|there|(?:fail|see|get|show|happen)\w*)"
     r"|same (?:error|issue|problem)|(?:didn'?t|did not|doesn'?t|does not|not) (?:work|fix|help)\w*",
     "offers another way": r"instead|rather|(?<=, )not|and not|(?:can|could|should|let's)(?: we| you)? just|no need"
     r"|(?:do not|don'?t) need|at least|(?:better|simpler|cleaner|other) way|there(?:'s| is) already|we already",
-    "finds fault": r"too (?:\w+)|confusing|misleading|ugly|hacky|overkill|unnecessary|redundant|useless|pointless|weird"
-    r"|over-?(?:engineer|complicat)\w*|i doubt|i don'?t think|\w+(?:n'?t| not) really|on purpose|supposed to",
-    "negates": r"not|\w+n't|dont|doesnt|isnt",
+    "finds fault": r"too \w+|confusing|misleading|ugly|hacky|overkill|unnecessary|redundant|useless|pointless|weird"
+    r"|over-?(?:engineer|complicat)\w*|i doubt|i don'?t think|(?:isn't|doesn't|not) really|on purpose|supposed to",
+    "negates": r"not|[a-z]{2,6}n't|dont|doesnt|isnt",
     "prescribes": r"(?:we|it|you|this|that|they) (?:should|must|needs? to|ha(?:ve|s) to)",
 }
 _OPENING_CUES = {name: re.compile(rf"{_FILLER}(?:{words})") for name, words in _OPENINGS.items()}
@@ -87,8 +87,6 @@ def signals(session: Session) -> Iterator[tuple[Event, str]]:
 def cues(events: Sequence[Event], place: int) -> set[str]:
     """What speaks for and against the utterance at `place` being a correction."""
     words = "\n".join(islice(speech.typed(events[place].text), 4))[:_OPENING_CHARACTERS].lower()
-    if not words:
-        return set()
     found = {name for name, cue in _OPENING_CUES.items() if cue.match(words)}
     found.update(_PHRASE_NAMES[cue.lastindex or 0] for cue in _PHRASE_CUES.finditer(speech.unquoted(words)))
     return found.union(_situation(events, place))

@@ -2,7 +2,8 @@
 
 import re
 
-FIRST_PERSON = re.compile(r"(?i)(?<![\w./`-])(?:i(?:'(?:m|ve|d|ll))?|my|me|myself)(?![\w/`-]|\.\w)")
+_OUTSIDE_QUOTES = r'(?=(?:[^`"]*[`"][^`"]*[`"])*[^`"]*$)'
+_FIRST_PERSON = re.compile(rf"(?i)(?<![\w./-])(?:i(?:'(?:m|ve|d|ll))?|my|me|myself)(?![\w/-]|\.\w){_OUTSIDE_QUOTES}")
 _SUBJECT = re.compile(
     r"(?i)i(?P<short>'\w+)?(?P<adverbs>(?: (?:\w+ly|just|now|still|always|never|also|much))*) (?P<verb>[\w']+)"
 )
@@ -17,14 +18,14 @@ _LATER = {"i": "they", "i'm": "they're", "my": "their", "me": "them", "myself": 
 
 def resolve(sentence: str, name: str) -> str:
     """The first mention becomes the name. Later ones become "they", which leaves their verbs as they are."""
-    if not (first := FIRST_PERSON.search(sentence)):
+    if not (first := _FIRST_PERSON.search(sentence)):
         return sentence
     if subject := _SUBJECT.match(sentence, first.start()):
         verb = subject["verb"] if subject["short"] else _third_person(subject["verb"].lower())
         named = f"{name}{_IN_FULL.get((subject['short'] or '').lower(), '')}{subject['adverbs']} {verb}"
     else:
         named = name + "'s" * (first[0].lower() == "my")
-    rest = FIRST_PERSON.sub(_later, sentence[(subject or first).end() :])
+    rest = _FIRST_PERSON.sub(_later, sentence[(subject or first).end() :])
     return sentence[: first.start()] + named + rest.replace("they am ", "they are ").replace("they was ", "they were ")
 
 

@@ -6,8 +6,9 @@ from forebear.formats import speech
 
 _LONGEST = 300
 _HINTS = (
-    *("always", "ever", "now on", "forward", "future", "prefer", "rule", "convention", "policy", "default", "here on"),
-    *("in this", "in our", "again", "anymore", "any more", "next time", "each time", "in general", "hencefor"),
+    *("always", "never", " ever ", "whenever", "now on", "here on", "forward", "future", "hencefor", "prefer", "rule"),
+    *("convention", "policy", "in this", "in our", "anymore", "any more", "in general"),
+    *("next time", "each time", "every time", "any time", "anytime"),
 )
 _HENCEFORTH = (
     r"from (?:now|here) on(?: out)?|henceforth|(?:going|moving) forwards?|in (?:the |all )?future(?: sessions| work)?"
@@ -16,48 +17,54 @@ _HENCEFORTH = (
 _HERE = r"in (?:this|our) (?:repo|repository|project|code ?base|team|company|monorepo)"
 # An order opens with a bare verb. Any word may be one, so this lists what is not.
 _VERB = (
-    r"(?!(?:\w+[^e\W]ed|\w{2,}[^r\W]ing|\w+[^suy\W]s|\w{2,}[^p\W]ly|\w+ful|\w+n't|i|we|you|it|he|she|they|this|that|there|here"
-    r"|the|an?|my|our|your|all|some|in|on|at|to|for|with|and|or|but|so|if|when|as|too|up|not|is|are|was|were|has|had|can|could"
-    r"|will|would|might|may|maybe|should|let|lets|mind|been|seen|heard|thought|knew|done|got|felt|saw|did|made|gone|went|ran"
-    r"|happy|glad|good|great|nice|fun|cool|best|better|ready|again|before|ever|more|one|something|true|false|null|empty|x)\b)"
-    r"[a-z][a-z-]+\b"
+    r"(?!(?:\w+[^e\W]ed|\w{2,}[^r\W]ing|\w+[^suy\W]s|\w{2,}[^p\W]ly|\w+ful|\w+n't|i|we|you|it|he|she|they|this|that"
+    r"|there|here|the|an?|my|our|your|all|some|in|on|at|to|for|with|and|or|but|so|if|when|as|too|up|not|is|are|was|were"
+    r"|has|had|can|could|will|would|might|may|maybe|should|let's|mind|been|seen|heard|thought|knew|done|got|felt|saw"
+    r"|did|made|gone|went|ran|happy|glad|good|great|nice|fun|cool|best|better|ready|again|before|ever|more|one|just"
+    r"|true|false|null|empty|welcome|\w{4,}able|\w+er than|please|only)\b)[a-z][a-z-]+\b"
 )
 _ORDER = rf"(?:please |just |only )?(?:(?:always|never|don'?t|do not|no more|let's) \w|{_VERB})"
 _WE = r"(?:we|you) (?:(?:should|must|need to|have to|want to|will) )?"
 _WISH = r"i(?: want| need| expect|'d like| would like) you to"
 _EVER = r"(?:always|never(?: ever)?)"
 _YOU_ACT = r"(?:when(?:ever)?|every time|each time|any ?time|before|after|if) (?:you|we|i (?:ask|say)|\w+ing)\b"
-_FORMS = re.compile(
-    "|".join(
-        (
-            rf"(?:remember[,:]? (?:that )?)?(?:{_HENCEFORTH})[,:]? (?:{_ORDER}|{_WISH}|{_WE}(?:{_EVER} )?{_ORDER}|{_YOU_ACT})",
-            r"(?:from now on|going forward)[,:]? (?:all|every|no|each) \w",
-            rf"(?:{_WE}|{_WISH} )?{_ORDER}.* (?:from (?:now|here) on|going forward)\W*$",
-            r"(?:don'?t|do not|avoid|stop|use) .* in (?:the )?future\W*$",
-            rf"(?:(?:remember|make sure|be sure|try)(?: to| you| that|[,:])? |{_WISH} |let's )?{_EVER},? {_VERB} \S",
-            rf"(?:remember(?: that|[,:])? )?(?:we (?:(?:should|must) )?|you (?:should|must) ){_EVER} {_VERB} \S",
-            rf"(?:don'?t|do not) (?:ever {_VERB}|{_VERB} .* any ?more\W*$)",
-            rf"{_HERE}[,:]? (?:{_WE}(?:{_EVER} )?{_ORDER}|(?:{_EVER}|don'?t|do not|use|prefer) \w)",
-            rf"we (?:only |don't |do not )?(?:use|write|prefer|follow|allow) .* {_HERE}\b",
-            rf"(?:{_YOU_ACT}|(?:for|in) )[^,]{{1,80}}, (?:please )?{_EVER} {_VERB} \S",
-            rf"(?:whenever|every time|each time|any ?time) (?:you|i (?:ask|say))\b[^,]{{1,80}}, {_ORDER}",
-            r"(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer \S",
-            rf"i (?:{_EVER} (?:want|like|use)|don't ever want) \S",
-            r"(?:my preference|our (?:convention|policy|rule)|the (?:convention|rule) here) is \S",
-            r"(?:new|general|house|standing|team) rule: \S",
-        )
-    )
+_REMEMBER = r"(?:remember(?: that| this)?[,:]? )?"
+_FORMS = (
+    rf"(?:{_HENCEFORTH})[,:]? (?:{_ORDER}|{_WISH}|{_WE}{_ORDER}|{_YOU_ACT})",
+    rf"(?:.*(?:[,;] | and | but | [-–—] ))?(?:from now on|going forward)[,:]? (?:{_ORDER}|(?:all|every|no|each) \w)",
+    rf"(?:{_WE}|{_WISH} )?{_ORDER}.* (?:from (?:now|here) on|going forward)\W*$",
+    r"(?:don'?t|do not|avoid|stop|use) .* in (?:the )?future\W*$",
+    rf"(?:(?:remember|make sure|be sure|try) (?:to|you) |{_WISH} |let's )?{_EVER},? {_VERB}",
+    rf"(?:we (?:(?:should|must) )?|you (?:should|must) ){_EVER} {_VERB}",
+    rf"(?:don'?t|do not) (?:ever {_VERB}|{_VERB} .* any ?more\W*$)",
+    rf"{_HERE}[,:]? (?:{_WE}{_ORDER}|(?:{_EVER}|don'?t|do not|use|prefer) \w)",
+    rf"we (?:only |don't |do not )?(?:use|write|prefer|follow|allow) .* {_HERE}\b",
+    rf"(?:{_YOU_ACT}|(?:for|in) )[^,]{{1,80}}, (?:please )?{_EVER} {_VERB} \S",
+    rf"(?:whenever|every time|each time|any ?time) (?:you|i (?:ask|say))\b[^,]{{1,80}}, {_ORDER}",
+    r"(?:i|we) (?:(?:really|much|strongly|generally|usually|always|personally) )?prefer \S",
+    r"prefer (?!the ).+ over \S",
+    rf"i (?:{_EVER} (?:want|like|use)|don't ever want) \S",
+    r"(?:my preference|our (?:convention|policy|rule)|the (?:convention|rule) here) is \S",
+    r"(?:new|general|house|standing|team) rule: \S",
 )
+_LASTING = re.compile(rf"{_REMEMBER}(?:{'|'.join(_FORMS)})")
 _PASSING = re.compile(
     r"\b(?:this (?:once|time|one|case|task|pr|branch|session|change|commit|function|test)|for (?:now|today|the moment)"
-    r"|just once|today|tonight|right now|temporarily|maybe|perhaps|might|i guess|kidding"
-    r"|prefer (?:the (?:first|second|third|last|former|latter|other|old|new|previous)|option|your|that\W*$|this|it\b|[a-d1-9]\W*$))\b"
+    r"|just once|today|tonight|right now|temporarily|maybe|perhaps|might|i guess|kidding)\b"
+)
+# "Never do that" and "I prefer the second" cannot stand as a rule without what came before.
+_POINTER = r"(?:it|that|them|these|those|this(?! repo| project| code))\b"
+_LEANING = re.compile(
+    rf"\b(?:always|never|ever|now on|forward|future|next time),? (?!make|ensure|check|verify|remember)\w+ {_POINTER}"
+    rf"|\bprefer (?:(?:to \w+ )?{_POINTER}|the (?!.* (?:over|for|when) )|the (?:first|second|third|last|former|latter)"
+    r"|option\b|your\b|[a-d1-9]\W*$)"
 )
 # "Never return null" specifies a program, "we never call it" describes one, and "never give up" is a pep talk.
 _NO_RULE = re.compile(
-    rf"\b{_EVER} (?:return|throw|raise|exit|block|crash|panic|hang|fail|render|display|emit|retry|redirect|fall|get|see|have"
-    r"|know|seem|end|reach|hit|give up|forget (?!to)|lose|doubt|underestimate|believe|remember (?!to)|stop \w+ing|love|enjoy"
-    rf"|appreciate|look forward)\b|^we {_EVER} (?:call|set|read|clear|pass|need|want|show|go|find|receive|send)\b"
+    rf"\b{_EVER} (?:return|throw|raise|exit|block|crash|panic|hang|fail|render|display|emit|retry|redirect|fall|get|see"
+    r"|have|know|seem|end up|reach|hit|give up|forget(?! to)|lose|doubt|underestimate|believe|remember(?! to)|love"
+    r"|stop \w+ing|enjoy|appreciate|look forward|say never)\b"
+    rf"|^we {_EVER} (?:call|set|read|clear|pass|need|want|show|go|find|receive|send)\b"
     r"|^(?:don'?t|do not) (?:need|care|think|know|see|worry)\b"
 )
 
@@ -78,4 +85,4 @@ def is_lasting(sentence: str) -> bool:
     if len(sentence) > _LONGEST or sentence.endswith(":"):
         return False
     words = speech.unquoted(sentence).lower()
-    return bool(_FORMS.match(words)) and not _PASSING.search(words) and not _NO_RULE.search(words)
+    return bool(_LASTING.match(words)) and not any(veto.search(words) for veto in (_PASSING, _LEANING, _NO_RULE))

@@ -20,36 +20,37 @@ _RELATIVE = re.compile(
     r")\b(?!')"
 )
 _VAGUE = re.compile(
-    rf"(?i)\b(?:ago|yesterday|tomorrow|today|the other day|(?:{_WEEKDAY})(?!s|,? \d)"
-    r"|(?:last|next|this) (?:summer|winter|spring|fall|autumn|quarter|sprint|week|month|year|mon|tues?|wed|thu|fri|sat|sun))\b"
+    rf"(?i)\b(?:ago|yesterday|tomorrow|today|the other day|(?:{_WEEKDAY})(?!s|,? \d)|(?:last|next|this) "
+    r"(?:summer|winter|spring|fall|autumn|quarter|sprint|week|month|year|mon|tues?|wed|thu|fri|sat|sun))\b"
 )
-_WHEN = rf"(?:{UNKNOWN}|(?:on|in) (?:the week(?:end)? of )?\d{{4}}-\d\d-\d\d|in (?:(?:{'|'.join(dates.MONTHS)}) )?(?:19|20)\d\d)"
+_WHEN = (
+    rf"(?:{UNKNOWN}|(?:on|in) (?:the week(?:end)? of )?\d{{4}}-\d\d-\d\d"
+    rf"|in (?:(?:{'|'.join(dates.MONTHS)}) )?(?:19|20)\d\d)"
+)
 _DATE_FIRST = re.compile(rf"(?i)({_WHEN}),? (.+)")
 _DATE_LAST = re.compile(rf"(?i) {_WHEN}$")
 _AHEAD = re.compile(r"(?i)\b(?:will|going to|(?:decided|agreed|plans?) to|is|are)\b|'ll\b")
 
 
 def resolve(text: str, said: datetime | None) -> tuple[str, datetime | None]:
-    """The text with absolute dates, last, and when it happened: the first past date in it, or else when it was said."""
+    """The text with absolute dates, and when it happened: the first past date in it, or else when it was said."""
+    if said is None or not 1900 < said.year < 3000:
+        text = _RELATIVE.sub(lambda found: _phrase(found, *UNKNOWN.split(" ", 1)), text)
+        return _with_date_last(text), dates.moment(dates.first(text))
     # Hosts stamp in UTC, but people mean their own day.
-    local = said.astimezone() if said and said.utcoffset() == timedelta() else said
+    local = said.astimezone() if said.utcoffset() == timedelta() else said
+    today, is_ahead = local.date(), bool(_AHEAD.search(text))
+    text = text if is_ahead else _with_years(text, today)
     days = [mention.day for mention in dates.find(text) if mention.has_year]
 
     def absolute(found: re.Match[str]) -> str:
-        if local is None:
-            preposition, _, words = UNKNOWN.partition(" ")
-        else:
-            day, preposition, words = _read(found, local.date(), bool(_AHEAD.search(text)))
-            days.append(day)
-        return f"{found['preposition'] or preposition + ' '}{words}"
+        day, preposition, words = _read(found, today, is_ahead)
+        days.append(day)
+        return _phrase(found, preposition, words)
 
-    resolved = _RELATIVE.sub(absolute, text)
-    if opening := _DATE_FIRST.fullmatch(resolved):
-        resolved = f"{opening[2]} {opening[1][0].lower()}{opening[1][1:]}"
-    if local is None:
-        return resolved, dates.moment(days[0]) if days else None
-    past = next((day for day in days if day < local.date()), None)
-    return resolved, datetime.combine(past, time(), local.tzinfo) if past else said
+    text = _with_date_last(_RELATIVE.sub(absolute, text))
+    past = next((day for day in days if day < today), None)
+    return text, datetime.combine(past, time(), local.tzinfo) if past else said
 
 
 def without_date(resolved: str) -> str:
@@ -59,6 +60,25 @@ def without_date(resolved: str) -> str:
 def is_vague(resolved: str) -> bool:
     """Whether it still leans on when it was said, as "a while ago" does."""
     return bool(_VAGUE.search(resolved))
+
+
+def _phrase(found: re.Match[str], preposition: str, words: str) -> str:
+    return f"{found['preposition'] or preposition + ' '}{words}"
+
+
+def _with_date_last(text: str) -> str:
+    """So that the sentence opens with its subject."""
+    found = _DATE_FIRST.fullmatch(text)
+    return f"{found[2]} {found[1][0].lower()}{found[1][1:]}" if found else text
+
+
+def _with_years(text: str, today: date) -> str:
+    """Something that happened "on March 3" did so on the latest such day."""
+    for mention in reversed(dates.find(text)):
+        if not mention.has_year and text[: mention.start].lower().endswith(("on ", "since ")):
+            year = today.year - (mention.in_year(today.year) > today)
+            text = f"{text[: mention.end]}, {year}{text[mention.end :]}"
+    return text
 
 
 def _read(found: re.Match[str], today: date, is_ahead: bool) -> tuple[date, str, str]:

@@ -16,7 +16,8 @@ _SCRIPTED = re.compile(
 _ENCLOSED = re.compile(r'(?s)""".*?(?:"""|\Z)|^<([A-Za-z][\w-]{0,40})[^<>\n]{0,200}>.*?(?:</\1>|\Z)', re.MULTILINE)
 _HANDOVER = re.compile(
     r"(?i)\b(?:feedback|comments?|review|says?|said|wrote|writes|reads|errors?|output|logs?|messages?|readme|docs?"
-    r"|e-?mail|prompt|text|example|translate|summari[sz]e|proofread|rewrite|this)\b[^:.\n]{0,30}(?<!remember this):(?:\s|$)"
+    r"|e-?mail|prompt|text|example|translate|summari[sz]e|proofread|rewrite|this(?= ?:))\b[^:.\n]{0,30}"
+    r"(?<!remember this):(?:\s|$)"
 )
 _OUTPUT = re.compile(
     r"\t| {4}|\s*(?:[>$❯%|{}@#│⎿⏺✓✗]|//|/\*|[+-]\s\s|\+\w|---|===|\[[^ x]|\d{4}-\d\d-\d\dT|\d\d:\d\d:\d\d"
@@ -24,13 +25,13 @@ _OUTPUT = re.compile(
 )
 _CODE = re.compile(r"[;{}]$|:=|==|=>|&&|\w\(\w*[,)\"']")
 _LEAD_IN = re.compile(
-    r"(?i)(?:(?:(?:ok(?:ay)?|oh|also|and|but|so|btw|fyi|please|pls|hey|hi|well|yeah|yes|yep|anyway|actually|by the way"
-    r"|(?:just )?so you know|for the record)\b[,:!]? |(?:no|note|reminder|important|update|thanks|(?:good|big|great) news"
-    r"|guess what|one more thing)(?:[,:]| [-–—]) )(?:[-–—] )?){1,4}"
+    r"(?i)(?:(?:(?:ok(?:ay)?|oh|also|and|but|so|btw|fyi|please|pls|hey|hi|well|yeah|yes|yep|anyway|actually"
+    r"|by the way|(?:just )?so you know|for the record)\b[,:!]? |(?:no|note|reminder|important|update|thanks"
+    r"|(?:good|big|great) news|guess what|one more thing)(?:[,:]| [-–—]) )(?:[-–—] )?){1,4}"
 )
 _QUESTION = re.compile(
-    r"(?i)(?:(?:can|could|should|would|will|shall|do|does|did|is|are|was|were)(?:n'?t)? (?:i|we|you|it|there|this|that)\b"
-    r"|(?:why|how|what|where|which|who)\b)"
+    r"(?i)(?:can|could|should|would|will|shall|do|does|did|is|are|was|were)(?:n'?t)? (?:i|we|you|it|there|this|that)\b"
+    r"|(?:why|how|what|where|which|who)\b"
 )
 
 
@@ -43,8 +44,8 @@ def is_with_agent(session: Session) -> bool:
 
 def typed(text: str) -> Iterator[str]:
     """The lines that the person wrote, with wrapped ones joined."""
-    text = text[:_MOST_CHARACTERS].lstrip("\ufeff").replace("\r\n", "\n").replace("’", "'").strip()
-    if _SCRIPTED.match(text) or "HEARTBEAT_OK" in text:
+    text = text[:_MOST_CHARACTERS].lstrip("\ufeff").replace("\r\n", "\n").replace("’", "'")
+    if _SCRIPTED.match(text.lstrip()) or "HEARTBEAT_OK" in text:
         return
     if '"""' in text or "<" in text:
         text = _ENCLOSED.sub("", text)
@@ -91,5 +92,4 @@ def _unwrapped(lines: list[str]) -> list[str]:
 
 
 def _runs_on(first: str, second: str) -> bool:
-    last = first.rpartition(" ")[2]
-    return second[0].islower() or last.endswith(",") or last in ("a", "the", "to", "of", "in", "at", "on", "for", "and")
+    return second[0].islower() or first.endswith((",", " a", " the", " to", " of", " in", " at", " on", " for", " and"))
