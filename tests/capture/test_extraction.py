@@ -44,6 +44,7 @@ def extract(*texts, **more):
         ("We chose Postgres over MySQL", "We chose Postgres over MySQL.", "", "decision", ""),
         ("We just shipped billing - it went well", "We shipped billing.", "", "milestone", ""),
         ("Atlas launched yesterday", "Atlas launched on 2026-08-09.", "Atlas", "milestone", ""),
+        ("Deployed v2 to prod today", "Deployed v2 to prod on 2026-08-10.", "", "milestone", ""),
         ("I got married last year", "The user got married in 2025.", "people/user", "milestone", ""),
         ("Dana is my manager", "Dana is the user's manager.", "Dana", "relationship", ""),
         ("My sister is called Mia", "The user's sister is called Mia.", "people/user", "relationship", ""),

@@ -10,6 +10,9 @@ from forebear.formats import lasting
     [
         "From now on use pnpm",
         "From now on, all commit messages are in English.",
+        "Going forward I want all pull requests as drafts",
+        "Use pnpm, never npm",
+        "Remember to run the linter before every commit",
         "Use tabs from now on.",
         "Going forward, don't add comments to tests",
         "In future, ask before deleting files.",
@@ -56,6 +59,8 @@ def test_a_lasting_statement_is_found_as_written(sentence):
         "should we always squash",
         "The hook should never block",
         "Never return null",
+        "Remember to run the linter",
+        "In general use of globals is rare",
         "Always use the cache for now",
         "Always use mocks in this test",
         "In the future we might want a cache",

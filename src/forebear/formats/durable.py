@@ -33,6 +33,7 @@ _TAKES = "draws|weighs|costs|holds|handles|serves|employs"
 _AMOUNT = r"(?:about |around |roughly |~)?[$€£]?\d[\d,.]*(?: ?[%°a-z/]{1,12})?(?: (?:a|an|per) \w+)?"
 _STANDS_AT = r"(?:is|was|hit|reached|(?:rose|fell|dropped|grew|climbed|(?:went|is) (?:up|down)) to)(?: now)?(?: at)?"
 _DIET = "vegan|vegetarian|colou?r-?blind|left-handed|lactose intolerant"
+_WHEN = r"(?:on|in) (?:.*\d|an unknown date).*"
 _DOER = rf"(?:(?:we|the team|{_WHO}){_JUST} )"
 _LAUNCHED = "shipped|launched|released|published|open-sourced"
 _LIFE_EVENT = (
@@ -53,9 +54,10 @@ _FORMS = {
         # "I launched the app" is part of any afternoon. A release has a number or a date, or is somebody's own.
         rf"{_DOER}?(?!.* (?:is|are|should|must)\b)(?:shipped .+|(?:{_LAUNCHED}) (?:(?:our|their|an ad) .+|.*\d.*))",
         rf"we{_JUST} (?:{_LAUNCHED}) .+",
+        rf"{_DOER}?(?:deployed .+ to prod(?:uction)?|migrated .+|(?:finished|completed) the .*migration) {_WHEN}",
         rf"{_DOER}?(?:(?:founded|acquired|hired|signed with) {_NAME}|signed (?:an?|the) (?:\w+ )?(?:contract|lease)).*",
         rf"(?:we|the team){_JUST} (?:migrated|switched) (?:.+ )?from \S+ to {_NAME}.*",
-        rf"{_THING}{_JUST} (?:was |been )?(?:{_LAUNCHED}|went live) (?:on|in) (?:.*\d|an unknown date).*",
+        rf"{_THING}{_JUST} (?:was |been )?(?:{_LAUNCHED}|went live) {_WHEN}",
         rf"{_WHO}{_JUST} (?:{_LIFE_EVENT})\b.*",
     ),
     "relationship": (
@@ -90,7 +92,7 @@ _KEYWORD = re.compile(
     r"|port|version|v?\d+(?:\.[\dx]+)+\S*|v\d+|uses|runs|requires|upgraded|bumped|pinned|employe[dr]|liv(?:es?|ing)"
     r"|based|located|location|headquartered|hosted|moved|relocated|own(?:s|ed|er)|status|(?:un)?blocked|done"
     r"|completed?|progress|paused|hold|cancell?ed|(?:in)?active|planned|open|closed|deprecated|down|healthy|degraded"
-    r"|finished|track|risk|delayed"
+    r"|deployed|finished|track|risk|delayed"
 )
 _KEY_PHRASE = re.compile(r"work(?:s|ing)? (?:at|for)|is (?:up|in review)|we use ")
 _GAPS = str.maketrans(dict.fromkeys(",:;!?()*`'’\"", " "))

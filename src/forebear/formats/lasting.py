@@ -8,11 +8,11 @@ _LONGEST = 300
 _HINTS = (
     *("always", "never", " ever ", "whenever", "now on", "here on", "forward", "future", "hencefor", "prefer", "rule"),
     *("convention", "policy", "in this", "in our", "anymore", "any more", "in general"),
-    *("next time", "each time", "every time", "any time", "anytime"),
+    *("next time", "each time", "every time", "any time", "anytime", "remember to"),
 )
 _HENCEFORTH = (
     r"from (?:now|here) on(?: out)?|henceforth|(?:going|moving) forwards?|in (?:the |all )?future(?: sessions| work)?"
-    r"|for (?:the future|(?:all )?future \w+)|next time|as a (?:general )?rule|in general"
+    r"|for (?:the future|(?:all )?future \w+)|next time|as a (?:general )?rule|in general(?=,)"
 )
 _HERE = r"in (?:this|our) (?:repo|repository|project|code ?base|team|company|monorepo)"
 # An order opens with a bare verb. Any word may be one, so this lists what is not.
@@ -32,6 +32,9 @@ _REMEMBER = r"(?:remember(?: that| this)?[,:]? )?"
 _FORMS = (
     rf"(?:{_HENCEFORTH})[,:]? (?:{_ORDER}|{_WISH}|{_WE}{_ORDER}|{_YOU_ACT})",
     rf"(?:.*(?:[,;] | and | but | [-–—] ))?(?:from now on|going forward)[,:]? (?:{_ORDER}|(?:all|every|no|each) \w)",
+    r"(?:from now on|going forward)[,:]? (?:i|we)(?: want| expect|'d like) \w",
+    r"use [^,]{1,60}, never \w",
+    rf"remember to {_VERB} .*(?:(?:before|after|on|in) (?:every|each)|every time|whenever) \w",
     rf"(?:{_WE}|{_WISH} )?{_ORDER}.* (?:from (?:now|here) on|going forward)\W*$",
     r"(?:don'?t|do not|avoid|stop|use) .* in (?:the )?future\W*$",
     rf"(?:(?:remember|make sure|be sure|try) (?:to|you) |{_WISH} |let's )?{_EVER},? {_VERB}",
@@ -63,7 +66,7 @@ _LEANING = re.compile(
 _NO_RULE = re.compile(
     rf"\b{_EVER} (?:return|throw|raise|exit|block|crash|panic|hang|fail|render|display|emit|retry|redirect|fall|get|see"
     r"|have|know|seem|end up|reach|hit|give up|forget(?! to)|lose|doubt|underestimate|believe|remember(?! to)|love"
-    r"|stop \w+ing|enjoy|appreciate|look forward|say never)\b"
+    r"|stop \w+ing|enjoy|appreciate|look forward|say never|show(?! me))\b"
     rf"|^we {_EVER} (?:call|set|read|clear|pass|need|want|show|go|find|receive|send)\b"
     r"|^(?:don'?t|do not) (?:need|care|think|know|see|worry)\b"
 )
