@@ -1,66 +1,171 @@
-"""Copying plain chat into private state, redacted, with each turn once."""
+"""Copying what is new in source files into private state, with each event once."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
-from forebear.capture.records import turn_digest
-from forebear.formats import chat, secrets
+from forebear.capture import reading, turns
+from forebear.capture.policy import Policy
+from forebear.capture.reading import Elsewhere, Part, Reading
+from forebear.capture.sifting import Sieve, Sifted
+from forebear.formats import evidence, transcripts
 from forebear.formats.chat import Turn
-from forebear.model import refs
-from forebear.model.marks import Marks
-from forebear.search.index import Index
-from forebear.store import places
+from forebear.formats.transcripts import daily_note
+from forebear.formats.transcripts.project import Project
+from forebear.model import limits, refs
+from forebear.model.errors import NotText, Unreadable
+from forebear.model.progress import Progress
+from forebear.model.wording import count, listing
+from forebear.store import ledger as ledgers
 from forebear.store.base import Store
+from forebear.store.batch import Batch
+from forebear.store.discovery import transcripts as discovery
+from forebear.store.discovery.transcripts import Candidate
+from forebear.store.disk import cause
+from forebear.store.evidence import Evidence
+from forebear.store.ledger import Bookmark, Ledger, Source
+from forebear.store.sources import SourceFile
 
-# The last file is indexed again whenever it grows, so it is kept short.
-_TURNS_A_FILE = 500
+_BATCH_BYTES = 6 * limits.MIB
 
 
 @dataclass(frozen=True, slots=True)
 class Ingested:
+    """The first four count what is new in this run."""
+
     sessions: int = 0
     turns: int = 0
     human_turns: int = 0
     skipped_lines: int = 0
+    files: int = 0
+    """How many of the workspace's were looked at, changed or not."""
+    unreadable: tuple[str, ...] = ()
+    removed_sessions: int = 0
+    searched: tuple[str, ...] = ()
+    """Where the hosts' transcripts were looked for, if no path was given."""
 
 
-def parse(content: str, ref: str, scope: str) -> tuple[list[Turn], list[int]]:
-    """The turns, and the numbers of the lines that hold none."""
-    turns, skipped = [], []
-    places_taken: Counter[str] = Counter()
-    for number, line in enumerate(content.split("\n"), 1):
-        if turn := chat.read_turn(line, ref, number, refs.stem(ref)):
-            words, place = secrets.redact(turn.text)[0], places_taken[turn.session]
-            turn_id = turn.id or "t" + refs.short_digest(turn.session, str(place), words, length=11)
-            turns.append(replace(turn, id=turn_id, text=words, scope=scope, place=place))
-            places_taken[turn.session] += 1
-        elif line.strip():
-            skipped.append(number)
-    return turns, skipped
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    store: Store
+    project: Project
+    progress: Progress
+    ref_of: Callable[[Candidate], str]
+    is_indexed: Callable[[str], bool]
+    unseen: Callable[[list[Turn]], list[Turn]]
+    """`turns.unseen`, on a current index."""
 
 
-def unseen(turns: Sequence[Turn], index: Index, marks: Marks) -> Iterator[Turn]:
-    """A turn keeps its id, unless a different turn already has it."""
-    spare = [f"{turn.id}~{refs.short_digest(turn.scope, turn.session, turn.text, length=6)}" for turn in turns]
-    found = index.find(ids={*spare, *(turn.id for turn in turns)})
-    taken = {record.id: (record.digest, record.thread.rpartition("\0")[2]) for _, record in found}
-    purged = {each.digest for each in marks.forgotten if each.purged}
-    for turn, spare_id in zip(turns, spare, strict=True):
-        identity = turn_digest(turn), turn.session
-        if identity[0] not in purged and taken.get(turn.id) != identity and spare_id not in taken:
-            new = turn if turn.id not in taken else replace(turn, id=spare_id)
-            taken[new.id] = identity
-            yield new
+class Ingest:
+    def __init__(self, around: Surroundings, ledger: Ledger, policy: Policy, scope: str) -> None:
+        self._around, self._ledger, self._policy, self._scope = around, ledger, policy, scope
+        self._evidence, self._batch = Evidence(around.store), Batch(around.store)
+        self._is_ours = cache(partial(discovery.is_in, around.project))
+        self._turns: list[Turn] = []
+        self._touched: dict[str, Source] = {}
+        self._sessions: set[ledgers.Owner] = set()
+        self._done = Ingested()
+        self.faults: list[Unreadable] = []
+
+    def run(self, candidates: Iterable[Candidate]) -> Ingested:
+        changed = [found for candidate in candidates if (found := self._if_changed(candidate))]
+        # Larger files first, so that a file which is only the start of another adds nothing.
+        changed.sort(key=lambda each: (_is_offshoot(each[1], each[2]), -each[1].size))
+        for candidate, file, source in self._around.progress.over("Reading", changed):
+            try:
+                self._read(candidate, file, source)
+            except Elsewhere as elsewhere:
+                source.elsewhere, source.bookmark = str(elsewhere) or "unknown", Bookmark(file.stamp)
+                self._touched[source.name] = source
+            except (OSError, NotText) as error:
+                self._fail(source.file, error)
+        self._write()
+        unreadable = tuple(fault.ref for fault in self.faults)
+        return replace(self._done, sessions=len(self._sessions), unreadable=unreadable)
+
+    def _if_changed(self, candidate: Candidate) -> tuple[Candidate, SourceFile, Source] | None:
+        ref = self._around.ref_of(candidate)
+        name = refs.short_digest(ref, self._scope, length=16)
+        source = self._ledger.sources.get(name) or Source(name, ref)
+        if source.elsewhere:
+            if not (candidate.is_given or source.elsewhere == "unknown" or self._is_ours(source.elsewhere)):
+                return None
+        elif self._policy.exclusions.covers_path(ref):
+            self._count(files=1)
+            return None
+        try:
+            file = SourceFile.at(candidate.path)
+        except OSError as error:
+            self._fail(ref, error)
+            return None
+        is_lifted = source.withheld_by not in ("", self._policy.digest)
+        is_claimed = source.elsewhere and (candidate.is_given or source.elsewhere != "unknown")
+        if is_lifted or is_claimed or file.stamp != source.bookmark.stamp:
+            return candidate, file, source
+        self._count(files=not source.elsewhere)
+        return None
+
+    def _read(self, candidate: Candidate, file: SourceFile, source: Source) -> None:
+        scope = f"agent/{candidate.agent}" if candidate.agent else self._scope
+        sieve, last, broken = Sieve(source, scope, self._policy, self._ledger.owners), source.bookmark, []
+        if source.withheld_by not in ("", self._policy.digest):
+            last, source.withheld_by = Bookmark(size=last.size, broken=last.broken), ""
+            stretches = (
+                s for copy in {h.copy for h in source.sessions.values()} for s in self._evidence.stretches(copy)
+            )
+            sieve.blank = {entry.id for each in stretches for entry in each.entries if entry.tool and not entry.text}
+        for part in Reading(candidate, file, last, self._around.project, self._is_ours).parts():
+            self._keep(part, sieve)
+            broken += part.broken
+        self._count(files=1, skipped_lines=len(broken))
+        if broken:
+            lines = f"{count(len(broken), 'broken or unfinished line')}: {listing(map(str, broken))}"
+            self._around.progress.notice(f"{source.file}: skipped {lines}.")
+
+    def _keep(self, part: Part, sieve: Sieve) -> None:
+        source = sieve.source
+        for draft in part.drafts:
+            if sifted := sieve.sift(draft, is_last=bool(part.bookmark.stamp) or "rows" in part.bookmark.state):
+                self._add(sifted)
+        # If a mere copy grows into a fork, the calls that it shares will be needed after all.
+        source.bookmark = reading.rewound(part.bookmark, sieve.waiting) if sieve.waiting else part.bookmark
+        source.elsewhere, self._touched[source.name] = "", source
+        if self._batch.size > _BATCH_BYTES:
+            self._write()
+
+    def _add(self, sifted: Sifted) -> None:
+        stretch, owner = sifted.stretch, (sifted.copy, sifted.stretch.key)
+        if stretch.entries or stretch.outcomes:
+            self._batch.add(self._evidence.ref(sifted.copy), evidence.line_of(stretch))
+        if sifted.marks:
+            self._batch.add(self._ledger.owners_ref, ledgers.claim_line(owner, sifted.marks))
+            self._sessions.add(owner)
+        if not (stretch.host == daily_note.HOST and self._around.is_indexed(stretch.file)):
+            self._turns += sifted.turns
+        self._count(human_turns=sum(entry.kind == "said" for entry in stretch.entries))
+
+    def _write(self) -> None:
+        if not self._touched:
+            return
+        store = self._around.store
+        with store.lock():
+            new = self._around.unseen(self._turns) if self._turns else []
+            turns.add(new, self._batch, store)
+            self._batch.add(self._ledger.sources_ref, b"".join(map(ledgers.source_line, self._touched.values())))
+            self._batch.write()
+        self._ledger.sources |= self._touched
+        self._count(turns=len(new))
+        self._turns, self._touched = [], {}
+
+    def _count(self, **more: int) -> None:
+        self._done = replace(self._done, **{name: getattr(self._done, name) + number for name, number in more.items()})
+
+    def _fail(self, ref: str, error: OSError | NotText) -> None:
+        self.faults.append(Unreadable(ref, cause(error) if isinstance(error, OSError) else str(error)))
 
 
-def keep(turns: list[Turn], store: Store) -> None:
-    folder = places.turns(store.private)
-    number = max((int(name[:-6]) for name in store.names(folder) if name[:-6].isdecimal()), default=1)
-    while turns:
-        ref = f"{folder}/{number:06}.jsonl"
-        lines = (store.read(ref) or b"").count(b"\n")
-        if (room := _TURNS_A_FILE - lines) > 0:
-            store.append(ref, chat.copy_lines(turns[:room], is_new_file=not lines))
-            turns = turns[room:]
-        number += 1
+def _is_offshoot(file: SourceFile, source: Source) -> bool:
+    try:
+        return not source.bookmark.offset and transcripts.is_offshoot(file.head())
+    except OSError:
+        return False  # reported when it is read

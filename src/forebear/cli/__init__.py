@@ -14,10 +14,11 @@ _MODULES = {
     "entities": ("entity",),
     "graduate": ("graduate",),
     "history": ("log", "undo"),
+    "ingest": ("ingest",),
     "memories": ("why", "forget", "restore", "pin"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "recall": ("recall", "wake", "index", "tend"),
-    "remember": ("remember", "daily", "lesson", "ingest"),
+    "remember": ("remember", "daily", "lesson"),
     "review": ("review",),
 }
 

@@ -1,4 +1,4 @@
-"""forebear remember, daily, lesson and ingest"""
+"""forebear remember, daily and lesson"""
 
 import json
 from collections.abc import Iterator
@@ -102,18 +102,3 @@ def lesson(session: Session, text: str) -> None:
         session.emit(proposal=proposal)
     else:
         say(f"Proposed. To accept it: {session.command('accept', proposal)}", wrap=False)
-
-
-@command
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@scope_option
-def ingest(session: Session, paths: tuple[str, ...], scope: str | None) -> None:
-    """Make plain chat recallable."""
-    done = session.workspace.ingest(paths, scope=scope)
-    if session.as_json:
-        session.emit(done)
-    elif done.turns:
-        say(f"Ingested {count(done.turns, 'new turn')} of {count(done.sessions, 'session')}.")
-        say(f"They are searchable by words now, and by meaning after `{session.command('index')}`.", dim=True)
-    else:
-        say("There were no new turns.")

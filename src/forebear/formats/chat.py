@@ -1,11 +1,10 @@
-"""Plain chat as JSON Lines, and Forebear's own copy of its turns."""
+"""Forebear's own copy of the turns of chats and transcripts."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forebear.formats import dates
 from forebear.formats.records import FORMAT, to_plain
 from forebear.model.errors import Unreadable
 
@@ -29,25 +28,6 @@ class Turn:
 
 def is_name(speaker: str) -> bool:
     return speaker.lower() not in ("", "user", "assistant", "human", "system", "agent", "bot", "ai", "tool")
-
-
-def read_turn(line: str, file: str, number: int, default_session: str) -> Turn | None:
-    """None for a line that is no turn."""
-    try:
-        values = {key.lower(): value for key, value in json.loads(line).items()}
-    except (ValueError, AttributeError, RecursionError):
-        return None
-
-    def word(key: str) -> str:
-        value = values.get(key)
-        # JSON can spell half of a surrogate pair, which nothing downstream can store.
-        return str(value).strip().encode(errors="replace").decode() if isinstance(value, str | int | float) else ""
-
-    if not (text := word("text") or word("content")):
-        return None
-    at = dates.moment(word("at") or word("timestamp"))
-    session, role = word("session") or default_session, word("role").lower() or "user"
-    return Turn(word("id"), session, role, word("speaker"), at.isoformat() if at else "", text, file, number)
 
 
 def copy_lines(turns: list[Turn], is_new_file: bool) -> bytes:

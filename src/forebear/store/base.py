@@ -21,6 +21,9 @@ class Store(Protocol):
     def append(self, ref: str, data: bytes) -> None:
         """Add whole lines to one of Forebear's own files of evidence, durably."""
 
+    def remove(self, ref: str) -> None:
+        """Delete one of Forebear's own records or files of evidence, for good."""
+
     def names(self, folder: str) -> list[str]:
         """What a folder holds, sorted. A folder that is not there holds nothing."""
 

@@ -57,6 +57,10 @@ class FileStore:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             append_lines(path, data, durably=True)
 
+    def remove(self, ref: str) -> None:
+        with self.lock(), _writing(ref):
+            self._disk.remove(self.roots.path(self.roots.place(ref)))
+
     def names(self, folder: str) -> list[str]:
         try:
             return sorted(os.listdir(self.roots.locate(folder)))

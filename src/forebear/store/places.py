@@ -21,6 +21,26 @@ def turns_changed(private: str) -> str:
     return f"{private}/turns.changed"
 
 
+def evidence(private: str) -> str:
+    return f"{private}/evidence"
+
+
+def sources(private: str) -> str:
+    return f"{private}/ingest/sources.jsonl"
+
+
+def owners(private: str) -> str:
+    return f"{private}/ingest/owners.jsonl"
+
+
+def pending_batch(private: str) -> str:
+    return f"{private}/ingest/pending"
+
+
+def applied_exclusions(private: str) -> str:
+    return f"{private}/ingest/exclusions"
+
+
 def marks(private: str) -> str:
     return f"{private}/marks.json"
 

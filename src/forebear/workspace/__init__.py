@@ -121,12 +121,12 @@ class Workspace:
 
         return recalling.wake_up(self._context, self._indexer, scope, budget, host)
 
-    def ingest(self, paths: Iterable[str | os.PathLike[str]], *, scope: str | None = None) -> "Ingested":
-        """Copy the new turns of plain chat. They are searchable by words on return."""
-        from forebear.workspace import recalling
+    def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
+        """Copy what is new in the given files or, without any, in this project's transcripts."""
+        from forebear.workspace import ingesting
 
         every = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return recalling.ingest(self._context, self._indexer, every, scope)
+        return ingesting.ingest(self._context, self._indexer, every, scope)
 
     def index(self, *, rebuild: bool = False) -> int:
         """Bring words and vectors up to date, and return how many records the index holds."""

@@ -1,24 +1,18 @@
-"""Recall, wake and ingest."""
+"""Recall and wake."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from pathlib import Path
 
-from forebear.capture import ingest as ingesting
-from forebear.formats import text
 from forebear.formats.registry import Registry
 from forebear.model import scopes, tokens
-from forebear.model.errors import NotFound, NotText, Refused, Unreadable
+from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS, Filter, Hit
 from forebear.model.temperature import Warmth
-from forebear.model.wording import count, listing
+from forebear.model.wording import count
 from forebear.recall import question, sections, wake
 from forebear.recall.ranking import Ranked, Ranker
-from forebear.store import places
-from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.workspace import times
 from forebear.workspace.context import Context
@@ -27,7 +21,6 @@ from forebear.workspace.indexing import Indexer
 HOSTS = ("claude-code", "codex", "gemini", "cursor", "openclaw")
 _MOST_RESULTS = 1000
 _VECTORS_A_RECALL = 32
-_CHAT_BYTES = 512 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,40 +155,3 @@ def wake_up(context: Context, indexer: Indexer, scope: str | None, budget: int |
         return wake.compose(gatherer.sections(), settings.wake_budget if budget is None else budget, gatherer.loaded)
 
     return indexer.run(compose, fresh=True)
-
-
-def ingest(
-    context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike[str]], scope: str | None
-) -> ingesting.Ingested:
-    scope, turns, skipped = scopes.parse(scope or MAIN), [], 0
-    for path in (file for each in paths for file in _chat_files(context, each)):
-        ref = context.store.roots.ref(path)
-        try:
-            found, bad = ingesting.parse(text.decode(read_file(path, _CHAT_BYTES)), ref, scope)
-        except (OSError, NotText) as error:
-            raise Unreadable(ref, cause(error) if isinstance(error, OSError) else str(error)) from None
-        if bad and not found:
-            raise Unreadable(ref, 'no line is a turn of plain chat, such as {"speaker": "Ana", "text": "Hello"}')
-        if bad:
-            context.progress.notice(
-                f"{ref}: skipped {count(len(bad), 'line')} that held no turn: {listing(map(str, bad))}."
-            )
-        turns += found
-        skipped += len(bad)
-    with context.store.lock():
-        new = indexer.run(lambda: list(ingesting.unseen(turns, indexer.index, context.marks())))
-        if new:
-            context.store.save(places.turns_changed(context.store.private), b"")  # first, in case of a crash
-            ingesting.keep(new, context.store)
-            context.store.save(places.turns_changed(context.store.private), b"")
-    indexer.run(lambda: None)
-    human = sum(turn.role in ("user", "human") for turn in new)
-    return ingesting.Ingested(len({(turn.file, turn.session) for turn in new}), len(new), human, skipped)
-
-
-def _chat_files(context: Context, given: str | os.PathLike[str]) -> list[Path]:
-    """A relative path is taken from the working folder or, failing that, from the project."""
-    path = next((each for each in (Path(given), context.root / given) if os.path.exists(each)), None)
-    if path is None:
-        raise NotFound(f"{given} does not exist.")
-    return sorted(path.resolve().rglob("*.jsonl")) if path.is_dir() else [path.resolve()]

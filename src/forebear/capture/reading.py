@@ -1,0 +1,218 @@
+"""Reading what is new in one source file, a part at a time."""
+
+import codecs
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+from forebear.formats import text, transcripts
+from forebear.formats.transcripts import daily_note, gemini, mail
+from forebear.formats.transcripts.openclaw import OpenClaw
+from forebear.formats.transcripts.project import Project
+from forebear.formats.transcripts.reader import MISSHAPEN, Draft, Json, Reader
+from forebear.model import limits, refs
+from forebear.model.errors import NotText
+from forebear.store import sources
+from forebear.store.discovery.transcripts import Candidate
+from forebear.store.ledger import Bookmark
+from forebear.store.sources import SourceFile
+
+_PART_BYTES = 8 * limits.MIB
+_LINES_TO_RECOGNISE = 1000
+_NO_FORMAT = (
+    "it is no transcript, mail or daily note, "
+    'and no line is a turn of plain chat, such as {"speaker": "Ana", "text": "Hello"}'
+)
+_decode = json.JSONDecoder().decode
+
+
+class Elsewhere(Exception):
+    """The session ran in another project's folder, which is the argument."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    drafts: list[Draft]
+    bookmark: Bookmark
+    broken: list[int]
+    """The numbers of the lines that were skipped, and have not been reported before."""
+
+
+def session_key(name: str) -> str:
+    """The file's stem. Compressing or archiving a transcript does not make it another session."""
+    return refs.stem(re.sub(r"(?i)(?<=\.jsonl)\.(?:zst|reset\..*|deleted\..*)$", "", name))
+
+
+def rewound(bookmark: Bookmark, keys: Iterable[str]) -> Bookmark:
+    """A bookmark from which these sessions are read from their start."""
+    rows = bookmark.state.get("rows", {})
+    state = {"rows": {key: rows[key] for key in rows.keys() - set(keys)}} if rows else {}
+    return Bookmark(bookmark.stamp, bookmark.size, state=state, broken=bookmark.broken)
+
+
+class Reading:
+    def __init__(
+        self, candidate: Candidate, file: SourceFile, last: Bookmark, project: Project, is_ours: Callable[[str], bool]
+    ) -> None:
+        self._candidate, self._file, self._last = candidate, file, last
+        self._project, self._is_ours = project, is_ours
+        self._key = session_key(file.path.name)
+        self._reported, self._earlier = list(last.broken), set(last.broken)
+        self._broken: list[int] = []
+
+    def parts(self) -> Iterator[Part]:
+        """Raises OSError, NotText or Elsewhere."""
+        file, last = self._file, self._last
+        has_grown = file.size > last.size or (not last.stamp and file.size >= last.offset)
+        if last.offset and has_grown and file.check(last.offset) == last.check:
+            with file.open(last.offset) as lines:
+                yield from (self._mbox if last.host == mail.HOST else self._records)(lines, last, can_resume=True)
+        elif sources.is_database(head := file.head()):
+            yield from self._database()
+        elif sources.needs_converting(head):
+            with file.converted(head) as lines:
+                yield from self._by_content(lines, lines.peek(sources.HEAD_BYTES), can_resume=False)
+        else:
+            with file.open(len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)) as lines:
+                yield from self._by_content(lines, head[lines.tell() :], can_resume=True, offset=lines.tell())
+
+    def _by_content(self, lines: Iterable[bytes], head: bytes, can_resume: bool, offset: int = 0) -> Iterator[Part]:
+        if mail.is_mbox(head):
+            yield from self._mbox(lines, Bookmark(offset=offset), can_resume)
+        elif mail.is_message(head):
+            yield self._part([self._with_mail(Draft(self._key, mail.HOST), b"".join(lines), 1)])
+        elif gemini.is_document(head):
+            yield self._part(self._gemini_document(text.decode(b"".join(lines))))
+        elif not head.startswith(b'{"') and (day := daily_note.day_of(self._file.path.name)):
+            yield self._part([daily_note.read(text.decode(b"".join(lines)), self._key, day)])
+        else:
+            yield from self._records(lines, Bookmark(offset=offset), can_resume)
+
+    def _records(self, lines: Iterable[bytes], start: Bookmark, can_resume: bool) -> Iterator[Part]:
+        reader = self._reader(transcripts.READERS[start.host], self._key, start.state) if start.host else None
+        offset, ends, pause = start.offset, start.lines, start.offset + _PART_BYTES
+        is_placed = self._candidate.is_given
+        for line in lines:
+            is_ended = line.endswith(b"\n")
+            try:
+                record = _record(line)
+                if reader := reader or self._recognise(record, line, ends + 1):
+                    reader.feed(record, ends + 1)
+            except (*MISSHAPEN, NotText):
+                self._skip(line, ends + 1, is_old=offset < self._last.size or not can_resume)
+                if not is_ended:  # it may be only half written
+                    break
+            offset, ends = offset + len(line), ends + is_ended
+            if reader is None and ends > _LINES_TO_RECOGNISE:
+                break
+            if not is_placed and reader and (cwd := reader.state.get("launched_in")):
+                is_placed = self._require_ours(cwd)
+            if offset > pause and reader and reader.can_pause and is_placed:
+                pause = offset + _PART_BYTES
+                yield self._part(
+                    reader.take(), self._place(reader.host, offset * can_resume, ends, reader.state), False
+                )
+        if reader is None:
+            yield self._unrecognised(ends)
+        elif is_placed or self._require_ours(""):
+            yield self._part(reader.take(), self._place(reader.host, offset * can_resume, ends, reader.state))
+
+    def _unrecognised(self, lines: int) -> Part:
+        """An empty file, or one whose first record is still being written, is no fault."""
+        is_begun = not lines and self._file.path.suffix == ".jsonl" and re.fullmatch(rb"\{.*[^}]", self._file.head())
+        if self._file.head().strip() and not is_begun:
+            raise NotText(_NO_FORMAT)
+        return self._part([])
+
+    def _require_ours(self, cwd: str) -> bool:
+        if not self._is_ours(cwd):
+            raise Elsewhere(cwd)
+        return True
+
+    def _recognise(self, record: Json, line: bytes, number: int) -> Reader | None:
+        if kind := transcripts.reader_of(record):
+            return self._reader(kind, self._key, {})
+        if "type" not in record:  # hosts add types of record all the time
+            self._skip(line, number)
+        return None
+
+    def _reader(self, kind: type[Reader], key: str, state: Json) -> Reader:
+        agent = "" if state else self._file.subagent_name()
+        reader = kind(key, self._project, deepcopy(state) or ({"agent": agent} if agent else {}))
+        reader.enter(None if state else self._candidate.cwd)
+        return reader
+
+    def _gemini_document(self, content: str) -> list[Draft]:
+        reader = self._reader(gemini.Gemini, self._key, {})
+        try:
+            for record, line in gemini.document_records(content):
+                reader.feed(record, line)
+        except MISSHAPEN:
+            raise NotText("it is a Gemini chat that is damaged, or only half written") from None
+        if not self._candidate.is_given:
+            self._require_ours(reader.state.get("launched_in", ""))
+        return reader.take()
+
+    def _mbox(self, lines: Iterable[bytes], start: Bookmark, can_resume: bool) -> Iterator[Part]:
+        draft, offset, ends, pause = Draft(self._key, mail.HOST), start.offset, start.lines, start.offset + _PART_BYTES
+        for message in mail.split(lines):
+            self._with_mail(draft, message, ends + 1)
+            offset, ends = offset + len(message), ends + message.count(b"\n")
+            if offset > pause:
+                yield self._part([draft], self._place(mail.HOST, offset * can_resume, ends, {}), False)
+                draft, pause = Draft(self._key, mail.HOST), offset + _PART_BYTES
+        yield self._part([draft], self._place(mail.HOST, offset * can_resume, ends, {}))
+
+    def _with_mail(self, draft: Draft, message: bytes, line: int) -> Draft:
+        try:
+            draft.entries += filter(None, [mail.read(message, line)])
+        except (*MISSHAPEN, NotText):
+            self._skip(message, line)
+        return draft
+
+    def _database(self) -> Iterator[Part]:
+        """Each session's place is its last row, how many rows it has, and its reader's state."""
+        places = dict(self._last.state.get("rows", {}))
+        with self._file.database() as database:
+            for key, last_row in database.sessions():
+                after, line, state = place if (place := places.get(key)) and place[0] <= last_row else (-1, 0, {})
+                if after == last_row:
+                    continue
+                reader = self._reader(OpenClaw, key, state)
+                for number, row in database.rows(key, after):
+                    after, line = number, line + 1
+                    try:
+                        reader.feed(_record(row), line)
+                    except (*MISSHAPEN, NotText):
+                        self._skip(row, line)
+                if self._candidate.is_given or self._is_ours(reader.state.get("launched_in", "")):
+                    places[key] = [after, line, reader.state]
+                    yield self._part(reader.take(), Bookmark(state={"rows": dict(places)}), False)
+        yield self._part([], Bookmark(state={"rows": places}))
+
+    def _skip(self, line: bytes, number: int, is_old: bool = True) -> None:
+        checksum = zlib.crc32(line.strip())
+        if line.strip() and not (is_old and checksum in self._earlier):
+            self._broken.append(number)
+            self._reported.append(checksum)
+
+    def _place(self, host: str, offset: int, lines: int, state: Json) -> Bookmark:
+        return Bookmark("", 0, offset, lines, self._file.check(offset), host, deepcopy(state)) if offset else Bookmark()
+
+    def _part(self, drafts: list[Draft], place: Bookmark | None = None, is_last: bool = True) -> Part:
+        stamp, broken, self._broken = self._file.stamp * is_last, self._broken, []
+        bookmark = replace(place or Bookmark(), stamp=stamp, size=self._file.size, broken=tuple({*self._reported}))
+        return Part(drafts, bookmark, broken)
+
+
+def _record(line: bytes) -> Json:
+    try:
+        record = _decode(line.decode())
+    except UnicodeDecodeError:
+        record = _decode(text.decode(line))
+    if not isinstance(record, dict):
+        raise TypeError("not an object")
+    return record

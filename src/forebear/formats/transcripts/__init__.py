@@ -1,0 +1,23 @@
+"""Transcripts, one module a format. A format is told by its content, since files get renamed."""
+
+import re
+
+from forebear.formats.transcripts.claude_code import ClaudeCode
+from forebear.formats.transcripts.codex import Codex
+from forebear.formats.transcripts.gemini import Gemini
+from forebear.formats.transcripts.openclaw import OpenClaw
+from forebear.formats.transcripts.plain_chat import PlainChat
+from forebear.formats.transcripts.reader import Json, Reader
+
+# Plain chat comes last: any record with a text passes for it.
+READERS: dict[str, type[Reader]] = {each.host: each for each in (ClaudeCode, Codex, Gemini, OpenClaw, PlainChat)}
+_OFFSHOOT = re.compile(rb'"isSidechain": ?true|"source": ?\{\s*"subagent"|"forked_from_id": ?"')
+
+
+def reader_of(record: Json) -> type[Reader] | None:
+    return next((reader for reader in READERS.values() if reader.recognises(record)), None)
+
+
+def is_offshoot(head: bytes) -> bool:
+    """Whether a file opens by saying that another session started it, whose history it may repeat."""
+    return bool(_OFFSHOOT.search(head))

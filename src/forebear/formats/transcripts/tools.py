@@ -1,0 +1,86 @@
+"""Every host's tools as one of four actions: ran, read, wrote or used."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from forebear.model import refs
+from forebear.model.event import Kind
+
+Action = tuple[Kind, str, str]
+"""The kind, the text and the path."""
+
+_SHELLS = {
+    "bash",
+    "powershell",
+    "shell",
+    "shell_command",
+    "exec",
+    "exec_command",
+    "container.exec",
+    "run_shell_command",
+}
+_READERS = {"read", "read_file", "notebookread", "view_image"}
+_WRITERS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace"}
+_FILE_KEYS = ("file_path", "path", "absolute_path", "notebook_path")
+_FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
+_TEXT_KEYS = ("content", "new_string", "newText", "new_source")
+_PATCH_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_PATCH_COMMAND = re.compile(r"\s*(?:cd (\S+) && )?apply_?patch\b")
+
+
+def actions(tool: str, arguments: object) -> list[Action]:
+    """A patch gives one action for each file."""
+    name, values = tool.lower(), _values(arguments)
+    found: list[Action] = []
+    if name in _SHELLS and (command := _command(values.get("command") or values.get("cmd"))):
+        folder = _first(values, _FOLDER_KEYS)
+        if patching := _PATCH_COMMAND.match(command):
+            found += _patched(command, refs.join(folder, patching[1] or "."))
+        return found or [("ran", command, folder)]
+    if name == "apply_patch":
+        found += _patched(_first(values, ("input", "patch")), "")
+    elif name == "read_many_files":
+        found += (("read", "", str(path)) for path in values.get("paths") or values.get("include") or ())
+    elif name in _READERS and (path := _first(values, _FILE_KEYS)):
+        found.append(("read", "", path))
+    elif name in _WRITERS and (path := _first(values, _FILE_KEYS)):
+        edits = values["edits"] if isinstance(values.get("edits"), list) else [values]
+        found.append(("wrote", "\n".join(_first(_values(edit), _TEXT_KEYS) for edit in edits), path))
+    return found or [("used", json.dumps(values, ensure_ascii=False) if values else "", "")]
+
+
+def _values(arguments: object) -> dict[str, Any]:
+    if isinstance(arguments, str) and arguments.startswith("{"):
+        with suppress(ValueError):
+            arguments = json.loads(arguments)
+    return arguments if isinstance(arguments, dict) else {"input": arguments} if arguments else {}
+
+
+def _first(values: dict[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if isinstance(value := values.get(key), str):
+            return value
+    return ""
+
+
+def _command(command: object) -> str:
+    if not isinstance(command, list):
+        return command if isinstance(command, str) else ""
+    argv = list(map(str, command))
+    if argv[:1] == ["apply_patch"]:
+        return "\n".join(argv)
+    is_script = (
+        len(argv) >= 3 and re.search(r"(?:sh|shell)(?:\.exe)?$", argv[0]) and argv[-2] in ("-c", "-lc", "-Command")
+    )
+    return argv[-1] if is_script else shlex.join(argv)
+
+
+def _patched(patch: str, folder: str) -> Iterator[Action]:
+    _, *pieces = _PATCH_FILE.split(patch)
+    for path, body in zip(pieces[::2], pieces[1::2], strict=True):
+        added = (line[1:] for line in body.split("\n") if line.startswith("+"))
+        yield "wrote", "\n".join(added), refs.join(folder, path.strip())

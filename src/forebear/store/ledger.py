@@ -1,0 +1,109 @@
+"""What ingest has read: how far in each source file, and which session each event belongs to."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from forebear.formats import records
+from forebear.store import places
+from forebear.store.base import Store
+
+Owner = tuple[str, str]
+"""A copy's name and a session's key."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    stamp: str = ""
+    """The file's, if it was read to its end."""
+    size: int = 0
+    offset: int = 0
+    lines: int = 0
+    """How many line ends lie before the offset."""
+    check: int = 0
+    """Of a few bytes before the offset, to tell a rewritten file from a grown one."""
+    host: str = ""
+    state: dict[str, Any] = field(default_factory=dict)
+    broken: tuple[int, ...] = ()
+    """A checksum of each line that has been reported."""
+
+
+@dataclass(slots=True)
+class Held:
+    """A session that has a copy."""
+
+    copy: str
+    folder: str
+    launched_in: str
+    latest: float = 0.0
+    turns: int = 0
+
+
+@dataclass(slots=True)
+class Source:
+    name: str
+    file: str
+    bookmark: Bookmark = field(default_factory=Bookmark)
+    sessions: dict[str, Held] = field(default_factory=dict)
+    withheld_by: str = ""
+    """A digest of the settings that kept some of it out. Under other settings it is read again."""
+    elsewhere: str = ""
+    """The folder of a session that was found to be another project's."""
+
+
+class Ledger:
+    """Both files only grow, so that a Batch can add to them. A source's last line is the one that counts."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.sources_ref, self.owners_ref = places.sources(store.private), places.owners(store.private)
+        self.sources: dict[str, Source] = {}
+        lines = (store.read(self.sources_ref) or b"").splitlines()
+        for line in lines:
+            if _is_whole(line):
+                source = records.load(line, Source, self.sources_ref)
+                self.sources[source.name] = source
+        if len(lines) > 2 * len(self.sources) + 20:
+            self.save()
+
+    def save(self) -> None:
+        self._store.save(self.sources_ref, b"".join(map(source_line, self.sources.values())))
+
+    @cached_property
+    def owners(self) -> dict[str, Owner]:
+        """By the digest of an event's id. It outlasts a purge, so that nothing purged is read in again."""
+        found: dict[str, Owner] = {}
+        for owner, marks in self._claims():
+            found |= dict.fromkeys(marks.split(), owner)
+        return found
+
+    def release(self, owners: Collection[Owner]) -> None:
+        """Let these sessions' events be read again."""
+        kept = (claim_line(owner, marks.split()) for owner, marks in self._claims() if owner not in owners)
+        self._store.save(self.owners_ref, b"".join(kept))
+        vars(self).pop("owners", None)
+
+    def _claims(self) -> Iterator[tuple[Owner, str]]:
+        for line in (self._store.read(self.owners_ref) or b"").splitlines():
+            if _is_whole(line):
+                copy, key, marks = records.load(line, list[str], self.owners_ref)
+                yield (copy, key), marks
+
+
+def source_line(source: Source) -> bytes:
+    return records.dump(source) + b"\n"
+
+
+def claim_line(owner: Owner, marks: list[str]) -> bytes:
+    return records.dump([*owner, " ".join(marks)]) + b"\n"
+
+
+def _is_whole(line: bytes) -> bool:
+    """A line that a crash cut short has been written again below."""
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,88 @@
+"""Ingest."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from forebear.capture import retention, turns
+from forebear.capture.ingest import Ingest, Ingested, Surroundings
+from forebear.capture.policy import Policy
+from forebear.capture.retention import Removed
+from forebear.formats.transcripts.project import Project
+from forebear.model import scopes
+from forebear.model.errors import NotFound
+from forebear.model.memory import MAIN
+from forebear.model.settings import Settings
+from forebear.model.wording import count, listing
+from forebear.store.batch import Batch
+from forebear.store.discovery import transcripts
+from forebear.store.discovery.hosts import Hosts
+from forebear.store.discovery.transcripts import Candidate, Transcripts
+from forebear.store.discovery.tree import Tree
+from forebear.store.ledger import Ledger
+from forebear.store.lock import Lock
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+
+def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike[str]], scope: str | None) -> Ingested:
+    scope, settings, store = scopes.parse(scope or MAIN), context.settings(), context.store
+    project, given = transcripts.project_of(context.root, context.main), [_existing(context, each) for each in paths]
+    candidates, searched = (list(_given(context, given)), []) if given else _discovered(context, settings, project)
+    # Its own lock, so that a long ingest keeps out only another one.
+    with Lock(context.private / "ingest.lock", wait_seconds=600):
+        Batch.finish_interrupted(store)
+        ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
+        excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
+        work = Ingest(_surroundings(context, indexer, project), ledger, policy, scope)
+        done = work.run(candidates)
+        expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
+    indexer.run(indexer.index.scrub if excluded.turns or expired.turns else lambda: None)
+    if work.faults and len(given) == 1 and not given[0].is_dir():
+        raise work.faults[0]
+    for fault in work.faults:
+        context.progress.notice(str(fault))
+    return replace(done, removed_sessions=len(excluded.sessions + expired.sessions), searched=tuple(searched))
+
+
+def _existing(context: Context, given: str | os.PathLike[str]) -> Path:
+    """A relative path is taken from the working folder or, failing that, from the project."""
+    path = next((each for each in (Path(given), context.root / given) if os.path.exists(each)), None)
+    if path is None:
+        raise NotFound(f"{given} does not exist.")
+    return path.resolve()
+
+
+def _given(context: Context, paths: list[Path]) -> Iterator[Candidate]:
+    files = (file for path in paths for file in (transcripts.below(path, context.home) if path.is_dir() else [path]))
+    return (Candidate(file, is_given=True) for file in dict.fromkeys(files))
+
+
+def _discovered(context: Context, settings: Settings, project: Project) -> tuple[list[Candidate], list[str]]:
+    tree = Tree(context.checkout())
+    search = Transcripts(tree, Hosts(tree, context.main, settings.personal), project)
+    candidates = search.candidates()
+    for flaw in tree.flaws:
+        context.progress.notice(f"Cannot read {flaw.ref}: {flaw.cause}.")
+    return candidates, search.searched
+
+
+def _surroundings(context: Context, indexer: Indexer, project: Project) -> Surroundings:
+    return Surroundings(
+        context.store,
+        project,
+        context.progress,
+        ref_of=lambda candidate: context.store.roots.ref(candidate.path),
+        is_indexed=lambda ref: bool(indexer.run(lambda: indexer.index.stamps([ref]))),
+        unseen=lambda new: indexer.run(lambda: list(turns.unseen(new, indexer.index))),
+    )
+
+
+def _report(context: Context, removed: Removed, why: str) -> Removed:
+    if removed.sessions:
+        what = f"{count(len(removed.sessions), 'session')} and {count(removed.turns, 'turn')}"
+        context.progress.notice(f"Removed for good {what} that {why}: {listing(removed.sessions)}.")
+    if removed.calls:
+        context.progress.notice(f"Removed for good the text of {count(removed.calls, 'call')} that {why}.")
+    return removed
