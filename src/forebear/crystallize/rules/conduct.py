@@ -1,0 +1,225 @@
+"""Judging a session by a rule's checks."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import lru_cache
+
+from forebear.crystallize.rules import calls, messages, places
+from forebear.crystallize.rules.calls import Call
+from forebear.crystallize.rules.trail import Step, Trail
+from forebear.model import refs, rule, wording
+from forebear.model.event import Session
+from forebear.model.rule import Check, Verdict
+
+Occasions = Iterator[tuple[Step, bool, str]]
+"""Each step at which a check applied, whether it held, and why."""
+
+_QUOTE_WIDTH = 160
+_DEEDS = {"git commit": "committed", "git push": "pushed", "gh pr create": "opened a pull request"}
+_PAST = {"run": "ran", "read": "read", "use": "used"}
+_DOING = {"run": "", "read": "reading ", "use": "using "}
+_PEERS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "conda"), ("grep", "rg"), ("find", "fd"))
+_COMMENT_OR_PROSE = re.compile(r"""(?://|(?<!\S)#\s|/\*|^\s*\*\s).*|"[^"\n]*"|'[^'\n]*'""", re.MULTILINE)
+
+
+class Conduct:
+    """How one session behaved. Use the same one for all rules."""
+
+    def __init__(self, session: Session) -> None:
+        self._trail = Trail(session)
+        self._was_cut_short = bool(session.events) and session.events[-1].kind == "interrupted"
+
+    def verdict(self, checks: tuple[Check, ...]) -> Verdict | None:
+        """None when the session gave no occasion."""
+        occasions = [found for check in checks for found in self._occasions(check) if not found[0].event.inherited]
+        if not occasions:
+            return None
+        occasions.sort(key=lambda found: found[0].order)
+        step, followed, why = next((found for found in occasions if not found[1]), occasions[-1])
+        return Verdict(followed, step.event, wording.shorten(step.quote.partition("\n")[0], _QUOTE_WIDTH), why)
+
+    def _occasions(self, check: Check) -> Occasions:
+        if check.form == "commit":
+            return self._messages(check)
+        if check.verb == "write":
+            return self._content(check)
+        if check.form == "never":
+            return self._never_run(check) if check.verb == "run" else self._never_touch(check)
+        if check.form == "after":
+            return self._after(check)
+        return self._before_cue(check) if check.cues else self._before_change(check)
+
+    def _never_run(self, check: Check) -> Occasions:
+        forbidden = {text: calls.pattern(text)[0] for text in check.what}
+        allowed = [calls.pattern(text)[0] for text in check.instead]
+        # `git push --force-with-lease` excuses a `git push`, but `git push` does not excuse a `git push --force`.
+        excuses = [call for call in allowed if not any(calls.is_instance(one, call) for one in forbidden.values())]
+        similar = allowed or [call for named in forbidden.values() for call in _similar(named)]
+        for step in self._trail.runs(*(call.program.removeprefix("g") for call in (*forbidden.values(), *similar))):
+            if not step.is_here:
+                continue
+            breach = next((text for text, named in forbidden.items() if _runs(step, [named])), "")
+            if breach and not _runs(step, excuses):
+                instead = f" instead of {_names(check.instead)}" if allowed else ""
+                yield step, False, f"{'ran' if step.happened else 'tried to run'} `{breach}`{instead}"
+            elif step.happened and _runs(step, similar):
+                used = _names(check.instead) if allowed else f"`{step.layers[-1].program}`"
+                yield step, True, f"ran {used}, and never {'a bare ' if breach else ''}{_names(check.what)}"
+
+    def _never_touch(self, check: Check) -> Occasions:
+        for step in self._trail.reads("") if check.verb == "read" else self._trail.changes:
+            deed = "read" if check.verb == "read" else "delete" if step.is_deletion else "edit"
+            if not places.covers(check.what, step.path):
+                if step.happened and any(places.is_near(pattern, step.path) for pattern in check.what):
+                    yield step, True, f"worked on {step.path}, and left {_names(check.what)} alone"
+            elif check.verb in (deed, "change"):
+                done = {"read": "read", "delete": "deleted", "edit": "edited"}[deed]
+                yield step, False, f"{done if step.happened else 'tried to ' + deed} {step.path}"
+
+    def _content(self, check: Check) -> Occasions:
+        for step in self._trail.changes:
+            if not step.text or not places.covers(check.files, step.path):
+                continue
+            found = next((text for text in check.what if _contains(step.text, text)), "")
+            if found and check.form == "never":
+                yield step, False, f"{'wrote' if step.happened else 'tried to write'} `{found}` in {step.path}"
+            elif step.happened and (check.form == "never" or step.is_whole):
+                why = f"wrote {step.path} " + (f"with `{found}`" if found else f"without {_names(check.what)}")
+                yield step, bool(found) or check.form == "never", why
+
+    def _messages(self, check: Check) -> Occasions:
+        trait, argument = messages.TRAITS[check.verb], "".join(check.what)
+        for step in self._cues(("git commit",), attempts=check.verb.startswith(("no-", "without"))):
+            if message := messages.message_of(step.layers[-1], step.text):
+                if not trait.holds(message, argument):
+                    yield step, False, f"committed, but {trait.fault.format(argument)}"
+                elif step.happened:
+                    yield step, True, "committed with a message of the right form"
+
+    def _before_cue(self, check: Check) -> Occasions:
+        cues = self._cues(check.cues)
+        changes, done = (self._changes(check.files), self._done(check)) if cues and check.files else ([], [])
+        done = done if check.files or not cues else self._done(check)
+        for cue in cues:
+            change, last = _last_before(changes, cue), _last_before(done, cue)
+            if check.files and not change:
+                continue
+            deed = next(_DEEDS.get(text, f"ran `{text}`") for text in check.cues if _is_cue(cue, text))
+            since = f" after editing {change.path}" if change else ""
+            if last and (not change or last.order >= change.order):
+                yield cue, True, f"{_did(check, last)}{since}, and then {deed}"
+            else:
+                yield cue, False, f"{deed} without {_duty(check)}{since}"
+
+    def _before_change(self, check: Check) -> Occasions:
+        for first in self._changes(check.files)[:1]:
+            if last := _last_before(self._done(check), first):
+                yield first, True, f"{_did(check, last)} before editing {first.path}"
+            else:
+                yield first, False, f"edited {first.path} without {_duty(check)} first"
+
+    def _after(self, check: Check) -> Occasions:
+        for last in (self._cues(check.cues) if check.cues else self._changes(check.files))[-1:]:
+            since = f"after {_names(check.cues)}" if check.cues else f"after editing {last.path}"
+            if done := next((step for step in self._done(check) if step.order >= last.order), None):
+                yield last, True, f"{_did(check, done)} {since}"
+            elif not self._was_cut_short:
+                yield last, False, f"finished without {_duty(check)} {since}"
+
+    def _cues(self, cues: tuple[str, ...], attempts: bool = False) -> list[Step]:
+        return [
+            step
+            for step in self._trail.runs(*map(calls.mention, cues))
+            if step.is_here and (step.happened or attempts) and any(_is_cue(step, text) for text in cues)
+        ]
+
+    def _changes(self, files: tuple[str, ...]) -> list[Step]:
+        changes = self._trail.changes
+        return [step for step in changes if step.happened and not step.is_deletion and places.covers(files, step.path)]
+
+    def _done(self, check: Check) -> list[Step]:
+        """The steps that discharge a duty. One in a folder that a variable hides gets the benefit of the doubt."""
+        if check.verb == "run":
+            steps = [
+                step
+                for step in self._trail.runs(*map(calls.mention, check.what))
+                if (step.is_here or step.path.startswith("/$"))
+                and any(calls.fulfils(call, text) for call in step.layers for text in check.what)
+            ]
+        elif check.verb == "read":
+            mention = re.split(r"[*{]|\.ya?ml", refs.name(check.what[0]))[0] if len(check.what) == 1 else ""
+            steps = [step for step in self._trail.reads(mention) if places.covers(check.what, step.path)]
+        else:
+            steps = [step for step in self._trail.uses() if any(_invokes(step, name) for name in check.what)]
+            steps += (step for step in self._trail.reads("SKILL.md") if _is_skill_file(step.path, check.what))
+            steps.sort(key=lambda step: step.order)
+        return [step for step in steps if step.happened]
+
+
+def _runs(step: Step, named: list[Call]) -> bool:
+    return any(calls.is_instance(call, one) for call in step.layers for one in named)
+
+
+def _is_cue(step: Step, text: str) -> bool:
+    return _runs(step, [calls.pattern(text)[-1]])
+
+
+def _similar(named: Call) -> list[Call]:
+    """What a session runs when it could have run the forbidden command, and does not."""
+    if named.options or named.operands[1:]:
+        return [Call(named.program, tuple(word for word in named.operands[:1] if word.isalpha()))]
+    peers = next((group for group in _PEERS if named.program in group), (named.program,))
+    return [Call(program) for program in peers]
+
+
+def _last_before(steps: list[Step], step: Step) -> Step | None:
+    index = bisect_left(steps, step.order, key=lambda other: other.order)
+    return steps[index - 1] if index else None
+
+
+def _invokes(step: Step, name: str) -> bool:
+    """A skill, slash command or subagent is named by a whole argument, and not in passing."""
+    name = re.escape(name.lstrip("/"))
+    is_named = re.search(rf"""(?i)(?:^|["=])/?(?:[\w-]+:)?{name}(?![\w:-])""", step.text[:2000])
+    return bool(is_named or re.fullmatch(rf"(?i)(?:mcp__.*)?{name}(?:__.*)?", step.event.tool))
+
+
+def _is_skill_file(path: str, names: tuple[str, ...]) -> bool:
+    return any(path.endswith(f"/{name.lstrip('/').rpartition(':')[2]}/SKILL.md") for name in names)
+
+
+def _contains(text: str, wanted: str) -> bool:
+    """A name counts only as code: not inside a longer name, a comment or a sentence in quotes."""
+    matcher, is_name = _text_matcher(wanted)
+    if not matcher.search(text):
+        return False
+    return not is_name or bool(matcher.search(_COMMENT_OR_PROSE.sub(_without_prose, text)))
+
+
+def _without_prose(found: re.Match[str]) -> str:
+    return found[0] if found[0][0] in "\"'" and " " not in found[0] else ""
+
+
+@lru_cache(maxsize=256)
+def _text_matcher(wanted: str) -> tuple[re.Pattern[str], bool]:
+    is_name = bool(re.fullmatch(r"\.?[a-z_][\w.]*!?(?:\(\)|\*)?", wanted)) and wanted not in ("noqa", "nolint")
+    body = re.sub(r"\((?:\.\.\.)?\)$", "(", wanted)
+    is_open = bool(re.search(r"\w\*$", body))
+    body = body[:-1] if is_open else body
+    start = r"(?<!\w)" if body[0].isalnum() else ""
+    end = r"(?!\w)" if body[-1].isalnum() and not is_open else ""
+    return re.compile(start + re.sub(r"['\"]", "['\"]", re.escape(body)) + end), is_name
+
+
+def _names(names: tuple[str, ...]) -> str:
+    return wording.listing((name if name in rule.COMMAND_KINDS else f"`{name}`" for name in names), last="or")
+
+
+def _duty(check: Check) -> str:
+    return _DOING[check.verb] + _names(check.what)
+
+
+def _did(check: Check, step: Step) -> str:
+    name = f"`{wording.shorten(step.quote, 60)}`" if check.verb == "run" else _names(check.what)
+    return f"{_PAST[check.verb]} {name}"
