@@ -65,6 +65,7 @@ def test_what_was_forgotten_stays_so(project, workspace, keep, text, purge):
 def test_nothing_is_taken_from_words_that_were_forgotten(workspace, keep):
     workspace.forget(workspace.remember("I got married last year").id)
     assert keep(said("I got married last year")) == []
+    assert keep(said("09:30 I got married last year", channel="note")) == []
 
 
 def test_an_undated_fact_has_no_date_and_ends_no_dated_one(project, workspace, keep):

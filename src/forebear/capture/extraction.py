@@ -14,7 +14,7 @@ from forebear.model.wording import shorten
 
 _LONGEST, _MOST_EVIDENCE = 300, 1200
 _CATEGORIES = ("preference", "decision", "milestone", "relationship", "status", "measurement", "context")
-_TIME_OF_DAY = re.compile(r"^\d\d?:\d\d\W+")
+TIME_OF_DAY = re.compile(r"^\d\d?:\d\d\W+")
 _REMEMBER = re.compile(r"(?i)^(?:remember|keep in mind|note)(?: that|(?: this)?[,:]) ")
 _CLAUSE_END = re.compile(
     r" [-–—]+ |—|; |,? (?:and|but|so) (?=(?:I|i|it|we|my|now|she|he|they)\b)|, (?=(?:it|which|please|can|let's)\b)"
@@ -118,9 +118,7 @@ def _sentences(event: Event) -> Iterator[str]:
     if event.channel != "note":
         return speech.assertions(event.text)
     passages = (block.text for block in markdown.blocks(event.text) if block.kind in ("text", "item"))
-    return (
-        each for text in passages for each in speech.assertions(_TIME_OF_DAY.sub("", markdown.without_bullet(text)))
-    )
+    return (each for text in passages for each in speech.assertions(TIME_OF_DAY.sub("", markdown.without_bullet(text))))
 
 
 def _facts(session: Session, event: Event, is_with_agent: bool) -> Iterable[Extracted]:

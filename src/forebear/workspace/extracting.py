@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from forebear.capture.extraction import Extracted
+from forebear.capture.extraction import TIME_OF_DAY, Extracted
 from forebear.model import scopes
 from forebear.model.errors import ForebearError
 from forebear.model.marks import Marks
@@ -42,4 +42,5 @@ def _statement(each: Extracted) -> Statement:
 
 def _is_forgotten(each: Extracted, marks: Marks) -> bool:
     """Whether the turn or the line that it comes from was."""
-    return marks.hides("", wording_digest(each.scope, each.event.text, ""))
+    wordings = each.event.text, TIME_OF_DAY.sub("", each.event.text)
+    return any(marks.hides("", wording_digest(each.scope, words, "")) for words in wordings)
