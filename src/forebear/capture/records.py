@@ -149,7 +149,7 @@ def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator
         # A line that repeats a fact would go on being found after the fact is superseded.
         stated = {views.bare(fact) for fact in _fact_texts(store, entity)}
         for each in _paragraphs(secrets.mask(views.handwritten(content)), ref, "summary", entity.scope):
-            if views.bare(each.text) not in stated and not re.match(r"(?i)\W*last updated", each.text):
+            if views.bare(each.text) not in stated and not re.match(r"(?i)[\W_]*last updated", each.text):
                 status = "archived" if is_archived else "active"
                 yield replace(each, heading=name, entity=entity.slug, status=status, gist=f"{name}: {each.text}")
 
@@ -202,9 +202,10 @@ def _turns(content: str, ref: str) -> Iterator[Record]:
     for thread, turns in sessions.items():
         # People address each other by name, which says nothing about what they are saying.
         names = "|".join(map(re.escape, sorted({turn.speaker for turn in turns if chat.is_name(turn.speaker)})))
-        addressing, question = re.compile(rf"\b(?:{names or '(?!)'})\b"), ""
+        addressing, question = re.compile(rf"\b(?:{names})\b"), ""
         for turn in turns:
             at = datetime.fromisoformat(turn.at).timestamp() if turn.at else None
+            gist = f"{question} {turn.text[:2000]}"
             yield Record(
                 id=turn.id,
                 kind="turn",
@@ -212,7 +213,7 @@ def _turns(content: str, ref: str) -> Iterator[Record]:
                 ref=refs.at_line(turn.file, turn.line),
                 text=turn.text,
                 thread=thread,
-                gist=addressing.sub("", f"{question} {turn.text[:2000]}"),
+                gist=addressing.sub("", gist) if names else gist,
                 category=turn.role,
                 speaker=turn.speaker,
                 answers=bool(question),

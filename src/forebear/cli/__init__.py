@@ -15,11 +15,15 @@ _MODULES = {
     "graduate": ("graduate",),
     "history": ("log", "undo"),
     "ingest": ("ingest",),
+    "learn": ("fragments", "crystallize"),
     "memories": ("why", "forget", "restore", "pin"),
     "proposals": ("proposals", "accept", "defer", "reject"),
+    "questions": ("questions", "answer"),
     "recall": ("recall", "wake", "index", "tend"),
     "remember": ("remember", "daily", "lesson"),
     "review": ("review",),
+    "rules": ("rules",),
+    "status": ("status",),
 }
 
 

@@ -30,7 +30,7 @@ def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...])
         )
     else:
         findings.show_report(session, report, kinds, in_full or strict)
-    if strict and not all(finding.possible for finding in found):
+    if strict and any(finding.is_fault for finding in found):
         raise click.exceptions.Exit(1)
 
 

@@ -22,7 +22,8 @@ HEADINGS = {
     "secret": "Secrets",
     "over-budget": "Too long for the host to load",
     "graduate": "Ready to become shared doctrine",
-    "lesson": "Proposed for the long-term lessons",
+    "lesson": "Lessons worth keeping",
+    "rule": "Rules that do not work",
     "already-doctrine": "Already in doctrine",
     "superseded": "Superseded, but still listed",
     "stale-path": "Paths that git deleted",
@@ -76,7 +77,7 @@ def _first_screen(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequence[Finding]) -> None:
-    doubtful = sum(finding.possible and kind != "lesson" for finding in findings)
+    doubtful = sum(finding.possible for finding in findings)
     tally = f"{len(findings)}" + (
         f", {'all' if doubtful == len(findings) > 1 else doubtful} possible" if doubtful else ""
     )
@@ -94,7 +95,7 @@ def _show_finding(session: Session, finding: Finding) -> None:
     for ref in places[:_REFS_SHOWN]:
         more = f"  (and {len(places) - _REFS_SHOWN} more)" if ref == places[:_REFS_SHOWN][-1] != places[-1] else ""
         click.echo("  " + styled(ref.replace("\n", "\\n"), fg="cyan") + more)
-    say("Possible: " * (finding.possible and finding.kind != "lesson") + finding.message, indent=4)
+    say("Possible: " * finding.possible + finding.message, indent=4)
     if finding.proposal:
         fix = session.command("accept", finding.proposal)
     else:

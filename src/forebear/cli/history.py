@@ -5,15 +5,18 @@ import click
 from forebear.cli import review, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
+from forebear.formats.records import to_plain
 from forebear.model.errors import Refused
 
 
 @command
-def log(session: Session) -> None:
-    """List every change that Forebear made, newest first."""
-    operations = session.workspace.log()
+@click.argument("file", required=False)
+def log(session: Session, file: str | None) -> None:
+    """List every change that Forebear made, newest first. With FILE, show how each changed it."""
+    diffs = dict(session.workspace.diffs(file)) if file else {}
+    operations = list(diffs) if file else session.workspace.log()
     if session.as_json:
-        session.emit(changes=operations)
+        session.emit(changes=[to_plain(each) | {"diff": diffs[each]} for each in diffs] if file else operations)
         return
     for operation in operations:
         state = "" if operation.status == "committed" else f" ({operation.status})"
@@ -22,12 +25,14 @@ def log(session: Session) -> None:
             f"{operation.id}  {operation.at:%Y-%m-%d %H:%M}  {operation.by}  {operation.reason}{state}",
             bold=True,
         )
-        for ref in operation.refs:
+        if diffs.get(operation):
+            terminal.show_diff(diffs[operation])
+        for ref in () if file else operation.refs:
             say(ref, indent=4, wrap=False, dim=True)
         for ref in operation.conflicts:
             say(f"somebody else's save: {ref}", indent=4, wrap=False, fg="yellow")
     if not operations:
-        say("Forebear has changed nothing here.")
+        say(f"Forebear has not changed {file}." if file else "Forebear has changed nothing here.")
 
 
 @command

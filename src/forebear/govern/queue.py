@@ -35,13 +35,7 @@ class Queue:
         now: datetime,
     ) -> Sifted:
         """Replace the queue with the findings that no verdict keeps away."""
-        verdicts = [*silenced, *self.verdicts()]
-        sifted = Sifted([], {})
-        for finding in findings:
-            if verdict := next((verdict for verdict in verdicts if verdict.holds(finding, now)), None):
-                sifted.held[finding.id] = verdict
-            else:
-                sifted.open.append(finding)
+        sifted = self.sift(findings, silenced, now)
         digests: dict[str, str | None] = {ref: document.digest for ref, document in documents.items()}
         proposals = []
         for finding in sifted.open:
@@ -49,6 +43,16 @@ class Queue:
                 digests |= {ref: self._digest(ref) for ref in finding.remedy.files if ref not in digests}
                 proposals.append(Proposal(proposal_id, finding, {ref: digests[ref] for ref in finding.remedy.files}))
         self._write(proposals)
+        return sifted
+
+    def sift(self, findings: Iterable[Finding], silenced: Iterable[Verdict], now: datetime) -> Sifted:
+        verdicts = [*silenced, *self.verdicts()]
+        sifted = Sifted([], {})
+        for finding in findings:
+            if verdict := next((verdict for verdict in verdicts if verdict.holds(finding, now)), None):
+                sifted.held[finding.id] = verdict
+            else:
+                sifted.open.append(finding)
         return sifted
 
     def proposals(self) -> list[Proposal]:

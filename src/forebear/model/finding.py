@@ -11,6 +11,7 @@ KINDS = (
     "over-budget",
     "graduate",
     "lesson",
+    "rule",
     "already-doctrine",
     "superseded",
     "stale-path",
@@ -60,13 +61,17 @@ class Splice:
 class Remedy:
     """What to do, rather than the bytes to write: it outlives other accepted changes to the same index."""
 
-    action: Literal["lift", "merge", "retire", "list", "fit", "splice", "lesson"]
+    action: Literal["lift", "merge", "retire", "list", "fit", "splice", "lesson", "learn", "reword"]
     summary: str
     files: tuple[str, ...]
     """Every file that it depends on. An outside change to any of them makes it stale."""
     parts: tuple[Part, ...] = ()
     target: str = ""
     splices: tuple[Splice, ...] = ()
+    line: str = ""
+    """The new line of an instruction file. With none, `reword` retires the old one."""
+    document: Quote | None = None
+    """The node that `learn` files with its line, or the text that `reword` replaces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +100,15 @@ class Finding:
         """The id pins the content, so nobody ratifies text that was swapped in after they read it."""
         if self.remedy is None:
             return None
-        content = (self.remedy.action, self.remedy.target, self.remedy.parts, self.remedy.splices)
+        remedy = self.remedy
+        replaced = remedy.document if remedy.action == "reword" else remedy.target
+        content = (remedy.action, replaced, remedy.parts, remedy.splices, remedy.line)
         return "p" + refs.short_digest(self.id, repr(content), length=7)
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether it fails a strict check. Lessons and weak rules rest on private evidence, which CI does not have."""
+        return not self.possible and self.kind not in ("lesson", "rule")
 
     @property
     def rank(self) -> tuple[int, bool, float, tuple[str, ...]]:

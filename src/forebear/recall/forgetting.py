@@ -67,6 +67,12 @@ def tracer(texts: Iterable[str]) -> Callable[[str], bool]:
     return lambda content: bool(traces) and any(map(_squeezed(content).__contains__, traces))
 
 
+def excerpt_tracer(texts: Iterable[str]) -> Callable[[str], bool]:
+    """Tells whether content is itself a part of one of the texts."""
+    whole = "\n".join(map(_squeezed, texts))
+    return lambda content: len(squeezed := _squeezed(content)) >= _SHORTEST_TRACE and squeezed in whole
+
+
 def _squeezed(text: str) -> str:
     unescaped = re.sub(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]", lambda found: str(json.loads(f'"{found[0]}"')), text)
     return re.sub(r"[\W_]+", "", unescaped).casefold()

@@ -40,7 +40,7 @@ def core_terms(text: str) -> list[str]:
 
 def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
     return (
-        _are_opposed(one, other)
+        are_opposed(one, other)
         or _are_reversed(one, other)
         or _have_other_values(one, other, one_in_full, other_in_full)
     )
@@ -73,7 +73,7 @@ def is_swap(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:
     return any(set(core_terms(a)) - in_other and set(core_terms(b)) - in_one for a, b in swapped)
 
 
-def _are_opposed(one: str, other: str) -> bool:
+def are_opposed(one: str, other: str) -> bool:
     (affirmed, denials), (other_affirmed, other_denials) = _stance(one), _stance(other)
     if _denies(denials, other_affirmed, other_denials) or _denies(other_denials, affirmed, denials):
         return True

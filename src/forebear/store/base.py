@@ -1,6 +1,6 @@
 """What workflows may ask of storage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol
@@ -17,6 +17,9 @@ class Store(Protocol):
 
     def save(self, ref: str, data: bytes) -> None:
         """Replace one of Forebear's own records or reports, outside the journal."""
+
+    def save_all(self, files: Mapping[str, bytes | None]) -> None:
+        """Replace or, for None, delete many files that can be derived again. None is waited for on its own."""
 
     def append(self, ref: str, data: bytes) -> None:
         """Add whole lines to one of Forebear's own files of evidence, durably."""

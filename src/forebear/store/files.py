@@ -2,19 +2,19 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from forebear.formats import text
-from forebear.model import limits
+from forebear.model import limits, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
-from forebear.store.disk import Disk, append_lines, cause, read_file, replace_durably, stamp
+from forebear.store.disk import Disk, append_lines, cause, read_file, replace_durably, replace_quickly, stamp
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
 from forebear.store.roots import Roots
@@ -50,6 +50,20 @@ class FileStore:
         with self.lock(), _writing(ref):
             path.parent.mkdir(parents=True, exist_ok=True)
             replace_durably(self._disk, path, data, 0o600 if place.root == "private" else None)
+
+    def save_all(self, files: Mapping[str, bytes | None]) -> None:
+        folders: dict[str, tuple[Path, bool]] = {}
+        with self.lock(), _writing("fragments"):
+            for ref, data in files.items():
+                if (parent := refs.parent(ref)) not in folders:
+                    place = self.roots.place(parent)
+                    folders[parent] = self.roots.path(place), place.root == "private"
+                    self.roots.path(place).mkdir(parents=True, exist_ok=True)
+                folder, is_private = folders[parent]
+                if data is None:
+                    self._disk.remove(folder / refs.name(ref))
+                else:
+                    replace_quickly(f"{folder}/{refs.name(ref)}", data, 0o600 if is_private else 0o666)
 
     def append(self, ref: str, data: bytes) -> None:
         path = self.roots.path(self.roots.place(ref))

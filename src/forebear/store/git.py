@@ -15,6 +15,10 @@ _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a
 
 
 def run(folder: Path, *arguments: str) -> str | None:
+    return None if (printed := output(folder, *arguments)) is None else os.fsdecode(printed)
+
+
+def output(folder: Path, *arguments: str) -> bytes | None:
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
     command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
@@ -22,7 +26,7 @@ def run(folder: Path, *arguments: str) -> str | None:
         done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
     except OSError:
         return None
-    return os.fsdecode(done.stdout) if done.returncode == 0 else None
+    return done.stdout if done.returncode == 0 else None
 
 
 def enclosing(folder: Path) -> tuple[Path, Path]:

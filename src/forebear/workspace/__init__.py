@@ -17,8 +17,13 @@ from forebear.workspace.times import When
 
 if TYPE_CHECKING:
     from forebear.capture.ingest import Ingested
+    from forebear.judge.asking import Asked
+    from forebear.model.fragment import Fragment
+    from forebear.model.learning import Crystallized, Replay, RulesReport
+    from forebear.model.question import Question
     from forebear.recall.wake import Brief
     from forebear.workspace.entities import Entities
+    from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
 
 __all__ = ["Workspace"]
@@ -123,10 +128,12 @@ class Workspace:
 
     def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
         """Copy what is new in the given files or, without any, in this project's transcripts."""
-        from forebear.workspace import ingesting
+        from forebear.workspace import ingesting, learning
 
         every = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return ingesting.ingest(self._context, self._indexer, every, scope)
+        done = ingesting.ingest(self._context, self._indexer, every, scope)
+        learning.observe(self._context, scope)
+        return done
 
     def index(self, *, rebuild: bool = False) -> int:
         """Bring words and vectors up to date, and return how many records the index holds."""
@@ -179,10 +186,63 @@ class Workspace:
         return remembering.propose_lesson(self._context, text)
 
     def tend(self) -> list[str]:
-        """Write use counts into facts, and refresh summaries and maps. Returns the files that changed."""
-        from forebear.workspace import tending
+        """Write use counts, summaries and maps, and the nodes that were asked for. Returns the files that changed."""
+        from forebear.workspace import learning, tending
 
-        return tending.tend(self._context, self._indexer)
+        return tending.tend(self._context, self._indexer) + learning.track(self._context)
+
+    def rules(self, line: str | None = None) -> "RulesReport":
+        """How each rule has fared, or only the one with that id or ref."""
+        from forebear.workspace import measuring
+
+        return measuring.report(self._context, line)
+
+    def correct_reading(self, line: str, reading: str, *, by: str) -> None:
+        """Say in a plain sentence how a line is to be checked. "none" leaves it unmeasured; "auto" takes that back."""
+        from forebear.workspace import measuring
+
+        measuring.correct(self._context, line, reading, by)
+
+    def replay(self, rule: str) -> "Replay":
+        """How past sessions would have fared by a sentence, or by the line that a proposal writes."""
+        from forebear.workspace import replaying
+
+        return replaying.replay(self._context, rule)
+
+    def fragments(self) -> "list[Fragment]":
+        """The evidence that counts, oldest first."""
+        from forebear.workspace import learning
+
+        return learning.look(self._context).fragments
+
+    def crystallize(self) -> "Crystallized":
+        """Rewrite effectiveness files and dossiers from the fragments, and send node-create messages."""
+        from forebear.workspace import learning
+
+        return learning.crystallize(self._context)
+
+    def questions(self, question: str | None = None) -> "list[Question]":
+        """The open Questions, the most valuable first, or only the one with that id."""
+        from forebear.workspace import questioning
+
+        return [questioning.find(self._context, question)] if question else questioning.open_questions(self._context)
+
+    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> None:
+        """Keep an answer, given as JSON or parsed. One with a wrong schema or an invented quote is refused."""
+        from forebear.workspace import questioning
+
+        questioning.answer(self._context, question, answer, by)
+
+    def ask(self) -> "Asked":
+        """Put the open Questions to the configured answerer, within its budget."""
+        from forebear.workspace import questioning
+
+        return questioning.ask(self._context)
+
+    def status(self) -> "Status":
+        from forebear.workspace import health
+
+        return health.status(self._context)
 
     def check(self) -> Report:
         """Find what is wrong and what should graduate. It changes none of the user's files."""
@@ -251,6 +311,12 @@ class Workspace:
     def log(self) -> list[Operation]:
         """Every Change, newest first."""
         return self._context.store.history()
+
+    def diffs(self, file: str) -> list[tuple[Operation, str]]:
+        """The Changes to one file, newest first, each with its diff. That is empty once its contents have expired."""
+        from forebear.workspace import undoing
+
+        return undoing.diffs(self._context, file)
 
     def preview_undo(self, change: str | None = None) -> Change:
         """The Change that `undo` would make."""

@@ -1,19 +1,21 @@
 """Running the checks, and remembering the result for as long as nothing changes."""
 
-import os
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forebear.capture import snapshot
+from forebear.crystallize.reach import BOARD
 from forebear.govern.queue import Queue, Sifted
+from forebear.judge.answers import Answers
 from forebear.model import refs
+from forebear.model.errors import Unreadable
 from forebear.model.finding import Finding
 from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
 from forebear.search.embedder import SWITCHED_OFF
-from forebear.workspace.context import Context, Look
+from forebear.store.evidence import Evidence
+from forebear.workspace.context import Context, Look, code_stamp
 
 if TYPE_CHECKING:
     from forebear.govern.survey import Survey
@@ -65,7 +67,34 @@ def examine(context: Context, look: Look, now: datetime) -> tuple["Survey", Resu
 def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     if result.words_only and result.memories:
         context.progress.notice(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
-    return Queue(context.store).refresh(result.findings, look.sources.documents, look.settings.silenced, now)
+    findings = sorted((*result.findings, *_learned(context, look)), key=lambda finding: finding.rank)
+    return Queue(context.store).refresh(findings, look.sources.documents, look.settings.silenced, now)
+
+
+def _learned(context: Context, look: Look) -> list[Finding]:
+    """The lessons and weak rules that evidence shows."""
+    if not (key := _evidence_key(context, look)):
+        return []
+    if (found := context.cache.get("learned", key, list[Finding])) is None:
+        from forebear.workspace import learning
+
+        try:
+            found = learning.look(context).findings()
+        except Unreadable as error:
+            context.progress.notice(f"{error} Rules and lessons were not checked.")
+            return []
+        context.cache.put("learned", _evidence_key(context, look), found)
+    return [finding for finding in found if finding.kind not in look.settings.ignore_kinds]
+
+
+def _evidence_key(context: Context, look: Look) -> str:
+    """Empty when there is no evidence at all."""
+    store = context.store
+    files, copies = context.shelf(look.settings).files(), Evidence(store).copies()
+    others = (BOARD, f"{store.private}/readings.json", f"{store.private}/sent.json")
+    stamps = (f"{ref} {store.stamp(ref)}" for ref in (*files, *others))
+    inputs = look.sources.digest, look.checkout.head, repr(look.settings), repr(copies), code_stamp()
+    return refs.short_digest(*inputs, Answers(store).stamp(), *stamps, length=32) if files or copies else ""
 
 
 def _key(context: Context, look: Look, now: datetime) -> str:
@@ -75,17 +104,4 @@ def _key(context: Context, look: Look, now: datetime) -> str:
         repr(look.settings),
         context.embedder(look.settings).model or "",
     )
-    return refs.short_digest(*inputs, now.date().isoformat(), _code_stamp(), length=32)
-
-
-def _code_stamp() -> str:
-    """Changes with Forebear's own code, also between two installs that have one version number."""
-    package = Path(__file__).parent.parent
-    return str(
-        max(
-            os.stat(f"{at}/{name}").st_ctime_ns
-            for at, _, names in os.walk(package)
-            for name in names
-            if name.endswith(".py")
-        )
-    )
+    return refs.short_digest(*inputs, now.date().isoformat(), code_stamp(), length=32)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
@@ -33,6 +34,9 @@ from forebear.store.home import forebear_home, private_folder
 from forebear.store.roots import Roots
 from forebear.store.uses import Uses
 
+if TYPE_CHECKING:
+    from forebear.crystallize.shelf import Shelf
+
 T = TypeVar("T")
 
 _TRIES = 5
@@ -45,6 +49,13 @@ class Look:
     settings: Settings
     checkout: Checkout
     sources: Sources
+
+
+@cache
+def code_stamp() -> str:
+    """Changes with Forebear's own code, also between two installs that have one version number."""
+    files = (f"{at}/{name}" for at, _, names in os.walk(Path(__file__).parent.parent) for name in names)
+    return str(max(os.stat(file).st_ctime_ns for file in files if file.endswith(".py")))
 
 
 class Context:
@@ -99,6 +110,24 @@ class Context:
         if self._marks[0] != stamp:
             self._marks = stamp, records.load(data, Marks, ref) if (data := self.store.read(ref)) else Marks()
         return self._marks[1]
+
+    def load(self, name: str, shape: type[T], default: T) -> T:
+        """One of Forebear's own records in private state."""
+        ref = f"{self.store.private}/{name}"
+        return records.load(data, shape, ref) if (data := self.store.read(ref)) else default
+
+    def save(self, name: str, value: object) -> None:
+        self.store.save(f"{self.store.private}/{name}", records.dump(value))
+
+    def shelf(self, settings: Settings) -> "Shelf":
+        from forebear.crystallize.shelf import Shelf
+
+        fragments = self.root / "memory/fragments"
+        is_projects = fragments.is_dir() and fragments.resolve().is_relative_to(self.root)
+        root = "memory" if is_projects else f"{self.store.private}/memory"
+        return Shelf(
+            self.store, root, refs.join(".", os.path.expanduser(settings.inbox or f"{root}/inbox")), self.progress
+        )
 
     def climate(self, settings: Settings, now: datetime) -> Climate:
         return Climate(self.uses, self.marks(), settings, now)
@@ -160,9 +189,9 @@ class Context:
         return Look(settings, checkout, snapshot.read(self.store, replace(layout, surfaces=surfaces), self.marks()))
 
     def _declare_roots(self, layout: Layout, settings: Settings) -> None:
-        """Besides the project, Forebear may write in note folders, and where the user asked for reports."""
+        """Besides the project, Forebear may write in note folders, and where reports and messages are to go."""
         folders = [surface.ref for surface in layout.surfaces if surface.kind in NOTE_FOLDERS]
-        folders.append(os.path.expanduser(settings.report_folder))
+        folders += map(os.path.expanduser, (settings.report_folder, settings.inbox))
         self.store.roots.others = tuple((self.root / folder).resolve() for folder in folders)
 
     def _is_in_project(self, path: str) -> bool:

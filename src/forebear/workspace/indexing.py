@@ -115,7 +115,7 @@ class Indexer:
             except Unreadable as error:
                 context.progress.notice(f"{error} It is left out of recall.")
                 found = []
-            if any(each.kind == "note" and each.at is None for each in found):
+            if any(each.kind == "note" and each.at is None and each.recorded is None for each in found):
                 day = dates.moment(checkout.first_seen(ref))  # most notes state no date, yet their age matters
                 found = [replace(each, at=day.timestamp() if day else None) for each in found]
             imported.update(record.id for record in found if record.recorded is None)

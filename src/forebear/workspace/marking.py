@@ -14,6 +14,7 @@ from forebear.model.story import Forgetting
 from forebear.recall import forgetting, summaries
 from forebear.store import places
 from forebear.store.draft import TextDraft
+from forebear.workspace import unlearning
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
@@ -114,12 +115,14 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
                 forgetting.remove_turn(store, file, record.id)
         if proposed := store.read(ref := places.proposed_lessons(store.private)):
             store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
-        erased = store.erase(lambda edit: _has_trace(edit, files, holds))
+        derived, quoting = unlearning.erase(context, texts)
+        erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))
         shutil.rmtree(context.private / "cache", ignore_errors=True)
         for path in (context.private / "proposals.json", *context.private.glob("reports/*")):
             path.unlink(missing_ok=True)
     indexer.run(indexer.index.scrub, fresh=True)
-    return Forgetting(memory_id, True, tuple(erased), tuple(_out_of_reach(context, indexer, found, holds)))
+    others = [f"{ref}, which Forebear did not write" for ref in quoting]
+    return Forgetting(memory_id, True, tuple(erased), (*others, *_out_of_reach(context, indexer, found, holds)))
 
 
 def _has_trace(edit: Edit, files: set[str], holds: Callable[[str], bool]) -> bool:

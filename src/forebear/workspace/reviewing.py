@@ -18,7 +18,7 @@ from forebear.model.report import Offer
 from forebear.workspace import checking
 from forebear.workspace.context import Context
 
-__all__ = ["Choice", "accept", "decide", "offers", "preview", "silence"]
+__all__ = ["Choice", "accept", "decide", "new_rule", "offers", "preview", "silence"]
 
 _SOMEBODY = "(whoever accepts)"
 
@@ -41,6 +41,23 @@ def offers(context: Context) -> list[Offer]:
 
 def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Change:
     return _plan(context, _proposal(context, proposal_id), choice, edited)
+
+
+def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
+    """The line that a proposal adds to an instruction file, if any, and the refs of its evidence."""
+    proposal, planner = _proposal(context, proposal_id), _planner(context)
+    if proposal.remedy.line or proposal.remedy.action not in ("lift", "lesson"):
+        return proposal.remedy.line, proposal.finding.refs
+    files = (proposal.remedy.target, context.layout(context.settings()).rule_file)
+    edits = (edit for change in planner.options(proposal.remedy, _SOMEBODY).values() for edit in change.edits)
+    added = (
+        line
+        for edit in edits
+        if edit.ref in files
+        for line in text.decode(edit.after or b"").split("\n")
+        if line.startswith("- ") and line not in text.decode(edit.before or b"").split("\n")
+    )
+    return next(added, ""), ()
 
 
 def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Operation:

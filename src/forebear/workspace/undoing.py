@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from forebear.formats import doctrine
+from forebear.formats import diff, doctrine
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import NotFound, Refused
 from forebear.workspace.context import Context
@@ -19,6 +19,19 @@ def preview(context: Context, change_id: str | None) -> Change:
 def undo(context: Context, change_id: str | None, by: str) -> Operation:
     with context.store.lock():
         return context.store.apply(preview(context, change_id), by, context.now())
+
+
+def diffs(context: Context, file: str) -> list[tuple[Operation, str]]:
+    """A file is named by its ref, or by the end of it."""
+
+    def is_meant(ref: str) -> bool:
+        return f"/{ref}".endswith(f"/{file.removeprefix('./')}") or ref == file
+
+    def of(operation: Operation) -> str:
+        edits = [] if operation.expired or operation.status == "aborted" else context.store.edits(operation.id)
+        return diff.render(Change("", tuple(edit for edit in edits if is_meant(edit.ref))))
+
+    return [(each, of(each)) for each in context.store.history() if any(map(is_meant, each.refs))]
 
 
 def _chosen(history: list[Operation], change_id: str | None) -> str:

@@ -22,4 +22,4 @@ def describe(line: str, ref: str, lessons_file: str) -> Finding:
     remedy = Remedy(
         "lesson", f"Add a lesson to {lessons_file}", (lessons_file,), (Part(ref, digest, False),), lessons_file
     )
-    return Finding("lesson", (lessons_file,), f"“{shorten(line[2:], 300)}”", (digest,), possible=True, remedy=remedy)
+    return Finding("lesson", (lessons_file,), f"“{shorten(line[2:], 300)}”", (digest,), remedy=remedy)

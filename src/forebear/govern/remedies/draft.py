@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass, replace
 
-from forebear.formats import note
+from forebear.formats import instructions, note
 from forebear.govern import prose
 from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
@@ -60,6 +60,13 @@ class Draft(TextDraft):
     def is_personal(self, ref: str) -> bool:
         """Whether git does not see the file."""
         return "agent-memory-local" in ref.split("/") or not self.checkout.is_listed(ref)
+
+    def add_rule(self, file: str, line: str) -> None:
+        self.set_lines(file, instructions.with_rule(self.lines(file), line))
+        most = self.snapshot.layout.codex_bytes
+        is_for_codex = any(surface.ref == file and "codex" in surface.hosts for surface in self.snapshot.instructions)
+        if is_for_codex and len(self.text(file).encode(errors="replace")) > most:
+            self.warnings.append(f"{file} will be over {most:,} bytes, and Codex will not load its end.")
 
     def route(self, source: str, target: str) -> str:
         return refs.route(source, target, self.snapshot.layout.main)

@@ -162,7 +162,4 @@ def _add_rule(pieces: list[Piece], ref: str, draft: Draft) -> None:
             f"No sentence tells an agent what to do. Read the new line in {file}, and edit it if need be."
         )
     rule = instructions.rule_line(shorten(words, _RULE_CHARACTERS), draft.route(file, ref), refs.stem(ref))
-    draft.set_lines(file, instructions.with_rule(draft.lines(file), rule))
-    is_for_codex = any(surface.ref == file and "codex" in surface.hosts for surface in draft.snapshot.instructions)
-    if is_for_codex and len(draft.text(file).encode(errors="replace")) > layout.codex_bytes:
-        draft.warnings.append(f"{file} will be over {layout.codex_bytes:,} bytes, and Codex will not load its end.")
+    draft.add_rule(file, rule)

@@ -1,6 +1,6 @@
 """From a remedy to its Change."""
 
-from forebear.govern.remedies import indexing, lesson, lift, merge, splice
+from forebear.govern.remedies import board, indexing, lesson, lift, merge, splice
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
 from forebear.model.change import Change
@@ -17,6 +17,8 @@ _PLANNERS = {
     "list": indexing.list_notes,
     "fit": indexing.fit,
     "lesson": lesson.plan,
+    "learn": board.learn,
+    "reword": board.reword,
     "splice": splice.plan,
 }
 

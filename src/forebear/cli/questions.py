@@ -1,0 +1,84 @@
+"""forebear questions, forebear answer"""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forebear.cli import findings, terminal
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say, show_text, warn
+from forebear.formats import text
+from forebear.model.errors import NotText, Refused
+from forebear.model.question import Question
+from forebear.model.wording import count, shorten
+
+if TYPE_CHECKING:
+    from forebear.judge.asking import Asked
+
+
+@command
+@click.argument("question", metavar="[ID]", required=False)
+@click.option("--limit", default=60, type=click.IntRange(1), show_default=True, help="How many to list.")
+@click.option("--ask", is_flag=True, help="Put them to the answerer that you configured, within its budget.")
+def questions(session: Session, question: str | None, limit: int, ask: bool) -> None:
+    """List the judgements that code cannot make, the most valuable first. With ID, print one."""
+    if ask:
+        if question:
+            raise Refused("--ask takes no ID: it asks in order of value.")
+        _report(session, session.workspace.ask())
+        return
+    found = session.workspace.questions(question)
+    if session.as_json:
+        session.emit(questions=[_as_json(each) for each in found[:limit]], open=len(found))
+    elif question:
+        show_text(found[0].prompt)
+    elif found:
+        for each in found[:limit]:
+            first = shorten(each.items[0].evidence, 70)
+            say(f"{each.id}  {each.kind:<8}  {count(len(each.items), 'item'):>8}  {first}", wrap=False)
+        say(f"{count(len(found), 'open Question')}. Everything works without answers, and better with them.", bold=True)
+        steps = [("questions ID", "read one"), ("answer ID", "answer it, with JSON on stdin")]
+        steps += [("questions --ask", "ask the answerer that you configured")]
+        findings.show_steps([(session.command(*words.split()), purpose) for words, purpose in steps])
+    else:
+        say("There are no open Questions.")
+
+
+@command
+@click.argument("question", metavar="ID")
+@click.option("--by", default="agent", metavar="NAME", help="Who or what answers. It is kept with the answer.")
+def answer(session: Session, question: str, by: str) -> None:
+    """Answer a Question, with JSON on stdin."""
+    if terminal.is_interactive():
+        warn("Type the answer as JSON, and end it with Ctrl-D.")
+    try:
+        given = text.decode(sys.stdin.buffer.read())
+    except NotText as error:
+        raise Refused(f"Cannot read the answer: {error}.") from None
+    session.workspace.answer(question, given, by=by)
+    session.emit(answered=question) if session.as_json else say(f"Kept the answer to {question}.")
+
+
+def spend(calls: int, tokens: int, is_estimate: bool, cost: float | None) -> str:
+    return f"{count(calls, 'call')}, {'about ' * is_estimate}{count(tokens, 'token')}" + f", ${cost or 0:.2f}" * bool(
+        cost
+    )
+
+
+def _as_json(question: Question) -> dict[str, Any]:
+    keys = {key: getattr(question, key) for key in ("id", "kind", "prompt", "schema")}
+    return keys | {"value": round(question.value, 2)}
+
+
+def _report(session: Session, asked: "Asked") -> None:
+    for failure in asked.failed:
+        warn(f"{failure.question} failed, and stays open: {failure.cause}")
+    if session.as_json:
+        session.emit(asked)
+    else:
+        spent = spend(asked.calls, asked.tokens, asked.estimated, asked.cost)
+        say(f"Answered {len(asked.answered):,}, failed {len(asked.failed):,}, left {asked.left:,}.", bold=True)
+        say(f"Spent {spent}. {asked.why}")
+    if asked.failed:
+        raise click.exceptions.Exit(2)

@@ -1,0 +1,126 @@
+"""forebear rules"""
+
+from collections.abc import Sequence
+
+import click
+
+from forebear.cli import findings
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say, styled
+from forebear.formats import markdown
+from forebear.model.errors import Refused
+from forebear.model.learning import Measured, Moment, Replay, RulesReport
+from forebear.model.wording import count, shorten
+
+_SECTIONS = (("WEAKENING", "Often broken", "red"), ("STRENGTHENING", "Followed", "green"))
+_LESSONS_SHOWN = 5
+
+
+@command
+@click.argument("line", required=False)
+@click.option("--all", "in_full", is_flag=True, help="Also show the rules that have too little evidence.")
+@click.option("--reading", metavar="TEXT", help="Correct how LINE is checked: a plain sentence, none, or auto.")
+@click.option("--replay", metavar="RULE", help="Try a sentence, or a proposal's id, on past sessions.")
+def rules(session: Session, line: str | None, in_full: bool, reading: str | None, replay: str | None) -> None:
+    """Show which rules are followed and which are broken. With LINE, show each time."""
+    if replay is not None:
+        if line or reading is not None:
+            raise Refused("--replay takes the rule itself, and no LINE or --reading.")
+        replayed = session.workspace.replay(replay)
+        session.emit(replayed) if session.as_json else _show_replay(replayed)
+        return
+    if reading is not None:
+        if not line:
+            raise Refused("Say which line, as in: forebear rules CLAUDE.md:L12 --reading TEXT")
+        session.workspace.correct_reading(line, reading, by=session.person)
+    report = session.workspace.rules(line)
+    if session.as_json:
+        session.emit(rules=report.rules, sessions=report.sessions, lessons=list(map(findings.as_json, report.lessons)))
+    elif line:
+        _show_rule(session, report.rules[0], report.rules[0].quotes)
+        say(f"Read wrongly? {session.command('rules', report.rules[0].ref, '--reading')} TEXT", wrap=False, dim=True)
+    else:
+        _show_report(session, report, in_full)
+
+
+def _show_report(session: Session, report: RulesReport, in_full: bool) -> None:
+    checked = sum(rule.measure == "check" for rule in report.rules)
+    found = f"Found {count(len(report.rules), 'rule')}, of which tool calls can show {checked:,}."
+    say(f"{found} The evidence is from {count(report.sessions, 'session')}.", bold=True)
+    for trajectory, heading, colour in _SECTIONS:
+        group = [rule for rule in report.rules if rule.trajectory == trajectory]
+        _heading(heading, len(group), colour)
+        for rule in sorted(group, key=lambda rule: (-len(rule.broken), -len(rule.followed))):
+            _show_rule(session, rule, [each for each in rule.quotes if not each.followed][-1:])
+    quiet = [rule for rule in report.rules if rule.trajectory == "NEUTRAL"]
+    for heading, is_unmeasured in (("Too little evidence, so keep", False), ("Unmeasured: they take judgement", True)):
+        group = [rule for rule in quiet if (rule.measure == "unmeasured") == is_unmeasured]
+        _heading(heading, len(group), "yellow", f"  {count(sum(rule.tokens for rule in group), 'token')} in all")
+        for rule in group if in_full else ():
+            _show_rule(session, rule, ())
+    _heading("Asked for, and not yet a rule", len(report.lessons), "green")
+    for lesson in report.lessons[: None if in_full else _LESSONS_SHOWN]:
+        say(lesson.message, indent=2)
+        say(f"fix: {session.command('accept', lesson.proposal or '')}", indent=4, wrap=False, bold=True)
+    say()
+    steps = [(session.command("ingest"), "read this project's transcripts")] * (not report.sessions)
+    steps += [(session.command("rules", "FILE:LINE"), "see each time, or correct the reading")] * bool(report.rules)
+    steps += [(session.command("rules", "--all"), "show every rule and lesson")] * (not in_full)
+    steps += [(session.command("questions"), "what a language model or a person could add")]
+    findings.show_steps(steps)
+
+
+def _heading(title: str, size: int, colour: str, remark: str = "") -> None:
+    if size:
+        click.echo("\n" + styled(f"{title} ({size:,})", bold=True, fg=colour) + styled(remark, dim=True))
+
+
+def _show_rule(session: Session, rule: Measured, moments: Sequence[Moment]) -> None:
+    place = rule.ref.replace("\n", "\\n")
+    click.echo(f"  {styled(place, fg='cyan')}  {styled(shorten(markdown.without_bullet(rule.text), 90))}")
+    facts = [_tally(rule.followed, rule.broken), *filter(None, [rule.trend]), count(rule.tokens, "token")]
+    say("; ".join(facts), indent=4, bold=bool(rule.broken))
+    if rule.since and (rule.before.followed or rule.before.broken):
+        say(
+            f"before it was added on {rule.since:%Y-%m-%d}: {_tally(rule.before.followed, rule.before.broken)}",
+            indent=4,
+        )
+    if rule.reading:
+        say(f"read{f' by {rule.read_by}' if rule.read_by else ''} as: {rule.reading}", indent=4, dim=True)
+    for moment in moments:
+        _show_moment(moment)
+    if rule.proposal:
+        action = rule.advice.partition(":")[0].lower()
+        say(f"{action}: {session.command('accept', rule.proposal)}", indent=4, wrap=False, bold=True)
+    elif not rule.advice.startswith("KEEP"):
+        say(rule.advice.capitalize(), indent=4)
+
+
+def _show_moment(moment: Moment) -> None:
+    day = f"{moment.at:%Y-%m-%d}" if moment.at else "undated"
+    verdict = "followed" if moment.followed else "broken"
+    say(f"{day} {verdict}: {moment.why}".rstrip(": "), indent=4, fg="green" if moment.followed else "red")
+    say(shorten(moment.quote, 110), indent=6, wrap=False)
+    say(moment.ref, indent=6, wrap=False, dim=True)
+
+
+def _tally(followed: Sequence[str], broken: Sequence[str]) -> str:
+    sessions = count(len(followed) + len(broken), "session")
+    if broken:
+        return f"broken in {len(broken):,} of {sessions}"
+    return f"followed in {len(followed):,} of {sessions}" if followed else "no session has shown it followed or broken"
+
+
+def _show_replay(replay: Replay) -> None:
+    say(f"“{replay.text}”, replayed on {count(replay.sessions, 'session')}", bold=True)
+    if replay.reading:
+        say(f"read as: {replay.reading}", indent=2, dim=True)
+        say(_tally(replay.followed, replay.broken), indent=2, bold=True)
+    else:
+        say(
+            f"Tool calls cannot show it. A person had to ask for it in {count(len(replay.broken), 'session')}.",
+            indent=2,
+        )
+    for moment in replay.quotes:
+        if not moment.followed:
+            _show_moment(moment)

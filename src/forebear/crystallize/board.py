@@ -1,0 +1,155 @@
+"""The board's lines as they are now, each with the identity that it had before."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import chain, count
+
+from forebear.crystallize import ages, identity, rules
+from forebear.crystallize.ages import Aged
+from forebear.formats import markdown
+from forebear.formats.effectiveness import Effectiveness
+from forebear.model import refs
+from forebear.model.fragment import Fragment
+from forebear.model.line import Former, Line
+from forebear.model.rule import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """What is known of the board from earlier looks."""
+
+    lines: tuple[Line, ...] = ()
+    files: tuple[str, ...] = ()
+    resolved: dict[str, str] = field(default_factory=dict)
+    """The line that each fragment of another tool was first found to be about, so that it cannot pass to another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """One file of the board."""
+
+    ref: str
+    text: str
+    saved: datetime | None
+    is_tracked: bool
+
+
+class Board:
+    def __init__(
+        self, ledger: Ledger, fragments: Sequence[Fragment], filed: Iterable[Effectiveness], likeness: identity.Likeness
+    ) -> None:
+        self._ledger, self._fragments, self._likeness = ledger, fragments, likeness
+        known = {line.slug for line in ledger.lines}
+        self._known = [*ledger.lines, *(_as_line(file) for file in filed if file.text and file.slug not in known)]
+
+    def lines(self, pages: Sequence[Page], committed: list[Aged]) -> list[Line]:
+        """Every line that a fragment could be about, and then those that are gone."""
+        found = [rule for page in pages for rule in rules.find(page.text, page.ref)]
+        every = [*found, *(rule for page in pages for rule in _other_lines(page, found))]
+        links = identity.successors([line.rule for line in self._known], every)
+        since, by_ref = ages.inherited(committed, found), {page.ref: page for page in pages}
+        lines: dict[str, Line] = {}
+        taken = {line.slug for line in self._known}
+        for place, rule in enumerate(every):
+            page = by_ref[rule.file]
+            if place in links:
+                line = self._continued(self._known[links[place]], rule, page)
+            else:
+                # With no history to go by, a line is taken to have been there since its file was first seen.
+                is_news = page.is_tracked or page.ref in self._ledger.files
+                line = Line(_slug(rule, taken), rule, identity.hash_of(rule.text), page.saved if is_news else None)
+            if line.slug in lines:  # a marker that is used twice belongs to its first line
+                line = replace(line, slug=_slug(rule, taken, use_marker=False))
+            taken.add(line.slug)
+            lines[line.slug] = replace(line, since=_earliest(since.get(place), line), is_rule=place < len(found))
+        gone = (line for place, line in enumerate(self._known) if place not in set(links.values()))
+        return [*lines.values(), *(replace(line, is_gone=True) for line in gone if line.slug not in lines)]
+
+    def _continued(self, old: Line, rule: Rule, page: Page) -> Line:
+        line = replace(old, rule=rule, hash=identity.hash_of(rule.text), is_gone=False)
+        if line.hash == old.hash:
+            return line
+        hashes = (*old.earlier_hashes, old.hash)
+        if marker := identity.marker_of(rule.text):
+            hashes += (old.slug,) * (marker != old.slug)
+            line = replace(line, slug=marker)
+        is_changed = marker == old.slug and identity.hash_of(old.rule.text) != line.hash
+        kinship = identity.kinship(old.rule, rule, self._likeness) if is_changed else "reworded"
+        if kinship != "reworded":
+            former = Former(old.rule.text, rule.text, self._evidence_of(old, line.hash), kinship == "reused")
+            line = replace(line, formers=(*old.formers, former), since=page.saved if former.is_reused else old.since)
+        return replace(line, earlier_hashes=tuple(dict.fromkeys(hashes)))
+
+    def _evidence_of(self, old: Line, new_hash: str) -> tuple[str, ...]:
+        hashes = {old.hash, *old.earlier_hashes}
+        return tuple(
+            each.ref
+            for each in self._fragments
+            if each.line_hash != new_hash
+            and (self._ledger.resolved.get(each.ref) == old.slug or each.line_hash in hashes)
+        )
+
+
+def resolve(fragments: Iterable[Fragment], lines: Sequence[Line], earlier: Mapping[str, str]) -> dict[str, Line]:
+    """The line that each fragment is about, by its ref: by slug, then hash, then text, then line number."""
+    present = [line for line in lines if not line.is_gone]
+    named: dict[str, Line] = {}
+    for line in reversed(lines):  # present lines and rules come first, so they win
+        names = (*line.earlier_hashes, line.hash, line.slug, line.slug.partition("-")[2] * line.is_marked)
+        named |= dict.fromkeys(filter(None, names), line)
+    found = {}
+    for fragment in (each for each in fragments if each.line_ref or each.node_slug):
+        text_hash = fragment.line_text and identity.hash_of(fragment.line_text)
+        names = (fragment.node_slug, earlier.get(fragment.ref, ""), fragment.line_hash, text_hash)
+        match = next((named[name] for name in names if name in named), None) or _by_text(fragment, present)
+        # A fragment that names its line is not about whichever one has taken that place.
+        if match := match or (None if fragment.node_slug else _by_number(fragment, present)):
+            found[fragment.ref] = match
+    return found
+
+
+def _by_text(fragment: Fragment, lines: Sequence[Line]) -> Line | None:
+    said = markdown.plain(" ".join((fragment.line_text, fragment.note, *fragment.evidence))).casefold()
+    words = (
+        (markdown.plain(identity.wording(line.rule.text)).casefold().rstrip("."), line)
+        for line in lines
+        if line.is_rule
+    )
+    quoted = [line for text, line in words if len(text) > 15 and text in said]
+    return quoted[0] if len(quoted) == 1 else None
+
+
+def _by_number(fragment: Fragment, lines: Sequence[Line]) -> Line | None:
+    file, number = refs.split_line(fragment.line_ref)
+    there = [line for line in lines if number and line.rule.line <= number <= line.rule.last_line]
+    exact = (line for line in there if line.rule.file == file)
+    return next(exact, None) or next((line for line in there if f"/{file}".endswith(f"/{line.rule.file}")), None)
+
+
+def _other_lines(page: Page, found: Sequence[Rule]) -> Iterable[Rule]:
+    held = {number for rule in found if rule.file == page.ref for number in range(rule.line, rule.last_line + 1)}
+    for number, text in enumerate(page.text.split("\n"), 1):
+        if number not in held and any(map(str.isalpha, text)) and not markdown.HEADING.match(text):
+            yield Rule(page.ref, number, number, text)
+
+
+def _as_line(file: Effectiveness) -> Line:
+    """Another tool's effectiveness file tells what its line said before Forebear first looked."""
+    place, number = refs.split_line(file.line)
+    is_bare = file.slug.startswith(("lesson-", "groove-")) and not identity.marker_of(file.text)
+    text = f"{file.text} [[{file.slug}]]" if is_bare else file.text
+    rule = Rule(place, number or 0, number or 0, text, checks=rules.read(identity.wording(text)))
+    return Line(identity.marker_of(text) or file.slug, rule, file.hash)
+
+
+def _earliest(committed: datetime | None, line: Line) -> datetime | None:
+    """A line is in force once it is saved, which can be well before it is committed."""
+    return min(filter(None, (committed, line.since)), default=None)
+
+
+def _slug(rule: Rule, taken: Collection[str], use_marker: bool = True) -> str:
+    if use_marker and (marker := identity.marker_of(rule.text)):
+        return marker
+    slug = "-".join(filter(None, ["rule", identity.name_of(rule.text), identity.hash_of(rule.text)[:4]]))
+    return next(each for each in chain([slug], (f"{slug}-{number}" for number in count(2))) if each not in taken)

@@ -1,0 +1,119 @@
+"""What is worth asking about: the items of each kind of Question, with their values."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from forebear.crystallize import corrections, forms, identity
+from forebear.crystallize.lessons import asks
+from forebear.crystallize.lessons.grouping import alike, substance
+from forebear.crystallize.matching import Matcher
+from forebear.crystallize.observing import occasion
+from forebear.crystallize.reach import Reach
+from forebear.formats import speech
+from forebear.model import refs
+from forebear.model.event import Session
+from forebear.model.line import Line
+from forebear.model.question import Item
+from forebear.model.wording import shorten
+
+_WORDS_CHARACTERS = 600
+_MOMENTS_A_LINE = 4
+# An answer about a pair settles a proposal, or what a line's evidence is, at once.
+_PAIR = 3.0
+
+
+class Utterances:
+    """What people said that might be a lesson."""
+
+    def __init__(self) -> None:
+        self._items: list[tuple[Item, frozenset[str]]] = []
+        self._sessions: Counter[str] = Counter()
+
+    def add(self, session: Session) -> None:
+        corrected, seen = {id(event) for event, _ in corrections.signals(session)}, set[str]()
+        for place, event in enumerate(session.events if speech.is_with_agent(session) else ()):
+            if event.kind != "said" or event.inherited:
+                continue
+            words = shorten("\n".join(speech.typed(event.text)), _WORDS_CHARACTERS)
+            value = 1.0 if id(event) in corrected else 0.8 if any(ask.terms for ask in asks.find(event.text)) else 0.0
+            if ((terms := substance(words)) and (value or len(terms) > 1)) or (value and words):
+                key = forms.utterance_key(session.key, event.id)
+                self._items.append((Item(key, words, occasion(session.events, place), value), terms))
+                seen |= terms
+        self._sessions.update(seen)
+
+    def items(self, answered: Mapping[str, object]) -> list[Item]:
+        """Corrections first, and like beside like, so that an answerer sees what recurs."""
+        valued = [(self._valued(item, terms), terms) for item, terms in self._items if item.key not in answered]
+        tiers = [each for each in valued if each[0].value >= 0.8], [each for each in valued if each[0].value < 0.8]
+        groups = (
+            group
+            for tier in tiers
+            for group in alike(sorted(tier, key=lambda each: -each[0].value), lambda each: each[1], 0.2, shared=1)
+        )
+        return [item for group in groups for item, _ in group]
+
+    def _valued(self, item: Item, terms: frozenset[str]) -> Item:
+        """An ordinary request is worth more the more of its words come up in other sessions."""
+        recurring = sum(self._sessions[term] > 2 for term in terms) / (len(terms) or 1)
+        return item if item.value else replace(item, value=0.1 + 0.4 * recurring / max(1.0, math.log(len(terms)) - 1))
+
+
+class Moments:
+    """The moments that come closest to each rule that no check can judge."""
+
+    def __init__(self, lines: Sequence[Line], reaches: Mapping[str, Reach]) -> None:
+        self._lines = {line.slug: line for line in lines if not line.rule.checks}
+        self._reaches, self._matcher = reaches, Matcher(self._lines.values())
+        self._best: dict[str, list[Item]] = defaultdict(list)
+
+    def add(self, session: Session) -> None:
+        shown = {file for file, reach in self._reaches.items() if reach.covers(session)}
+        lines = {
+            slug: line
+            for slug, line in self._lines.items()
+            if line.rule.file in shown and line.existed(session.started)
+        }
+        corrected = {id(event) for event, _ in corrections.signals(session)} if lines else set()
+        closest: dict[str, Item] = {}
+        for event in session.events if lines else ():
+            is_said = id(event) in corrected
+            if event.inherited or not (is_said or event.kind in ("ran", "wrote", "replied")):
+                continue
+            for slug, score in self._matcher.near(event.text, 2 if is_said else 3).items():
+                value = min(1.0, score * (2 if is_said else 1))
+                if slug in lines and value > (closest[slug].value if slug in closest else 0.15):
+                    who = "A person said" if is_said else f"The agent {event.kind} {event.path}".strip()
+                    context = f"Rule: {_in_place(lines[slug])}\n{who}:"
+                    closest[slug] = Item(
+                        forms.moment_key(session, event, lines[slug]), event.text[:1000], context, value
+                    )
+        for slug, item in closest.items():
+            self._best[slug] = sorted([*self._best[slug], item], key=lambda each: -each.value)[:_MOMENTS_A_LINE]
+
+    def items(self) -> list[Item]:
+        return sorted((item for items in self._best.values() for item in items), key=lambda each: -each.value)
+
+
+def unchecked(lines: Sequence[Line]) -> Iterator[Item]:
+    for line in lines:
+        if not line.rule.checks:
+            context = f"In {refs.name(line.rule.file)}, under: {line.rule.lead_in}"
+            yield Item(forms.check_key(line), line.rule.text, context, 0.8 if "`" in line.rule.text else 0.3)
+
+
+def pairs(lines: Sequence[Line], lessons: Mapping[tuple[str, str], float]) -> Iterator[Item]:
+    for former in (each for line in lines for each in line.formers if not each.is_reused):
+        yield _pair(former.text, former.successor, 10 * _PAIR)
+    for (one, other), likeness in sorted(lessons.items(), key=lambda each: -each[1]):
+        yield _pair(one, other, _PAIR * likeness)
+
+
+def _pair(one: str, other: str, value: float) -> Item:
+    return Item(forms.pair_key(one, other), f"A: {identity.wording(one)}\nB: {identity.wording(other)}", value=value)
+
+
+def _in_place(line: Line) -> str:
+    return shorten(f"{line.rule.text} (under “{identity.wording(line.rule.lead_in)}”)", 600)

@@ -1,0 +1,1 @@
+"""What people keep asking for, and how tasks keep being done."""

@@ -1,0 +1,61 @@
+"""The lessons that an answerer saw in single utterances, put together by their wording."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from forebear.crystallize import forms, identity
+from forebear.crystallize.identity import Likeness
+from forebear.crystallize.lessons.grouping import Group, most_typical
+from forebear.model.fragment import Fragment
+from forebear.model.question import Judgements
+from forebear.model.wording import shorten
+from forebear.search import agreement
+
+_RULE_CHARACTERS = 240
+# By meaning, and by words where there is no embedding model.
+_SURE = 0.8, 0.7
+_DOUBTFUL = 0.5, 0.3
+
+
+@dataclass
+class Sameness:
+    """Tells whether two wordings are one lesson, and keeps the pairs that it would like to ask about."""
+
+    answers: Judgements
+    likeness: Likeness
+    doubts: dict[tuple[str, str], float] = field(default_factory=dict)
+
+    def holds(self, one: str, other: str) -> bool:
+        if (key := forms.pair_key(one, other)) in self.answers:
+            return any(each["same"] for each in self.answers[key])
+        scores = self.likeness(one, other) or 0.0, identity.dice(identity.terms_of(one), identity.terms_of(other))
+        if any(score >= bar for score, bar in zip(scores, _SURE, strict=True)) and not agreement.differ(one, other):
+            return True
+        if any(score >= bar for score, bar in zip(scores, _DOUBTFUL, strict=True)):
+            self.doubts[one, other] = max(scores)
+        return False
+
+
+def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Sameness) -> list[Group]:
+    by_wording: dict[str, list[Fragment]] = defaultdict(list)
+    for fragment in fragments:
+        is_utterance = fragment.signal in ("correction", "standing", "request")
+        key = forms.utterance_key(fragment.session_key, fragment.source_event_id)
+        for judgement in judgements.get(key, ()) if is_utterance else ():
+            if words := shorten(judgement["lesson"], _RULE_CHARACTERS):
+                by_wording[words].append(fragment)
+    merged: list[list[str]] = []
+    for words in sorted(by_wording, key=lambda words: -len(by_wording[words])):
+        if same := next((group for group in merged if sameness.holds(group[0], words)), None):
+            same.append(words)
+        else:
+            merged.append([words])
+    return [
+        Group(
+            most_typical([words for words in group for _ in by_wording[words]]),
+            members := tuple(dict.fromkeys(each for words in group for each in by_wording[words])),
+            is_explicit=any(each.signal == "standing" for each in members),
+        )
+        for group in merged
+    ]

@@ -1,0 +1,72 @@
+"""Putting together the fragments that say one thing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from forebear.crystallize.identity import dice
+from forebear.model.fragment import Fragment
+from forebear.model.lesson import NodeType
+from forebear.search.agreement import core_terms
+
+T = TypeVar("T")
+
+# They tell that somebody spoke or objected, which is true of every correction.
+_TELLING = frozenset(
+    core_terms(
+        "agent assistant ran asked said told corrected correction accepted agreed wrong switched tried yes yeah ok "
+        "okay hmm oh wait let think actually maybe look fix change try go work thing see get one still really right "
+        "check nope stop revert undo back error fail thanks mean way new"
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    rule: str
+    fragments: tuple[Fragment, ...]
+    type: NodeType = "lesson"
+    is_explicit: bool = False
+    """Somebody said that it is to last, so once is enough."""
+    name: str = ""
+    steps: tuple[str, ...] = ()
+
+    @property
+    def witnesses(self) -> int:
+        return witnesses(self.fragments)
+
+
+def witnesses(fragments: Iterable[Fragment]) -> int:
+    """Copies of one event are one witness, whichever sessions they claim."""
+    by_event = {(each.source_event_id or each.ref, each.at, each.evidence): each for each in fragments}
+    return len({each.witness for each in by_event.values()})
+
+
+def substance(text: str) -> frozenset[str]:
+    return frozenset(core_terms(re.sub(r"\S+://\S+|\S+/\S+/\S+|\[[^\[\]]{0,30}\]", " ", text))) - _TELLING
+
+
+def alike(things: Sequence[T], terms_of: Callable[[T], frozenset[str]], least: float, shared: int = 2) -> list[list[T]]:
+    """Each thing joins the group whose first member it is most like, so that groups cannot drift by chaining."""
+    groups: list[tuple[frozenset[str], list[T]]] = []
+    having: dict[str, list[int]] = defaultdict(list)
+    for thing in things:
+        terms = terms_of(thing)
+        overlaps = Counter(place for term in terms for place in having[term])
+        scores = ((dice(terms, groups[place][0]), -place) for place, size in overlaps.items() if size >= shared)
+        score, place = max(scores, default=(0.0, 0))
+        if score >= least:
+            groups[-place][1].append(thing)
+            continue
+        for term in terms:
+            having[term].append(len(groups))
+        groups.append((terms, [thing]))
+    return [members for _, members in groups]
+
+
+def most_typical(sentences: Sequence[str]) -> str:
+    """The one that has most in common with the others and least of its own."""
+    terms = {sentence: frozenset(core_terms(sentence)) for sentence in sentences}
+    return max(terms, key=lambda one: (sum(dice(terms[one], terms[other]) for other in sentences[:50]), -len(one)))

@@ -1,0 +1,150 @@
+"""The lessons and grooves that code alone can see in fragments that have no line."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from forebear.crystallize.identity import name_of
+from forebear.crystallize.lessons import asks
+from forebear.crystallize.lessons.asks import Ask
+from forebear.crystallize.lessons.grouping import Group, alike, most_typical, substance, witnesses
+from forebear.formats import lasting, markdown
+from forebear.model.fact import entity_slug
+from forebear.model.fragment import Fragment
+from forebear.model.wording import listing, shorten
+
+_RULE_CHARACTERS = 200
+_CORRECTING = re.compile(r"correct|standing|prefer|feedback|redirect|mistake|lesson|reject")
+_PROCEEDING = re.compile(r"proced|groove|routine|workflow|converg|recipe|repeat|habit")
+_REPORTED = re.compile(
+    r"(?i)\b(?:user|owner|person|they|he|she) (?:\w+ly )?"
+    r"(?:(?:said|asked|told|instructed|corrected|reminded|wants?|insisted)"
+    r"(?: (?:it|me|us|the agent|the assistant))?(?P<link> to| that| for|:|,)|(?P<liking>prefers?)) (?P<words>[^;]+)"
+)
+
+
+def find(fragments: Sequence[Fragment], bar: int) -> Iterator[Group]:
+    """The better worded come first, since of two groups with the same fragments the first is kept."""
+    said = [each for each in fragments if each.evidence and (each.signal == "request" or _is_correction(each))]
+    yield from _stated(said)
+    yield from _asked(said, bar)
+    yield from _corrected(said)
+    yield from _named(fragments)
+    yield from _grooves([each for each in fragments if _PROCEEDING.search(each.signal) and each.evidence], bar)
+
+
+def wording(fragments: Sequence[Fragment]) -> str:
+    """The most typical of the sentences that sound most like a rule."""
+    texts = [text for each in fragments for text in each.evidence]
+    for sentences in (
+        [asks.as_rule(each) for text in texts for each in lasting.statements(text)],
+        [ask.rule for text in texts for ask in asks.find(text) if ask.form != "making"],
+        [rule for text in texts if (rule := _reported(text))],
+        [asks.as_rule(each) for text in texts for _, each in markdown.sentences(text) if substance(each)],
+    ):
+        if sentences:
+            return shorten(most_typical(sentences), _RULE_CHARACTERS)
+    return ""
+
+
+def _is_correction(fragment: Fragment) -> bool:
+    return bool(_CORRECTING.search(fragment.signal))
+
+
+def _reported(text: str) -> str:
+    """Other tools write of the person, and do not quote."""
+    if not (found := _REPORTED.search(text)):
+        return ""
+    verb = "prefer " if found["liking"] else "use " if found["link"] == " for" else ""
+    return asks.as_rule(verb + found["words"].strip('"“” .'))
+
+
+def _stated(said: Sequence[Fragment]) -> Iterator[Group]:
+    standing = (each for each in said if each.signal == "standing" or not each.is_own)
+    statements = [
+        (rule, each)
+        for each in standing
+        for text in each.evidence
+        for rule in map(asks.as_rule, lasting.statements(text if each.is_own else _reported(text) or text))
+    ]
+    statements += (
+        (wording([each]), each)
+        for each in said
+        if each.signal == "standing" and not each.is_own and all(each is not other for _, other in statements)
+    )
+    for group in alike(statements, lambda pair: substance(pair[0]), 0.6, shared=1):
+        rule = shorten(most_typical([rule for rule, _ in group]), _RULE_CHARACTERS)
+        yield Group(rule, tuple(dict.fromkeys(each for _, each in group)), is_explicit=True)
+
+
+def _asked(said: Sequence[Fragment], bar: int) -> Iterator[Group]:
+    askers: dict[tuple[str, str, tuple[str, ...]], dict[Fragment, Ask]] = defaultdict(dict)
+    for fragment in said:
+        for ask in (ask for text in fragment.evidence for ask in asks.find(text)):
+            askers[ask.form, ask.topic, ask.terms].setdefault(fragment, ask)
+    habits: dict[str, list[dict[Fragment, Ask]]] = defaultdict(list)
+    for (form, topic, terms), found in askers.items():
+        # An ordinary request says less than a correction, so it takes one more of them.
+        is_enough = witnesses(found) > bar or witnesses(filter(_is_correction, found)) >= bar
+        if form == "making" and terms and is_enough and 2 * witnesses(found) > witnesses(askers[form, topic, ()]):
+            habits[topic].append(found)
+        elif form == "forbidding" and len(terms) > 1:
+            echoes = [
+                each for each in said if _is_correction(each) and set(terms) <= substance(" ".join(each.evidence))
+            ]
+            fragments = tuple(dict.fromkeys([*found, *echoes]))
+            if is_enough or witnesses(filter(_is_correction, fragments)) >= bar:
+                yield Group(most_typical([ask.rule for ask in found.values()]), fragments)
+        elif form in ("ordering", "preferring") and is_enough:
+            yield Group(_with_trigger(most_typical([ask.rule for ask in found.values()]), list(found)), tuple(found))
+    for topic, qualifiers in habits.items():
+        parts = ", and ".join(most_typical([ask.rule for ask in found.values()]) for found in qualifiers)
+        fragments = tuple(dict.fromkeys(each for found in qualifiers for each in found))
+        yield Group(f"When you create {asks.with_article(topic)}, {parts}.", fragments)
+
+
+def _with_trigger(rule: str, fragments: Sequence[Fragment]) -> str:
+    """In "rebase first", what comes second is the call that was refused."""
+    refused = Counter(call for each in fragments for call in re.findall(r"refusing `([a-z]+ [a-z]+)\b", each.note))
+    [(call, times)] = refused.most_common(1) or [("", 0)]
+    if not rule.endswith(" first.") or 2 * times < len(fragments):
+        return rule
+    return f"Before `{call}`, {rule[0].lower()}{rule[1:].removesuffix(' first.')}."
+
+
+def _corrected(said: Sequence[Fragment]) -> Iterator[Group]:
+    """Arcs that recur: the agent went wrong, and was put right in much the same words."""
+    lasting_ones = [each for each in said if _is_correction(each) and not asks.ONE_OFF.search(" ".join(each.evidence))]
+    for is_own, least in ((True, 0.55), (False, 0.4)):  # another tool has already chosen what is worth a fragment
+        fragments = [each for each in lasting_ones if each.is_own == is_own]
+        for group in alike(fragments, lambda each: substance(" ".join(each.evidence)), least):
+            if len(group) > 1:
+                yield Group(wording(group), tuple(group))
+
+
+def _named(fragments: Sequence[Fragment]) -> Iterator[Group]:
+    """Another tool may have named the node that its fragments are waiting for."""
+    named = defaultdict(list)
+    for fragment in fragments:
+        if not fragment.is_own and fragment.node_slug.startswith(("lesson-", "groove-")) and not fragment.line_ref:
+            named[fragment.node_slug].append(fragment)
+    for slug, group in named.items():
+        kind, _, name = slug.partition("-")
+        yield Group(wording(group), tuple(group), "groove" if kind == "groove" else "lesson", name=entity_slug(name))
+
+
+def _grooves(procedures: Sequence[Fragment], bar: int) -> Iterator[Group]:
+    """A task has converged when its latest runs took the same steps."""
+    own = [each for each in procedures if each.is_own]
+    for runs in alike(own, lambda each: substance(each.evidence[0]), 0.5, shared=1):
+        steps = runs[-1].evidence[1:]
+        if all(each.evidence[1:] == steps for each in runs[-max(2, bar) :]):
+            same = tuple(each for each in runs if each.evidence[1:] == steps)
+            task = asks.as_rule(most_typical([each.evidence[0] for each in same])).rstrip(".")
+            rule = f"When asked to “{task[:1].lower()}{task[1:]}”, run {listing(steps, most=len(steps), last='then')}."
+            yield Group(rule, same, "groove", name=name_of(task), steps=steps)
+    for runs in alike(
+        [each for each in procedures if not each.is_own], lambda each: substance(" ".join(each.evidence)), 0.5
+    ):
+        latest = runs[-1].evidence
+        yield Group(shorten(" ".join(latest), _RULE_CHARACTERS), tuple(runs), "groove", steps=latest)

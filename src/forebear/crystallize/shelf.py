@@ -1,0 +1,89 @@
+"""What lies under the `memory/` root: fragments, effectiveness files, dossiers, nodes and messages."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+from forebear.formats import effectiveness, fragment, node, records, secrets, text
+from forebear.formats.effectiveness import Effectiveness
+from forebear.model import limits, refs
+from forebear.model.errors import NotText, Unreadable
+from forebear.model.fragment import Fragment
+from forebear.model.lesson import Node
+from forebear.model.progress import Progress
+from forebear.store.base import Store
+
+T = TypeVar("T")
+
+
+class Shelf:
+    """One look at it. A file that cannot be read is named in a notice, and the rest are used."""
+
+    def __init__(self, store: Store, root: str, inbox: str, progress: Progress) -> None:
+        self._store, self._progress = store, progress
+        self.root = root
+        self.inbox = inbox
+        self.sent_ref = f"{store.private}/sent.json"
+        self.unreadable: list[str] = []
+
+    @cached_property
+    def fragments(self) -> dict[str, Fragment]:
+        return self._read("fragments", fragment.parse)
+
+    @cached_property
+    def effectiveness(self) -> dict[str, Effectiveness]:
+        return self._read("effectiveness", lambda content, ref: effectiveness.parse(content, refs.stem(ref)))
+
+    @cached_property
+    def dossiers(self) -> dict[str, str]:
+        """By slug."""
+        found = self._read("entities", lambda content, _: content)
+        return {
+            refs.stem(ref): content for ref, content in found.items() if refs.parent(ref) == f"{self.root}/entities"
+        }
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        return self._read("topics", lambda content, ref: node.parse(secrets.mask(content), ref))
+
+    @cached_property
+    def messages(self) -> dict[str, Node]:
+        return self._parsed(self._pending(), lambda content, ref: node.parse_message(content, refs.name(ref)))
+
+    @cached_property
+    def sent(self) -> list[Node]:
+        """Deleting a message acknowledges it, so what was sent is written down."""
+        data = self._store.read(self.sent_ref)
+        return records.load(data, list[Node], self.sent_ref) if data else []
+
+    def node_ref(self, of: Node) -> str:
+        filed = (ref for ref, each in self.nodes.items() if each.slug == of.slug)
+        return next(filed, f"{self.root}/topics/{of.slug}.md")
+
+    def files(self) -> list[str]:
+        folders = ("fragments", "effectiveness", "topics")
+        return [*(ref for name in folders for ref in self._pages(f"{self.root}/{name}")), *self._pending()]
+
+    def _pending(self) -> Iterator[str]:
+        return (f"{self.inbox}/{name}" for name in self._store.names(self.inbox) if name.endswith(node.PENDING))
+
+    def _read(self, folder: str, parse: Callable[[str, str], T | None]) -> dict[str, T]:
+        return self._parsed(self._pages(f"{self.root}/{folder}"), parse)
+
+    def _parsed(self, files: Iterator[str], parse: Callable[[str, str], T | None]) -> dict[str, T]:
+        found = {}
+        for ref in files:
+            try:
+                if (data := self._store.read(ref)) is not None and (value := parse(text.decode(data), ref)) is not None:
+                    found[ref] = value
+            except (Unreadable, NotText) as error:
+                self.unreadable.append(ref)
+                self._progress.notice(f"{ref} is left out: {getattr(error, 'cause', error)}.")
+        return found
+
+    def _pages(self, folder: str, depth: int = 0) -> Iterator[str]:
+        for name in self._store.names(folder):
+            if name.lower().endswith(".md") and name[0] != ".":
+                yield from [f"{folder}/{name}"] * (name.lower() != "readme.md")
+            elif name[0] != "." and depth < limits.FOLDER_DEPTH:
+                yield from self._pages(f"{folder}/{name}", depth + 1)

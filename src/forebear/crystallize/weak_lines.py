@@ -1,0 +1,70 @@
+"""Proposals for the lines that do not work."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from forebear.crystallize import identity, rules
+from forebear.crystallize.crystallizer import gist
+from forebear.crystallize.effect import Effect
+from forebear.crystallize.lessons import recurring
+from forebear.formats import instructions, markdown
+from forebear.model import refs
+from forebear.model.finding import Finding, Quote, Remedy
+from forebear.model.fragment import WEAKENING
+from forebear.model.wording import count, shorten
+
+_QUOTES = 5
+
+
+def find(effects: Sequence[Effect]) -> Iterator[Finding]:
+    present = [effect for effect in effects if not effect.line.is_gone]
+    stated = {identity.wording(effect.line.rule.text) for effect in present}
+    for effect in present:
+        if effect.trajectory != WEAKENING:
+            continue
+        line, (action, why), sessions = effect.line, effect.advice, effect.sessions
+        broken = sum(not followed for followed in sessions.values())
+        words = shorten(identity.wording(line.rule.text), 100)
+        yield Finding(
+            "rule",
+            (line.ref,),
+            f"“{words}” was broken in {broken:,} of {count(len(sessions), 'session')}. {action.capitalize()} it: {why}",
+            (line.slug,),
+            tuple(
+                Quote(each.source, shorten(gist(each), 200)) for each in effect.having(WEAKENING)[: -_QUOTES - 1 : -1]
+            ),
+            strength=broken / len(sessions) * min(broken, 10),
+            support=broken,
+            remedy=None if refs.is_outside(line.rule.file) else _remedy(effect, stated),
+        )
+
+
+def _remedy(effect: Effect, stated: set[str]) -> Remedy | None:
+    """None once the line has been rewritten as well as code can."""
+    rule, (action, _) = effect.line.rule, effect.advice
+    old = Quote(rule.file, rule.text)
+    if action == "RETIRE" and len(list(markdown.sentences(identity.wording(rule.text)))) == 1:
+        return Remedy("reword", f"Retire {effect.line.ref}", (rule.file,), target=effect.line.ref, document=old)
+    words = _rewritten(effect)
+    if identity.wording(words) in stated:
+        return None
+    if rule.form in ("code", "row"):  # a sentence cannot stand there, so it gets a line of its own
+        return Remedy("learn", f"State {effect.line.ref} as a rule", (rule.file,), target=rule.file, line=f"- {words}")
+    bullet = markdown.BULLET.match(rule.text)
+    kept = "".join(
+        f" {found[0]}" for found in re.finditer(rf"\(\[why\]\([^()]*\)\)|{instructions.MARKER.pattern}", rule.text)
+    )
+    new = f"{bullet[0] if bullet else ''}{words}{kept}"
+    return Remedy("reword", f"Rewrite {effect.line.ref}", (rule.file,), target=effect.line.ref, line=new, document=old)
+
+
+def _rewritten(effect: Effect) -> str:
+    """Whatever else the line says is kept, since code cannot tell which of it matters."""
+    rule = effect.line.rule
+    words = identity.wording(rule.text)
+    if effect.is_contradicted and (asked := recurring.wording([each for each in effect.fragments if each.root_cause])):
+        return markdown.inert(asked)
+    if crisp := rules.rewrite(rule):
+        reasons = [] if rule.form in ("code", "row") else [s for _, s in markdown.sentences(words) if not rules.read(s)]
+        return " ".join([crisp, *(each for each in reasons if each != words)])
+    return words if words.startswith("IMPORTANT") else f"IMPORTANT: {words}"

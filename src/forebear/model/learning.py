@@ -1,0 +1,76 @@
+"""What the commands that learn from evidence return."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from forebear.model.finding import Finding
+
+Gradient = Literal["UPDATED", "NO-OP", "NO_NEW_GRADIENT"]
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """One place where a rule was followed or broken."""
+
+    session: str
+    followed: bool
+    ref: str
+    at: datetime | None
+    quote: str
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    followed: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """One line of an instruction file, and how it has fared."""
+
+    id: str
+    ref: str
+    text: str
+    trajectory: str
+    followed: tuple[str, ...]
+    broken: tuple[str, ...]
+    measure: Literal["check", "evidence", "unmeasured"]
+    reading: str | None
+    read_by: str | None
+    since: datetime | None
+    before: Tally
+    trend: str | None
+    tokens: int
+    advice: str
+    quotes: tuple[Moment, ...]
+    proposal: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RulesReport:
+    rules: tuple[Measured, ...]
+    sessions: int
+    lessons: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    text: str
+    reading: str | None
+    followed: tuple[str, ...]
+    broken: tuple[str, ...]
+    quotes: tuple[Moment, ...]
+    sessions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Crystallized:
+    status: Gradient
+    written: tuple[str, ...]
+    deleted: tuple[str, ...]
+    lines: tuple[str, ...]
+    messages: tuple[str, ...]
+    unresolved: tuple[str, ...]

@@ -1,0 +1,28 @@
+"""The committed versions of a few files."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from forebear.formats import secrets, text
+from forebear.model import limits
+from forebear.model.errors import NotText
+from forebear.store import git
+
+
+def of(checkout: Path, files: Collection[str]) -> Iterator[tuple[datetime, dict[str, str]]]:
+    """Each commit that changed one of them, oldest first, with their new texts. A deleted file is empty."""
+    options = ["--first-parent", "--raw", "-z", "--no-abbrev", "--no-renames", "--root", "--format=%x01%at"]
+    paths = [f":(literal){file}" for file in files]
+    log = git.run(checkout, "log", f"--max-count={limits.BOARD_COMMITS}", *options, "--", *paths) or ""
+    for commit in reversed(log.split("\x01")[1:]):
+        seconds, *fields = commit.split("\0")
+        blobs = {path: raw.split()[-2] for raw, path in zip(fields[0::2], fields[1::2], strict=False)}
+        yield datetime.fromtimestamp(int(seconds), UTC), {path: _text(checkout, blob) for path, blob in blobs.items()}
+
+
+def _text(checkout: Path, blob: str) -> str:
+    with suppress(NotText):
+        return secrets.mask(text.decode(git.output(checkout, "cat-file", "blob", blob) or b""))
+    return ""

@@ -1,0 +1,109 @@
+"""How each rule has fared, and a person's correction of a reading."""
+
+import re
+from collections import defaultdict
+
+from forebear.crystallize import rules
+from forebear.crystallize.effect import Effect
+from forebear.crystallize.observing import Earlier
+from forebear.formats import records, secrets
+from forebear.govern.queue import Queue
+from forebear.model import tokens
+from forebear.model.errors import NotFound, Refused
+from forebear.model.fragment import STRENGTHENING, WEAKENING, Fragment
+from forebear.model.learning import Measured, Moment, RulesReport, Tally
+from forebear.model.line import Line, Reading
+from forebear.model.rule import Check, Rule
+from forebear.model.wording import shorten
+from forebear.store.draft import TextDraft
+from forebear.workspace import learning
+from forebear.workspace.context import Context
+from forebear.workspace.study import Study
+
+_UNMEASURED = ("none", "unmeasured")
+
+
+def report(context: Context, name: str | None) -> RulesReport:
+    study = learning.look(context)
+    findings = Queue(context.store).sift(study.findings(), study.settings.silenced, context.now()).open
+    proposals = {finding.subjects[0]: finding.proposal for finding in findings if finding.kind == "rule"}
+    earlier = defaultdict(list)
+    for verdict in (each for copy in study.observations.copies.values() for each in copy.earlier):
+        earlier[verdict.slug].append(verdict)
+    effects = {effect.line.slug: effect for effect in study.effects if not effect.line.is_gone}
+    wanted = [_named(name, [effect.line for effect in effects.values()]).slug] if name else effects
+    measured = (_measured(effects[slug], study, earlier[slug], proposals.get(slug)) for slug in wanted)
+    lessons = sorted((finding for finding in findings if finding.kind == "lesson"), key=lambda finding: finding.rank)
+    return RulesReport(
+        tuple(measured), sum(copy.sessions for copy in study.observations.copies.values()), tuple(lessons)
+    )
+
+
+def correct(context: Context, name: str, words: str, by: str) -> None:
+    """Record how a line is to be checked. "none" leaves it unmeasured, and "auto" gives it back to code."""
+    study = learning.look(context)
+    line = _named(name, [line for line in study.lines.as_compiled if not line.is_gone])
+    choice = words.strip().lower()
+    checks = () if choice in (*_UNMEASURED, "auto") else checks_of(secrets.redact(words)[0])
+    readings = {key: each for key, each in study.lines.readings.items() if key != line.generation}
+    readings |= {} if choice == "auto" else {line.generation: Reading(checks, by, line.rule.checks)}
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        draft.write(f"{context.store.private}/readings.json", records.dump(readings, indent=1).decode())
+        return f"Correct the reading of {line.ref}", None
+
+    study.lines.write_down(study.lines.ledger.resolved, {line.slug, *(each.slug for each in study.lines.ledger.lines)})
+    context.change(plan, by)
+
+
+def _named(name: str, lines: list[Line]) -> Line:
+    """By its id, its ref, or its number where only one file has a line there."""
+    place = re.fullmatch(r"(?:(.*):)?L?(\d{1,9})", name.strip().removeprefix("./"), re.IGNORECASE)
+
+    def is_there(rule: Rule) -> bool:
+        return bool(place and rule.line <= int(place[2]) <= rule.last_line and place[1] in (None, rule.file))
+
+    found = [line for line in lines if line.slug == name or is_there(line.rule)]
+    if len(found) > 1:
+        raise Refused(f"Several files have such a line. Name one, as in {found[0].ref}.")
+    if not found:
+        raise NotFound(f"There is no rule at {name}. `forebear rules --all` lists them.")
+    return found[0]
+
+
+def checks_of(words: str) -> tuple[Check, ...]:
+    if not (checks := rules.read(words)):
+        raise Refused(
+            f"“{shorten(words, 80)}” is not in a form that can be checked. These are: {' '.join(rules.FORMS)}"
+        )
+    return checks
+
+
+def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposal: str | None) -> Measured:
+    line, judged = effect.line, effect.sessions
+    reading = study.lines.read_by.get(line.slug)
+    return Measured(
+        id=line.slug,
+        ref=line.ref,
+        text=line.rule.text,
+        trajectory=effect.trajectory,
+        followed=tuple(key for key, followed in judged.items() if followed),
+        broken=tuple(key for key, followed in judged.items() if not followed),
+        measure="check" if line.rule.checks else "evidence" if judged else "unmeasured",
+        reading=rules.reading(line.rule.checks) if line.rule.checks else None,
+        read_by=reading.by if reading else None,
+        since=line.since,
+        before=Tally(
+            *(tuple(each.session_key for each in earlier if each.followed == wanted) for wanted in (True, False))
+        ),
+        trend=effect.trend,
+        tokens=tokens.estimate(line.rule.text),
+        advice=": ".join(effect.advice),
+        quotes=tuple(_moment(each) for each in effect.fragments if each.trajectory in (STRENGTHENING, WEAKENING)),
+        proposal=proposal,
+    )
+
+
+def _moment(fragment: Fragment) -> Moment:
+    key, followed = fragment.session_key or fragment.witness, fragment.trajectory == STRENGTHENING
+    return Moment(key, followed, fragment.source, fragment.at, " ".join(fragment.evidence), fragment.note)
