@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from forebear.capture import reading, turns
+from forebear.capture import turns
 from forebear.capture.policy import Policy
 from forebear.capture.reading import Elsewhere, Part, Reading
 from forebear.capture.sifting import Sieve, Sifted
@@ -26,7 +26,8 @@ from forebear.store.evidence import Evidence
 from forebear.store.ledger import Bookmark, Ledger, Source
 from forebear.store.sources import SourceFile
 
-_BATCH_BYTES = 6 * limits.MIB
+_BATCH_BYTES = 3 * limits.MIB
+_UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ class Ingest:
     def __init__(self, around: Surroundings, ledger: Ledger, policy: Policy, scope: str) -> None:
         self._around, self._ledger, self._policy, self._scope = around, ledger, policy, scope
         self._evidence, self._batch = Evidence(around.store), Batch(around.store)
-        self._is_ours = cache(partial(discovery.is_in, around.project))
+        self._ran_here = cache(partial(discovery.is_in, around.project))
         self._turns: list[Turn] = []
         self._touched: dict[str, Source] = {}
         self._sessions: set[ledgers.Owner] = set()
@@ -75,7 +76,7 @@ class Ingest:
             try:
                 self._read(candidate, file, source)
             except Elsewhere as elsewhere:
-                source.elsewhere, source.bookmark = str(elsewhere) or "unknown", Bookmark(file.stamp)
+                source.elsewhere, source.bookmark = str(elsewhere) or _UNKNOWN, Bookmark(file.stamp)
                 self._touched[source.name] = source
             except (OSError, NotText) as error:
                 self._fail(source.file, error)
@@ -88,7 +89,7 @@ class Ingest:
         name = refs.short_digest(ref, self._scope, length=16)
         source = self._ledger.sources.get(name) or Source(name, ref)
         if source.elsewhere:
-            if not (candidate.is_given or source.elsewhere == "unknown" or self._is_ours(source.elsewhere)):
+            if not (candidate.is_given or source.elsewhere == _UNKNOWN or self._ran_here(source.elsewhere)):
                 return None
         elif self._policy.exclusions.covers_path(ref):
             self._count(files=1)
@@ -99,10 +100,10 @@ class Ingest:
             self._fail(ref, error)
             return None
         is_lifted = source.withheld_by not in ("", self._policy.digest)
-        is_claimed = source.elsewhere and (candidate.is_given or source.elsewhere != "unknown")
+        is_claimed = source.elsewhere and (candidate.is_given or source.elsewhere != _UNKNOWN)
         if is_lifted or is_claimed or file.stamp != source.bookmark.stamp:
             return candidate, file, source
-        self._count(files=not source.elsewhere)
+        self._count(files=_is_ours(source))
         return None
 
     def _read(self, candidate: Candidate, file: SourceFile, source: Source) -> None:
@@ -114,10 +115,10 @@ class Ingest:
                 s for copy in {h.copy for h in source.sessions.values()} for s in self._evidence.stretches(copy)
             )
             sieve.blank = {entry.id for each in stretches for entry in each.entries if entry.tool and not entry.text}
-        for part in Reading(candidate, file, last, self._around.project, self._is_ours).parts():
+        for part in Reading(candidate, file, last, self._around.project, self._ran_here).parts():
             self._keep(part, sieve)
             broken += part.broken
-        self._count(files=1, skipped_lines=len(broken))
+        self._count(files=_is_ours(source), skipped_lines=len(broken))
         if broken:
             lines = f"{count(len(broken), 'broken or unfinished line')}: {listing(map(str, broken))}"
             self._around.progress.notice(f"{source.file}: skipped {lines}.")
@@ -125,11 +126,11 @@ class Ingest:
     def _keep(self, part: Part, sieve: Sieve) -> None:
         source = sieve.source
         for draft in part.drafts:
-            if sifted := sieve.sift(draft, is_last=bool(part.bookmark.stamp) or "rows" in part.bookmark.state):
+            if sifted := sieve.sift(draft, part.is_whole):
                 self._add(sifted)
         # If a mere copy grows into a fork, the calls that it shares will be needed after all.
-        source.bookmark = reading.rewound(part.bookmark, sieve.waiting) if sieve.waiting else part.bookmark
-        source.elsewhere, self._touched[source.name] = "", source
+        source.bookmark = part.bookmark.rewound(sieve.waiting) if sieve.waiting else part.bookmark
+        source.elsewhere, self._touched[source.name] = _UNKNOWN * part.has_others, source
         if self._batch.size > _BATCH_BYTES:
             self._write()
 
@@ -162,6 +163,10 @@ class Ingest:
 
     def _fail(self, ref: str, error: OSError | NotText) -> None:
         self.faults.append(Unreadable(ref, cause(error) if isinstance(error, OSError) else str(error)))
+
+
+def _is_ours(source: Source) -> bool:
+    return bool(source.sessions) or not source.elsewhere
 
 
 def _is_offshoot(file: SourceFile, source: Source) -> bool:

@@ -1,7 +1,6 @@
 """Reading what is new in one source file, a part at a time."""
 
 import codecs
-import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,7 @@ from forebear.formats.transcripts import daily_note, gemini, mail
 from forebear.formats.transcripts.openclaw import OpenClaw
 from forebear.formats.transcripts.project import Project
 from forebear.formats.transcripts.reader import MISSHAPEN, Draft, Json, Reader
-from forebear.model import limits, refs
+from forebear.model import limits
 from forebear.model.errors import NotText
 from forebear.store import sources
 from forebear.store.discovery.transcripts import Candidate
@@ -26,7 +25,6 @@ _NO_FORMAT = (
     "it is no transcript, mail or daily note, "
     'and no line is a turn of plain chat, such as {"speaker": "Ana", "text": "Hello"}'
 )
-_decode = json.JSONDecoder().decode
 
 
 class Elsewhere(Exception):
@@ -39,18 +37,10 @@ class Part:
     bookmark: Bookmark
     broken: list[int]
     """The numbers of the lines that were skipped, and have not been reported before."""
-
-
-def session_key(name: str) -> str:
-    """The file's stem. Compressing or archiving a transcript does not make it another session."""
-    return refs.stem(re.sub(r"(?i)(?<=\.jsonl)\.(?:zst|reset\..*|deleted\..*)$", "", name))
-
-
-def rewound(bookmark: Bookmark, keys: Iterable[str]) -> Bookmark:
-    """A bookmark from which these sessions are read from their start."""
-    rows = bookmark.state.get("rows", {})
-    state = {"rows": {key: rows[key] for key in rows.keys() - set(keys)}} if rows else {}
-    return Bookmark(bookmark.stamp, bookmark.size, state=state, broken=bookmark.broken)
+    is_whole: bool = True
+    """Whether its sessions were read to their ends."""
+    has_others: bool = False
+    """Whether the file also holds sessions of other projects."""
 
 
 class Reading:
@@ -59,7 +49,7 @@ class Reading:
     ) -> None:
         self._candidate, self._file, self._last = candidate, file, last
         self._project, self._is_ours = project, is_ours
-        self._key = session_key(file.path.name)
+        self._key = transcripts.session_key(file.path.name)
         self._reported, self._earlier = list(last.broken), set(last.broken)
         self._broken: list[int] = []
 
@@ -98,7 +88,7 @@ class Reading:
         for line in lines:
             is_ended = line.endswith(b"\n")
             try:
-                record = _record(line)
+                record = transcripts.record_of(line)
                 if reader := reader or self._recognise(record, line, ends + 1):
                     reader.feed(record, ends + 1)
             except (*MISSHAPEN, NotText):
@@ -128,7 +118,7 @@ class Reading:
         return self._part([])
 
     def _require_ours(self, cwd: str) -> bool:
-        if not self._is_ours(cwd):
+        if not (self._candidate.is_given or self._is_ours(cwd)):
             raise Elsewhere(cwd)
         return True
 
@@ -152,8 +142,7 @@ class Reading:
                 reader.feed(record, line)
         except MISSHAPEN:
             raise NotText("it is a Gemini chat that is damaged, or only half written") from None
-        if not self._candidate.is_given:
-            self._require_ours(reader.state.get("launched_in", ""))
+        self._require_ours(reader.state.get("launched_in", ""))
         return reader.take()
 
     def _mbox(self, lines: Iterable[bytes], start: Bookmark, can_resume: bool) -> Iterator[Part]:
@@ -175,23 +164,34 @@ class Reading:
 
     def _database(self) -> Iterator[Part]:
         """Each session's place is its last row, how many rows it has, and its reader's state."""
-        places = dict(self._last.state.get("rows", {}))
+        places, has_others = dict(self._last.state.get("rows", {})), False
         with self._file.database() as database:
             for key, last_row in database.sessions():
                 after, line, state = place if (place := places.get(key)) and place[0] <= last_row else (-1, 0, {})
                 if after == last_row:
                     continue
                 reader = self._reader(OpenClaw, key, state)
-                for number, row in database.rows(key, after):
-                    after, line = number, line + 1
-                    try:
-                        reader.feed(_record(row), line)
-                    except (*MISSHAPEN, NotText):
-                        self._skip(row, line)
-                if self._candidate.is_given or self._is_ours(reader.state.get("launched_in", "")):
-                    places[key] = [after, line, reader.state]
-                    yield self._part(reader.take(), Bookmark(state={"rows": dict(places)}), False)
-        yield self._part([], Bookmark(state={"rows": places}))
+                try:
+                    places[key] = [
+                        last_row,
+                        self._rows(reader, database.rows(key, after, last_row), line),
+                        reader.state,
+                    ]
+                except Elsewhere:
+                    has_others = True
+                    continue
+                yield replace(self._part(reader.take(), Bookmark(state={"rows": dict(places)}), False), is_whole=True)
+        yield replace(self._part([], Bookmark(state={"rows": places})), has_others=has_others)
+
+    def _rows(self, reader: Reader, rows: Iterable[bytes], line: int) -> int:
+        for row in rows:
+            line += 1
+            try:
+                reader.feed(transcripts.record_of(row), line)
+            except (*MISSHAPEN, NotText):
+                self._skip(row, line)
+            self._require_ours(reader.state.get("launched_in", ""))
+        return line
 
     def _skip(self, line: bytes, number: int, is_old: bool = True) -> None:
         checksum = zlib.crc32(line.strip())
@@ -205,14 +205,4 @@ class Reading:
     def _part(self, drafts: list[Draft], place: Bookmark | None = None, is_last: bool = True) -> Part:
         stamp, broken, self._broken = self._file.stamp * is_last, self._broken, []
         bookmark = replace(place or Bookmark(), stamp=stamp, size=self._file.size, broken=tuple({*self._reported}))
-        return Part(drafts, bookmark, broken)
-
-
-def _record(line: bytes) -> Json:
-    try:
-        record = _decode(line.decode())
-    except UnicodeDecodeError:
-        record = _decode(text.decode(line))
-    if not isinstance(record, dict):
-        raise TypeError("not an object")
-    return record
+        return Part(drafts, bookmark, broken, is_last)

@@ -42,12 +42,12 @@ class Sieve:
     waiting: dict[str, Stretch] = field(default_factory=dict)
     """By session, what it shares with another. It is kept only once the session shows something of its own."""
 
-    def sift(self, draft: Draft, is_last: bool) -> Sifted | None:
+    def sift(self, draft: Draft, is_whole: bool) -> Sifted | None:
         source, policy, key = self.source, self.policy, _storable(draft.key)
         times = (datetime.fromisoformat(at).timestamp() for at in {entry.at for entry in draft.entries} if at)
         latest = max(times, default=policy.now if draft.entries else 0.0)
         held = source.sessions.get(key)
-        is_expired = is_last and held is None and latest < policy.oldest_kept
+        is_expired = is_whole and held is None and latest < policy.oldest_kept
         if is_expired or policy.excludes(source.file, key, draft.folder, draft.launched_in):
             source.withheld_by = policy.digest
             return None

@@ -8,6 +8,7 @@ from typing import Any
 from forebear.formats.records import FORMAT, to_plain
 from forebear.model.errors import Unreadable
 
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _HEADER = json.dumps({"format": FORMAT}) + "\n"
 
 
@@ -31,7 +32,7 @@ def is_name(speaker: str) -> bool:
 
 
 def copy_lines(turns: list[Turn], is_new_file: bool) -> bytes:
-    lines = (json.dumps(to_plain(turn), ensure_ascii=False) + "\n" for turn in turns)
+    lines = (_encode(to_plain(turn)) + "\n" for turn in turns)
     return (_HEADER * is_new_file + "".join(lines)).encode(errors="backslashreplace")
 
 

@@ -29,6 +29,11 @@ class Bookmark:
     broken: tuple[int, ...] = ()
     """A checksum of each line that has been reported."""
 
+    def rewound(self, keys: Collection[str]) -> "Bookmark":
+        """One from which these sessions are read from their start. In a database, the others keep their places."""
+        rows = {key: place for key, place in self.state.get("rows", {}).items() if key not in keys}
+        return Bookmark(self.stamp, self.size, state={"rows": rows}, broken=self.broken)
+
 
 @dataclass(slots=True)
 class Held:
@@ -50,7 +55,7 @@ class Source:
     withheld_by: str = ""
     """A digest of the settings that kept some of it out. Under other settings it is read again."""
     elsewhere: str = ""
-    """The folder of a session that was found to be another project's."""
+    """The folder of a session that was found to be another project's, or "unknown"."""
 
 
 class Ledger:

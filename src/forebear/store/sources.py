@@ -99,13 +99,13 @@ class Database:
         query = "SELECT session_id, max(seq) FROM transcript_events GROUP BY session_id ORDER BY count(*) DESC, 1"
         return [(str(key), last) for key, last in self._db.execute(query)]
 
-    def rows(self, session: str, after: int) -> Iterator[tuple[int, bytes]]:
-        query = "SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq"
-        cursor = self._db.execute(query, (session, after))
+    def rows(self, session: str, after: int, last: int) -> Iterator[bytes]:
+        query = "SELECT * FROM transcript_events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq"
+        cursor = self._db.execute(query, (session, after, last))
         for values in cursor:
             row = dict(zip((column[0] for column in cursor.description), values, strict=True))
             plain = row.get("event_json") or _unpacked(row.get("event_zstd") or b"")
-            yield row["seq"], plain if isinstance(plain, bytes) else str(plain).encode()
+            yield plain if isinstance(plain, bytes) else str(plain).encode()
 
 
 def is_database(head: bytes) -> bool:

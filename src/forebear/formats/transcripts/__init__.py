@@ -1,17 +1,37 @@
 """Transcripts, one module a format. A format is told by its content, since files get renamed."""
 
+import json
 import re
 
+from forebear.formats import text
 from forebear.formats.transcripts.claude_code import ClaudeCode
 from forebear.formats.transcripts.codex import Codex
 from forebear.formats.transcripts.gemini import Gemini
 from forebear.formats.transcripts.openclaw import OpenClaw
 from forebear.formats.transcripts.plain_chat import PlainChat
 from forebear.formats.transcripts.reader import Json, Reader
+from forebear.model import refs
 
 # Plain chat comes last: any record with a text passes for it.
 READERS: dict[str, type[Reader]] = {each.host: each for each in (ClaudeCode, Codex, Gemini, OpenClaw, PlainChat)}
 _OFFSHOOT = re.compile(rb'"isSidechain": ?true|"source": ?\{\s*"subagent"|"forked_from_id": ?"')
+_decode = json.JSONDecoder().raw_decode
+
+
+def session_key(name: str) -> str:
+    """The file's stem. Compressing or archiving a transcript does not make it another session."""
+    return refs.stem(re.sub(r"(?i)(?<=\.jsonl)\.(?:zst|reset\..*|deleted\..*)$", "", name))
+
+
+def record_of(line: bytes) -> Json:
+    try:
+        content = line.decode().strip()
+    except UnicodeDecodeError:
+        content = text.decode(line).strip()
+    record, end = _decode(content)
+    if end < len(content) or not isinstance(record, dict):
+        raise ValueError("not one JSON object")
+    return record
 
 
 def reader_of(record: Json) -> type[Reader] | None:

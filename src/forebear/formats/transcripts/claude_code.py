@@ -7,7 +7,7 @@ from forebear.formats.transcripts.reader import Draft, Json, Reader, numbered, t
 from forebear.model import refs
 from forebear.model.event import Channel
 
-_OWN_KEYS = {"parentUuid", "leafUuid", "messageId", "isSidechain"}
+_OWN_KEYS = {"parentUuid", "leafUuid", "isSnapshotUpdate", "isSidechain"}
 _REJECTED = re.compile(r"The user doesn['’]t want to (?:proceed|take this action)")
 _DENIED = re.compile(r"Permission (?:to use|for this)|\[Request interrupted by user")
 _FEEDBACK = "the user said:\n"
@@ -18,6 +18,7 @@ _COMMAND = re.compile(r"<command-name>/?([^<]*)<")
 _TYPED_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 # Their arguments are settings, and not words for the agent.
 _HOST_COMMANDS = {"model", "resume", "rename", "add-dir", "config", "effort", "export", "mcp", "plugin", "theme"}
+_CD = re.compile(r"(?:cd|pushd) ")
 _MOST_QUEUED = 20
 
 
@@ -60,30 +61,31 @@ class ClaudeCode(Reader):
         message = record["message"]
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
-        self.enter(record.get("cwd"), is_launch=False)
+        self.enter(record.get("cwd"), self.state.get("has_cd", False))
         for number, block in enumerate(_blocks(message)):
             if (kind := block.get("type")) == "text":
                 self.reply(numbered(id, number), line, time_of(record.get("timestamp")), word(block.get("text")))
             elif kind == "tool_use":
                 call, tool = word(block.get("id")), word(block.get("name"))
                 self.call(numbered(id, number), line, time_of(record.get("timestamp")), call, tool, block.get("input"))
-                if tool == "AskUserQuestion":
+                if tool == "Bash":
+                    self.state["has_cd"] = bool(_CD.search(self.draft.entries[-1].text))
+                elif tool == "AskUserQuestion":
                     self.state["asking"] = [*self.state.get("asking", ())[-3:], call]
 
     def _user(self, record: Json, id: str, line: int) -> None:
         blocks = _blocks(record["message"])
         results = [block for block in blocks if block.get("type") == "tool_result"]
-        self.enter(record.get("cwd"), is_launch=not results)
-        for number, result in enumerate(results):
+        self.enter(record.get("cwd"), bool(results and self.state.get("has_cd")))
+        has_words = len(results) < len(blocks)  # beside a result, they are a comment typed when allowing the call
+        for number, result in enumerate(results, has_words):
             self._result(record, result, numbered(id, number), line)
-        if len(results) == len(blocks):
+        if not has_words:
             return
         text, at = text_of(blocks).strip(), time_of(record.get("timestamp"))
         if interrupt := _INTERRUPT.match(text):
             text = text[interrupt.end() :].strip()
-            self.interrupt(f"{id}.stop" if text or results else id, line, at)
-        if results or not text:
-            return
+            self.interrupt(f"{id}.stop" if text else id, line, at)
         if _is_machine(record):
             self._withdraw(text, "waiting")
         elif text.startswith("<command-") and (command := _COMMAND.search(text)):

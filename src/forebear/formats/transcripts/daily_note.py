@@ -21,7 +21,11 @@ def day_of(name: str) -> date | None:
 
 
 def read(text: str, key: str, day: date) -> Draft:
-    front, draft, at = frontmatter.parse(own_output.without(text)), Draft(key, HOST), time_of(day.isoformat())
+    front, draft, at = (
+        frontmatter.parse(own_output.without(text, is_note=True)),
+        Draft(key, HOST),
+        time_of(day.isoformat()),
+    )
     body = _COMMAND.sub("", _BULLET_LINE.sub("", markdown.without_fences(markdown.without_block_comments(front.body))))
     for block in markdown.blocks(body, front.body_line):
         is_prose = block.kind in ("text", "item") and not block.text.startswith(("    ", "\t"))

@@ -4,37 +4,45 @@ import re
 
 from forebear.model.record import RECORD_KINDS
 
-_HINTS = ("forebear", "Forebear", "# ", " · ", "UPDATED:", "NO-OP:", "NO_NEW_GRADIENT:", "Left out: ", '"results"')
-_BLOCK_BEGINS = re.compile(
-    r"<!-- forebear \d+: generated from here|# Graduation candidates, \d{4}-|forebear_format: \d"
+_HINTS = ("forebear", "# ", " · ", "UPDATED:", "NO-OP:", "NO_NEW_", "Left out: ", '"results"', "Found ", "Checked ")
+_QUESTION = 'In each entry of "answers", "item" is the item\'s number'
+_BLANK = re.compile(r"$")
+_AFTER_A_REPORT = re.compile(r"(?![A-Z][^()]{0,60} \([\d,]+\)|[\d,]+ findings?\b|forebear )\S")
+# How each kind of output opens, and the first line that is no longer part of it.
+_STRETCHES = (
+    (r"<!-- forebear \d+: generated from here", re.compile(r"<!-- forebear: generated up to here -->")),
+    (r"# Graduation candidates, \d{4}-|forebear_format: \d", re.compile(r"(?!)")),
+    (r"Found [\d,]+ rules?, of which tool calls can show|Checked [\d,]+ memor(?:y|ies) in [\d,]+ f", _AFTER_A_REPORT),
+    (r"(?:UPDATED|NO-OP|NO_NEW_GRADIENT):|Left out: [a-z]+ \d+(?:, [a-z]+ \d+)*\.$", _BLANK),
+    (r"## (?:Identity|How to operate|Today|Pending tasks|Long-term lessons) \(.*\.md\)$", _BLANK),
+    (r"## (?:Notes of \d{4}-\d\d-\d\d, [\d,]+ days? ago|Entities \(forebear )", _BLANK),
+    (r'\{"results": \[\{"id": "[^"]*", "kind": "|\{"text": "## .*"omitted": \[', re.compile("")),
+    (r"## (?:Today|Memories|Long-term lessons)$", _BLANK),
 )
-_BLOCK_ENDS = "<!-- forebear: generated up to here -->"
-# Each of these runs to the next blank line.
-_PARAGRAPH_BEGINS = re.compile(
-    r"(?:UPDATED|NO-OP|NO_NEW_GRADIENT):"
-    r"|## (?:Identity|How to operate|Today|Pending tasks|Long-term lessons) \(.*\.md\)$"
-    r"|## Notes of \d{4}-\d\d-\d\d, [\d,]+ days? ago|## (?:Memories|Long-term lessons|Entities \(forebear .*\))$"
-    r"|Left out: [a-z]+ \d+(?:, [a-z]+ \d+)*\.$"
-    r'|\{"results": \[\{"id": "[^"]*", "kind": "|\{"text": "## .*"omitted": \['
-)
+_OPENING = re.compile("|".join(f"({opening})" for opening, _ in _STRETCHES))
 _BELOW_A_HIT = re.compile(rf"\S+ +(?:{'|'.join(RECORD_KINDS)})(?: about \S+)? · (?:undated|\d{{4}}-\d\d-\d\d, )")
 
 
-def without(text: str) -> str:
-    """The text with Forebear's lines blanked, and every other line where it was."""
+def without(text: str, is_note: bool = False) -> str:
+    """The text with Forebear's lines blanked, and every other line where it was.
+
+    The wake brief's plainest headings are as likely a person's own in a note, so there they are left.
+    """
+    if _QUESTION in text:
+        return ""
     if not any(map(text.__contains__, _HINTS)):
         return text
-    lines = text.split("\n")
-    in_block = in_paragraph = False
-    paragraph = 0
-    for number, line in enumerate([line.strip(" \t\r>") for line in lines]):
-        in_block = in_block or bool(_BLOCK_BEGINS.match(line))
-        in_paragraph = bool(line) and (in_paragraph or bool(_PARAGRAPH_BEGINS.match(line)))
-        if in_block or in_paragraph:
+    lines, paragraph, end = text.split("\n"), 0, None
+    for number, line in enumerate(lines):
+        line = line.removeprefix("> ").rstrip()
+        if end and end.match(line):
+            end, lines[number] = None, lines[number] * (not line.startswith("<!-- forebear"))
+        if not end and (kind := (found := _OPENING.match(line.lstrip())) and found.lastindex):
+            end = None if is_note and kind == len(_STRETCHES) else _STRETCHES[kind - 1][1]
+        if end:
             lines[number] = ""
-        elif _BELOW_A_HIT.match(line):
+        elif _BELOW_A_HIT.match(line.lstrip()):
             lines[paragraph : number + 1] = [""] * (number + 1 - paragraph)
-        if not line or not lines[number]:
+        if not (line and lines[number]):
             paragraph = number + 1
-        in_block = in_block and line != _BLOCK_ENDS
     return "\n".join(lines)

@@ -62,7 +62,7 @@ class Reader:
     def draft_of(self, key: str, agent: str = "") -> Draft:
         return self._drafts.get(key) or self._drafts.setdefault(key, Draft(key, self.host, agent))
 
-    def enter(self, cwd: object, is_launch: bool = True) -> None:
+    def enter(self, cwd: object, may_be_cd: bool = False) -> None:
         """Follow the working folder. A session can be resumed in another checkout, but a `cd` leaves the project."""
         state = self.state
         if not isinstance(cwd, str) or cwd == state.get("cwd") or not refs.is_outside(here := slashed(cwd)):
@@ -70,7 +70,7 @@ class Reader:
         state["cwd"], root = cwd, state.get("root")
         if root and refs.is_within(here, root):
             state["root"] = self.project.checkout_of(here, below=root) or root
-        elif root and not is_launch:
+        elif root and may_be_cd:
             state["root"] = self.project.checkout_of(here) or (root if here != state["folder"] else here)
         else:
             state["root"] = self.project.root_of(here)
@@ -97,6 +97,8 @@ class Reader:
         cwd, root = self.state.get("cwd"), self.state.get("root")
         if path.startswith("~") or not (cwd and root):
             return slashed(path) or "."
+        if not path and cwd == root:
+            return "."
         whole = refs.join(slashed(cwd), slashed(path))
         if refs.is_within(whole, root):
             return refs.from_path(whole, self.project.checkout_of(whole, below=root) or root)

@@ -28,6 +28,7 @@ _WRITERS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace
 _FILE_KEYS = ("file_path", "path", "absolute_path", "notebook_path")
 _FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
 _TEXT_KEYS = ("content", "new_string", "newText", "new_source")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _PATCH_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _PATCH_COMMAND = re.compile(r"\s*(?:cd (\S+) && )?apply_?patch\b")
 
@@ -50,7 +51,7 @@ def actions(tool: str, arguments: object) -> list[Action]:
     elif name in _WRITERS and (path := _first(values, _FILE_KEYS)):
         edits = values["edits"] if isinstance(values.get("edits"), list) else [values]
         found.append(("wrote", "\n".join(_first(_values(edit), _TEXT_KEYS) for edit in edits), path))
-    return found or [("used", json.dumps(values, ensure_ascii=False) if values else "", "")]
+    return found or [("used", _encode(values) if values else "", "")]
 
 
 def _values(arguments: object) -> dict[str, Any]:

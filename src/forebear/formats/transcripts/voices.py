@@ -9,12 +9,12 @@ _INJECTED = re.compile(
     r"|environment_context|user_instructions|user-prompt-submit-hook|session-start-hook|user-memory-input)(?: [^<>]*)?>"
 )
 _HOST = re.compile(
-    r"<(?:command-(?:name|message)|local-command-\w+|bash-(?:input|std\w+|notification)|task-notification|tick"
-    r"|teammate-message|scheduled-task|turn_aborted|subagent_notification|user_shell_command|user_action|skill)[ >]"
+    r"<(?:command-(?:name|message)|local-command-\w+|bash-(?:input|std\w+)|\w+[-_]notification|tick"
+    r"|teammate-message|scheduled-task|turn_aborted|user_shell_command|user_action|skill)[ >]"
     r"|# AGENTS\.md instructions|Implement the following plan|This session is being continued from a previous"
     r"|Caveat: The messages below were generated|(?:Operation stopped by hook|Stop hook feedback|Unknown skill):"
     r"|Base directory for this skill:|The user wants to clarify these questions|System: Please continue\."
-    r"|A new session was started via /|Pre-compaction memory flush|\[System Message\]"
+    r"|A new session was started via /|Pre-compaction memory flush|\[System Message\]|Tool loaded\.$"
 )
 _TIMER = re.compile(
     r"(?i:\[(?:openclaw )?(?:heartbeat|cron)\b[^\]\n]{0,200}\]|<heartbeat[ >]|read heartbeat\.md"
@@ -26,6 +26,7 @@ _SILENCE = ("HEARTBEAT_OK", "NO_REPLY")
 
 def person(text: str) -> str:
     """What a person wrote in a message that bears their role. Often that is nothing."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")  # as a terminal pastes them
     text = own_output.without(_without_injected(text) if "<" in text else text).strip()
     return "" if _HOST.match(text) or _TIMER.match(text) or "reply HEARTBEAT_OK" in text else text
 
