@@ -156,7 +156,9 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert len(set(kinds)) == 9
     assert "mine" not in json.dumps(result)
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
-    assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", project.run("demo").stdout)
+    shown = project.run("demo").stdout
+    assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", shown)
+    assert "broken in 3 of 5 sessions" in shown and "You asked for this in 4 sessions" in shown
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from forebear.cli import findings, recall
+from forebear.cli import findings, recall, rules
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 
@@ -16,7 +16,7 @@ from forebear.cli.terminal import say
 @command
 def demo(session: Session) -> None:
     """Check a sample project in a scratch folder."""
-    from forebear.workspace.sample import lay_out
+    from forebear.workspace.sample import TRANSCRIPTS, lay_out
 
     scratch = Path(tempfile.mkdtemp(prefix="forebear-demo-")).resolve()
     project = lay_out(scratch)
@@ -31,6 +31,10 @@ def demo(session: Session) -> None:
         say("$ forebear check", bold=True)
         findings.show_report(inside, report)
         _remember_and_recall(inside)
+        say(f"$ forebear ingest ../{TRANSCRIPTS} && forebear rules", bold=True)
+        inside.workspace.ingest([scratch / TRANSCRIPTS])
+        rules.show_report(inside, inside.workspace.rules())
+        say()
     say("Try it yourself. This is a scratch copy, so nothing of yours is touched:", bold=True)
     if not shutil.which("forebear"):
         say(f'export PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"', indent=2, wrap=False, bold=True)
@@ -40,6 +44,7 @@ def demo(session: Session) -> None:
             ("forebear review", "accept a graduation, then read CLAUDE.md"),
             ("forebear undo", "take it back"),
             ("forebear wake", "see what an agent is told when it starts"),
+            (f"forebear ingest ../{TRANSCRIPTS}", "read the sessions, and then try `forebear rules`"),
             ("forebear graduate", "see every note's score"),
         ]
     )

@@ -40,10 +40,11 @@ def rules(session: Session, line: str | None, in_full: bool, reading: str | None
         _show_rule(session, report.rules[0], report.rules[0].quotes)
         say(f"Read wrongly? {session.command('rules', report.rules[0].ref, '--reading')} TEXT", wrap=False, dim=True)
     else:
-        _show_report(session, report, in_full)
+        show_report(session, report, in_full)
+        _show_next_steps(session, report, in_full)
 
 
-def _show_report(session: Session, report: RulesReport, in_full: bool) -> None:
+def show_report(session: Session, report: RulesReport, in_full: bool = False) -> None:
     checked = sum(rule.measure == "check" for rule in report.rules)
     found = f"Found {count(len(report.rules), 'rule')}, of which tool calls can show {checked:,}."
     say(f"{found} The evidence is from {count(report.sessions, 'session')}.", bold=True)
@@ -62,6 +63,9 @@ def _show_report(session: Session, report: RulesReport, in_full: bool) -> None:
     for lesson in report.lessons[: None if in_full else _LESSONS_SHOWN]:
         say(lesson.message, indent=2)
         say(f"fix: {session.command('accept', lesson.proposal or '')}", indent=4, wrap=False, bold=True)
+
+
+def _show_next_steps(session: Session, report: RulesReport, in_full: bool) -> None:
     say()
     steps = [(session.command("ingest"), "read this project's transcripts")] * (not report.sessions)
     steps += [(session.command("rules", "FILE:LINE"), "see each time, or correct the reading")] * bool(report.rules)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from forebear.crystallize import identity
+from forebear.crystallize import identity, rules
 from forebear.crystallize.lessons import asks
 from forebear.crystallize.lessons.grouping import substance
 from forebear.formats import markdown
@@ -14,8 +14,15 @@ from forebear.search import agreement
 
 _OPENING_CHARACTERS = 400
 _SAME_WORDS = 0.8
+_SAME_RULE = 0.6
+_BLAMING = re.compile(
+    r"(?i)(?<!can )(?<!could )(?<!would )\byou\b|(?:claude|agents|gemini)\.md"
+    r"|\b(?:again|forgot|missed|missing|i said|remember|always|rules?|too \w+)\b"
+)
 _FEW_LINES = 2
-_EVERYDAY = frozenset(agreement.core_terms("test fix error code file change add write check work update new create"))
+_EVERYDAY = frozenset(
+    agreement.core_terms("test fix error code file change add write check work update new create first")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +43,9 @@ class Matcher:
         self._lines_with = Counter(term for slug, term in {(each[0].slug, t) for each in self._points for t in each[2]})
 
     def sure(self, words: str) -> Match | None:
-        """A sentence of theirs must be mostly about one of the line's, and share a term that few other lines have."""
+        """The line that a correction is about. One that only touches on the same things is left to a Question."""
         best, found = 0.0, None
-        for _, said in markdown.sentences(words[:_OPENING_CHARACTERS]):
+        for _, said in markdown.sentences(re.sub(r"\S+://\S+", "", words[:_OPENING_CHARACTERS])):
             theirs = identity.terms_of(said)
             for line, sentence, terms in self._points:
                 score = identity.dice(theirs, terms)
@@ -46,13 +53,28 @@ class Matcher:
                     best, found = score, Match(line, _is_opposed(said, sentence))
         return found
 
+    def stating(self, rule: str) -> Match | None:
+        """The line that says what a proposed rule says, or its opposite."""
+        theirs, checks = identity.terms_of(rule), set(rules.read(rule))
+        for line, sentence, terms in self._points:
+            if checks and checks <= set(line.rule.checks):
+                return Match(line, False)
+            if identity.dice(theirs, terms) >= _SAME_RULE or (theirs <= terms and not theirs <= _EVERYDAY):
+                return Match(line, agreement.are_opposed(rule, sentence))
+        return None
+
     def _is_about(self, said: str, sentence: str, shared: frozenset[str], terms: frozenset[str]) -> bool:
         if all(term in _EVERYDAY or self._lines_with[term] > _FEW_LINES for term in shared):
             return False
         rest = substance(said) - shared
         if len(shared) == 1:  # "No emojis, I said"
             return not rest and agreement.is_negated(said) and agreement.is_negated(sentence)
-        return len(rest) <= (2 * len(shared) if 2 * len(shared) >= len(terms) else len(shared) // 2)
+        if 3 * len(shared) >= 2 * len(terms) and "?" not in said:
+            return len(rest) <= 2 * len(shared)
+        is_about_conduct = _BLAMING.search(said) or any(
+            ask.form in ("forbidding", "preferring") for ask in asks.find(said)
+        )
+        return bool(is_about_conduct) and len(rest) <= len(shared)
 
     def near(self, words: str, least: int) -> dict[str, float]:
         """By slug, how close each line is that shares at least so many terms."""

@@ -61,7 +61,7 @@ class Tracker:
             Matcher(line for line in lines if line.is_rule and not line.is_gone),
         )
         for node in self.nodes(with_unsent=True):
-            if node.slug not in had and not ((match := matcher.sure(node.rule)) and not match.is_opposed):
+            if node.slug not in had and not ((match := matcher.stating(node.rule)) and not match.is_opposed):
                 yield self._proposal(node, target, match.line if match else None)
 
     def _proposal(self, node: Node, target: str, opposed: Line | None) -> Finding:

@@ -13,7 +13,7 @@ from forebear.crystallize.reach import BOARD
 from forebear.crystallize.tracker import Tracker
 from forebear.judge.answers import Answers
 from forebear.model.finding import Finding
-from forebear.model.fragment import Fragment
+from forebear.model.fragment import NEUTRAL, Fragment
 from forebear.model.line import Line
 from forebear.workspace.context import Context
 from forebear.workspace.lines import Lines
@@ -68,10 +68,12 @@ class Study:
 
     @cached_property
     def waiting(self) -> list[Fragment]:
-        """The fragments that are about no line, and have not led to one."""
+        """The fragments that have not led to a line, and are about none or ask for the opposite of a checked one."""
         on_board = {line.slug for line in self.lines.rules}
         settled = {ref for node in self.shelf.nodes.values() if node.slug in on_board for ref in node.fragments}
-        return [each for each in self.fragments if each.ref not in self._about and each.ref not in settled]
+        against = {e.ref for e in self.fragments if (e.trajectory, e.root_cause) == (NEUTRAL, "direction-wrong")}
+        settled |= self._about.keys() - against
+        return [each for each in self.fragments if each.ref not in settled]
 
     @cached_property
     def tracker(self) -> Tracker:

@@ -22,7 +22,7 @@ def find(
     ripe = (group for group in groups if group.rule and (group.is_explicit or group.witnesses >= bar))
     nodes: dict[str, Node] = {}
     for group in sorted(_distinct(ripe), key=lambda group: -group.witnesses):
-        if not (match := matcher.sure(group.rule)) or match.is_opposed:
+        if not (match := matcher.stating(group.rule)) or match.is_opposed:
             node = _node(group)
             nodes.setdefault(node.slug, node)
     return list(nodes.values())

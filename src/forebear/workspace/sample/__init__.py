@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 from forebear.store import git
+from forebear.workspace.sample import sessions
 
+TRANSCRIPTS = "transcripts"
 # Stored under neutral names, so that no coding agent takes the sample for its own instructions.
 _REAL_NAMES = {"_claude": ".claude", "instructions": "CLAUDE.md"}
 _DELETED_LATER = "tidewater/legacy_fares.py"
@@ -20,6 +22,7 @@ def lay_out(folder: Path) -> Path:
         target = project.joinpath(*(_REAL_NAMES.get(part, part) for part in parts))
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(source.read_bytes())
+    sessions.write(folder / TRANSCRIPTS, project)
     (project / "life").mkdir()  # so that remembered facts land where the user can read them
     if git.run(project, "init", "--quiet") is not None:
         _commit(project, "Take bookings")
@@ -30,4 +33,4 @@ def lay_out(folder: Path) -> Path:
 
 def _commit(project: Path, message: str) -> None:
     git.run(project, "add", "--all", "--force")
-    git.run(project, *_AUTHOR, *_PLAIN_GIT, "commit", "--quiet", "--message", message)
+    git.run(project, *_AUTHOR, *_PLAIN_GIT, "commit", "--quiet", "--date=2026-01-05T09:00:00Z", "--message", message)
