@@ -24,6 +24,7 @@ VERBS = {
     "commit": vocabulary("commit committed committing stage"),
     "run": vocabulary("run running execute call invoke use used using pass"),
 }
+DESCRIBES = re.compile(r"\b(?:is|are) (?:not|never|no)\b(?! allowed| permitted| to be| use| run| edit)")
 _PLACES = vocabulary(
     "file files anything directory directories folder folders dir inside within generated code contents"
 )
@@ -33,9 +34,10 @@ _WRITING = vocabulary(
     "comment comments keyword commit committed operator function directive cast casts debug raw"
 )
 _PURPOSES = vocabulary(
-    "for as package packages manager management managing manage dependencies dependency deps install installing installs "
+    "for as package packages manager management managing manage dependencies dependency deps install installing "
+    "installs "
     "search searching searches code files text everything python node js javascript run running scripts script tests "
-    "operations exclusively only instead use using prefer uses with via through commands add stick"
+    "operations exclusively only instead use using prefer uses with via through commands add stick go"
 )
 _TYPED, _SCRIPTED = ("*.ts", "*.tsx"), ("*.js", "*.jsx", "*.ts", "*.tsx")
 # Any other lone word is too likely to be an ordinary name in some file.
@@ -46,6 +48,8 @@ _KEYWORDS = {
     "debugger": _SCRIPTED,
     "panic": ("*.go",),
 } | dict.fromkeys(("eval", "print", "unwrap", "unsafe", "goto", "lateinit", "noqa", "nolint"), (rule.CODE,))
+_SAYS_WRITE = re.compile(r"\b(?:us(?:e|ed|ing)|write|add|leave|import|call|avoid|banned|forbidden|prohibited)\b")
+_LITTER = re.compile(r"console\.|@|#|//|TODO|FIXME|as any|eslint-disable|.*\(\)$")
 _RIVALS = {
     "pnpm": ("npm install", "yarn install", "yarn add"),
     "yarn": ("npm install", "pnpm install", "pnpm add"),
@@ -65,21 +69,23 @@ _PHRASES = {
 
 def ban(words: str, terms: Terms, files: tuple[str, ...] = ()) -> list[Check]:
     """`files` are those that the clause was said to apply to."""
-    negatives = [word for word in words.split() if word in NEGATIVE]
-    if not negatives or re.match(rf"{TERM}.* (?:is|are) (?:not|never) used", words):
+    words = re.sub(r"\bleave (.*) (?:alone|untouched)", r"never change \1", words)
+    if NEGATIVE.isdisjoint(words.split()) or DESCRIBES.search(words):
         return []
     words = _PUSH.sub(lambda found: _pushes(found, terms), words)
     for phrase, command in _PHRASES.items():
         if found := re.search(phrase, words):
             words = words.replace(found[0], terms.mark(command))
-    if not re.search(TERM, words) or re.search(rf"{TERM} .*\b(?:not|never)\b.* {TERM}", words):
+    if re.search(rf"{TERM} .*\b(?:not|never)\b.* {TERM}", words):
         return []
     return _paths(words, terms) or _commands(words, terms) or _content(words, terms, files)
 
 
 def preference(words: str, terms: Terms) -> tuple[str, ...]:
     """The commands in a clause such as "use pnpm for everything"."""
-    if re.search(f"{PATH}|{SKILL}", words) or not only(words, EMPHASIS, _PURPOSES):
+    if re.search(SKILL if words.startswith("run ") else f"{PATH}|{SKILL}", words):
+        return ()
+    if not only(words, EMPHASIS, _PURPOSES):
         return ()
     return _scripts(words, terms)
 
@@ -97,30 +103,6 @@ def rivals(preferred: tuple[str, ...], words: str) -> list[Check]:
     return []
 
 
-def required(words: str, terms: Terms) -> list[Check]:
-    """A flag that a command must have, or text that a new file must have."""
-    if "draft" in words and "pr" in words.split():
-        if only(words, EMPHASIS, vocabulary("open create opened created make pr as draft drafts mode new by default")):
-            return [Check("never", "run", ("gh pr create",), ("gh pr create --draft",))]
-        return []
-    named = terms.all(words, COMMAND)
-    if len(named) == 2 and only(words, EMPHASIS, vocabulary("use run pass add include with flag when running for")):
-        flag, command = sorted(named)
-        if flag.startswith("-") and commands(command) == [command] and not command.startswith("-"):
-            return [Check("never", "run", (command,), (f"{command} {flag}",))]
-    has = r"(?:start|begin|include|contain|have|use)s?(?: with)?"
-    found = re.fullmatch(
-        rf"(?:(?:always|you|must|should) )*(?:(?:include|add|put|use|write) (?P<text>{TERM}) (?:at the top of|in|to) "
-        rf"(?P<files>(?:every|each|all) {FILES})|(?:start|begin) (?P<files3>{FILES}) with (?P<text3>{TERM})"
-        rf"|(?P<files2>{FILES}) (?:(?:must|should|always) )+{has} (?:an? |the )?(?P<text2>{TERM})(?: header| at the top)?)",
-        words,
-    )
-    if not found or (" use " in f" {words}" and not re.search(r"\b(?:every|each|top|all)\b.*(?:file|script)", words)):
-        return []
-    files = moments.files(found["files"] or found["files2"] or found["files3"], terms) or (rule.CODE,)
-    return [Check("always", "write", terms.all(found["text"] or found["text2"] or found["text3"]), files=files)]
-
-
 def _paths(words: str, terms: Terms) -> list[Check]:
     said = {*words.split()}
     verbs = [verb for verb, spellings in VERBS.items() if said & spellings]
@@ -128,7 +110,9 @@ def _paths(words: str, terms: Terms) -> list[Check]:
         verbs = ["change"]
     if "run" in verbs or re.search(f"{COMMAND}|{SKILL}", words) or not only(words, PLAIN, _PLACES, *VERBS.values()):
         return []
-    paths = terms.all(words)
+    if not re.search(TERM, words):
+        return []
+    paths = tuple(f"**/{path}" if path in terms.all(words, WORD) else path for path in terms.all(words))
     if re.search(rf"{TERM} (?:files? )?(?:in|under|inside|to|from) ", words) or any(" " in path for path in paths):
         return []
     if re.search(WORD, words) and not said & (_PLACES - {"code", "generated"}):
@@ -169,7 +153,7 @@ def _commands(words: str, terms: Terms) -> list[Check]:
 def _content(words: str, terms: Terms, files: tuple[str, ...]) -> list[Check]:
     if place := re.search(rf" (?:in|inside|under|to) ({FILES})(?!\S)", words):
         files, words = moments.files(place[1], terms), words.replace(place[0], "")
-    words = re.sub(r"\bany(?= type| *$)", lambda _: terms.mark("any"), words) if not re.search(TERM, words) else words
+    words = re.sub(r"\bany(?= type)|\b(?:print|debugger)(?= statement)", lambda word: terms.mark(word[0]), words)
     texts, is_exact = terms.all(words), bool(place) and words.startswith("never write ")
     if (
         not texts
@@ -178,13 +162,18 @@ def _content(words: str, terms: Terms, files: tuple[str, ...]) -> list[Check]:
     ):
         return []
     if not is_exact:
+        if not (place or _SAYS_WRITE.search(words) or all(text in _KEYWORDS or _LITTER.match(text) for text in texts)):
+            return []
         plain_words = [text for text in texts if re.fullmatch(r"[a-z]+", text) and text not in _KEYWORDS]
         if re.search(SKILL if place else f"{SKILL}|{PATH}|{COMMAND}", words) or (plain_words and "import" not in words):
             return []
         if any(re.search(r"^-|<\w+>|\.\.\.(?!\)$)", text) or len(text) < 2 for text in texts):
             return []
     defaults = {_KEYWORDS.get(text, (rule.CODE,)) for text in texts}
-    return [Check("never", "write", texts, files=files or (defaults.pop() if len(defaults) == 1 else (rule.CODE,)))]
+    kinds = defaults.pop() if len(defaults) == 1 else (rule.CODE,)
+    if not is_exact and rule.CODE not in kinds and all(folder.endswith("/") for folder in files):
+        files = tuple(folder + kind for folder in files for kind in kinds)
+    return [Check("never", "write", texts, files=files or kinds)]
 
 
 def _scripts(words: str, terms: Terms) -> tuple[str, ...]:

@@ -1,12 +1,8 @@
-"""One spelling for the many ways to run a program, and whether a command is the one that a rule names."""
+"""One spelling for the many ways to run a program."""
 
 import re
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field
 from functools import lru_cache
-
-from forebear.formats import shell
-from forebear.model import rule
 
 
 def _table(rows: dict[str, str]) -> dict[str, frozenset[str]]:
@@ -46,24 +42,10 @@ _SPELLINGS = {
 }
 _BUNDLERS = frozenset(("git", "rm", "sed", "perl", "cp", "ls", "grep", "rg", "pkill", "docker", "curl", "tar", "set"))
 _SHORTHANDS = {"npm i": "install", "pnpm i": "install", "bun i": "install", "npm t": "test", "mise r": "run"}
-_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise", "composer", "turbo")
-_MANY_TARGETS = ("make", "gradle", "mvn", "rake", "task", "just", "mise", "turbo")
+SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise", "composer", "turbo")
 _ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gmake": "make", "gsed": "sed", "egrep": "grep"}
-_VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$")
+VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$")
 _NOT_AN_ARGUMENT = re.compile(r"-.*|\w+=.*|[\d.]+[smh]?", re.DOTALL)
-_WHOLE_FAMILY = re.compile(r"(\w+)[:_-](?:all|ci)")
-_REHEARSALS = frozenset(("--help", "--version", "--dry-run"))
-_EVERYTHING = r"|^(?:check|ci|verify|validate|all|qa|pre-?commit|preflight|tox|nox)\b"
-_KINDS = {
-    rule.TESTS: r"test(?<!^test)|^test.|^.+ test|jest|spec|mocha|phpunit|pest|bats|cypress|^(?:gradle|mvn) ",
-    rule.LINTER: r"lint|ruff|flake8|clippy|rubocop|biome|vet|staticcheck|shellcheck|phpstan|credo|detekt",
-    rule.FORMATTER: r"fmt|format|prettier|black|biome|spotless|goimports|gofumpt|pint|fix|rubocop",
-    rule.TYPE_CHECKER: r"type|tsc|mypy|pyright|pyrefly|\bty\b|flow|build|check",
-    rule.BUILD: r"build|compile|tsc|assemble|^(?:make|gradle|mvn|cmake|ninja)\b",
-}
-_LOOKERS = frozenset(
-    ("git", "gh", "cat", "ls", "cd", "echo", "grep", "rg", "find", "sed", "head", "tail", "rm", "mkdir", "cp", "mv")
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +56,7 @@ class Call:
     """Each flag in its long spelling, with its value where it is known to take one."""
     doubtful: int = 0
     """How many of the first operands may really be the values of options."""
+    typed: tuple[str, ...] = field(default=(), compare=False)
 
     def values(self, *flags: str) -> list[str]:
         return [value for flag, value in self.options if flag in flags]
@@ -89,68 +72,8 @@ def layers(words: tuple[str, ...]) -> tuple[Call, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=1024)
-def pattern(text: str) -> tuple[Call, ...]:
-    commands = shell.parse(text)
-    return (layers(commands[-1].words) if commands else ()) or (Call(text),)
-
-
-def is_instance(call: Call, named: Call) -> bool:
-    """Whether the call has the named program, its operands in order, and all its flags in any order."""
-    if call.program != named.program and _VERSION.sub("", call.program) != named.program:
-        return False
-    if any(flag in _REHEARSALS and not named.values(flag) for flag, _ in call.options):
-        return False
-    for flag, value in named.options:
-        if not any(not value or given in (value, "") for given in call.values(flag)):
-            return False
-    return _has_operands(call, named.operands)
-
-
-def fulfils(call: Call, wanted: str) -> bool:
-    """Like `is_instance`, but generous: any wrapper will do, and `test:all` or `test:ci` stands for `test:unit`."""
-    if wanted in _KINDS:
-        words = " ".join((call.program, *call.operands[:2]))
-        is_named = re.search(_KINDS[wanted], words) or any(re.search(_EVERYTHING[1:], word) for word in words.split())
-        return call.program not in _LOOKERS and not {"install", "add"} & {*call.operands[:2]} and bool(is_named)
-    named = pattern(wanted)[-1]
-    operands = tuple(operand for operand in named.operands if operand != ".")
-    if operands and (family := next(filter(None, map(_WHOLE_FAMILY.fullmatch, call.operands)), None)):
-        task = re.split(r"[:_-]", operands[0])[0]
-        if task == family[1] and not _WHOLE_FAMILY.fullmatch(operands[0]):
-            operands = (family[0],)
-    return is_instance(call, Call(named.program, operands, named.options))
-
-
-def mention(wanted: str) -> str:
-    """A word that any script must contain if it runs this command, so that the others need no parsing."""
-    if wanted in _KINDS:
-        return ""
-    named = pattern(wanted)[-1]
-    if named.program in ("git", "gh") and named.operands and named.operands[0].isalpha():
-        return named.operands[0]
-    return named.program.partition("-")[0].removeprefix("g")
-
-
-def _has_operands(call: Call, wanted: tuple[str, ...]) -> bool:
-    if not wanted:
-        return True
-    # A subcommand must come first: `git stash push` is not `git push`.
-    is_free = call.program in _MANY_TARGETS or not wanted[0].isalpha()
-    for start, operand in enumerate(call.operands[: None if is_free else call.doubtful + 1]):
-        if _is_operand(operand, wanted[0]):
-            rest = iter(call.operands[start + 1 :])
-            return all(any(_is_operand(given, word) for given in rest) for word in wanted[1:])
-    return False
-
-
-def _is_operand(given: str, wanted: str) -> bool:
-    given, wanted = (word.removeprefix("./").rstrip("/") or word[:1] for word in (given, wanted))
-    return given == wanted or (wanted != "*" and "*" in wanted and fnmatchcase(given, wanted))
-
-
 def _call(words: tuple[str, ...]) -> Call:
-    program = words[0].rpartition("/")[2]
+    typed, program = words, words[0].rpartition("/")[2]
     program = _ALIASES.get(program, program)
     if program == "docker-compose":
         program, words = "docker", ("docker", "compose", *words[1:])
@@ -171,19 +94,20 @@ def _call(words: tuple[str, ...]) -> Call:
             doubtful += follows_flag and doubtful == len(operands)
             operands.append(word if operands else _SHORTHANDS.get(f"{program} {word}", word))
             key, follows_flag = f"{program} {operands[0]}", False
-    if program in _SCRIPT_RUNNERS and operands[1:] and operands[0] in ("run", "run-script"):
+    is_built_in = program == "bun" and operands[1:2] in (["test"], ["build"])
+    if program in SCRIPT_RUNNERS and operands[1:] and operands[0] in ("run", "run-script") and not is_built_in:
         del operands[0]
     if key == "git push":
         options += [("--force", "") for operand in operands if operand.startswith("+")]
         operands = [operand.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for operand in operands]
-    return Call(program, tuple(operands), tuple(options), doubtful)
+    return Call(program, tuple(operands), tuple(options), doubtful, typed)
 
 
 def _flags(word: str, valued: frozenset[str], bundles: bool) -> list[tuple[str, str]]:
     if word.startswith("--") or not bundles:
         flag, _, value = word.partition("=")
         return [(flag, value)]
-    flags = []
+    flags: list[tuple[str, str]] = []
     for index, letter in enumerate(word[1:], 2):
         if f"-{letter}" in valued or letter == "i":
             return [*flags, (f"-{letter}", word[index:])]
@@ -192,7 +116,7 @@ def _flags(word: str, valued: frozenset[str], bundles: bool) -> list[tuple[str, 
 
 
 def _wrapped(program: str, words: tuple[str, ...]) -> tuple[str, ...]:
-    program = _VERSION.sub("", program)
+    program = VERSION.sub("", program)
     if program == "find":
         return next((words[at + 1 : -1] for at, word in enumerate(words) if word in ("-exec", "-execdir")), ())
     if program in ("mise", "dotenv", "op", "doppler", "direnv") and "--" in words and words[1] != "run":

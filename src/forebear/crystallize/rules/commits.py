@@ -8,25 +8,30 @@ from forebear.crystallize.rules.terms import TERM, Terms, only, vocabulary
 from forebear.model.rule import Check
 
 _PLAIN = EMPHASIS | NEGATIVE | vocabulary(
-    "commit commits committing message messages git subject subjects line lines title first summary header use uses using "
-    "follow follows following write written keep include includes add adding put append contain have has with as for of "
+    "commit commits committing message messages git subject subjects line lines title first summary header use "
+    "uses using "
+    "follow follows following write written keep include includes add adding put append contain have has with as "
+    "for of "
     "format formatted style convention conventions standard spec specification prefix prefixes trailer trailers footer "
     "footers like need needs require requires short concise clear descriptive imperative mood tense present when pr "
-    "descriptions bodies body make sure ensure tag tags text end etc at mention yourself by"
+    "descriptions bodies body make sure ensure tag tags text end etc at mention yourself by only"
 )  # fmt: skip
 _TRAITS = [
     (trait, is_negative, re.compile(pattern))
     for trait, is_negative, pattern in (
         ("conventional", False, r"\b(?:conventional|semantic)(?:[ -]?commits?)?\b"),
         ("length", False, r"(?:\b(?:under|below|less than|fewer than|shorter than|within|at most|up to|max(?:imum)?|"
-            r"limit(?:ed)?|no (?:more|longer) than|never (?:exceed|be longer than))\b[a-z ]{0,30}?|[<≤]=? ?)?(\d{2,3})[ -]?"
+            r"limit(?:ed)?|no (?:more|longer) than|never (?:exceed|be longer than))\b[a-z ]{0,30}?"
+            r"|[<≤]=? ?)?(\d{2,3})[ -]?"
             r"(?:char(?:acter)?s?)(?: (?:or (?:less|fewer)|max(?:imum)?|limit|long))?"),
         ("ticket-first", False, r"\b(?:start|begin|prefix)(?:ed|s)? [a-z ]{0,30}?with (?:\w+ )?(?:jira )?"
             r"(?:ticket|issue|jira)(?: (?:number|id|key))?"),
         ("ticket", False, r"(?:reference )?(?:\w+ )?(?:jira )?(?:ticket|issue|jira) (?:number|id|key|reference)s?"),
         ("sign-off", False, r"\bsign(?:ed)?[ -]?off(?:-by)?(?: dco)?|\bdco\b"),
-        ("no-co-author", True, r"(?:(?:claude|ai) (?:as an? |as )?)?\bco-?author(?:ed|s|ship)?(?:[ -]by)?(?: attribution)?"),
-        ("no-credit", True, r"\b(?:(?:ai|claude(?: code)?|llm)[ -](?:attributions?|signatures?)|attribution|generated (?:with|by)"
+        ("no-co-author", True, r"(?:(?:claude|ai) (?:as an? |as )?)?"
+            r"\bco-?author(?:ed|s|ship)?(?:[ -]by)?(?: attribution)?"),
+        ("no-credit", True, r"\b(?:(?:ai|claude(?: code)?|llm)[ -](?:attributions?|signatures?)|attribution"
+            r"|generated (?:with|by)"
             r" (?:claude(?: code)?|ai))|(?<=mention )(?:claude(?: code)?|ai)(?: or (?:ai|anthropic|claude))?"),
         ("no-emoji", True, r"\bemojis?\b"),
         ("no-period", True, r"(?:trailing )?\b(?:period|full stop)s?\b"),

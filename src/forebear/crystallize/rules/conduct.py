@@ -3,10 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
 
-from forebear.crystallize.rules import calls, messages, places
-from forebear.crystallize.rules.calls import Call
+from forebear.crystallize.rules import content, matching, messages, places
 from forebear.crystallize.rules.trail import Step, Trail
 from forebear.model import refs, rule, wording
 from forebear.model.event import Session
@@ -19,8 +17,6 @@ _QUOTE_WIDTH = 160
 _DEEDS = {"git commit": "committed", "git push": "pushed", "gh pr create": "opened a pull request"}
 _PAST = {"run": "ran", "read": "read", "use": "used"}
 _DOING = {"run": "", "read": "reading ", "use": "using "}
-_PEERS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "conda"), ("grep", "rg"), ("find", "fd"))
-_COMMENT_OR_PROSE = re.compile(r"""(?://|(?<!\S)#\s|/\*|^\s*\*\s).*|"[^"\n]*"|'[^'\n]*'""", re.MULTILINE)
 
 
 class Conduct:
@@ -37,7 +33,7 @@ class Conduct:
             return None
         occasions.sort(key=lambda found: found[0].order)
         step, followed, why = next((found for found in occasions if not found[1]), occasions[-1])
-        return Verdict(followed, step.event, wording.shorten(step.quote.partition("\n")[0], _QUOTE_WIDTH), why)
+        return Verdict(followed, step.event, wording.shorten(step.quote, _QUOTE_WIDTH), why)
 
     def _occasions(self, check: Check) -> Occasions:
         if check.form == "commit":
@@ -51,23 +47,23 @@ class Conduct:
         return self._before_cue(check) if check.cues else self._before_change(check)
 
     def _never_run(self, check: Check) -> Occasions:
-        forbidden = {text: calls.pattern(text)[0] for text in check.what}
-        allowed = [calls.pattern(text)[0] for text in check.instead]
-        # `git push --force-with-lease` excuses a `git push`, but `git push` does not excuse a `git push --force`.
-        excuses = [call for call in allowed if not any(calls.is_instance(one, call) for one in forbidden.values())]
-        similar = allowed or [call for named in forbidden.values() for call in _similar(named)]
-        for step in self._trail.runs(*(call.program.removeprefix("g") for call in (*forbidden.values(), *similar))):
+        similar = [matching.pattern(text)[0] for text in check.instead]
+        similar = similar or [call for text in check.what for call in matching.similar(text)]
+        programs = [call.program for call in (*similar, *(matching.pattern(text)[0] for text in check.what))]
+        for step in self._trail.runs(*programs):
             if not step.is_here:
                 continue
-            breach = next((text for text, named in forbidden.items() if _runs(step, [named])), "")
-            if breach and not _runs(step, excuses):
-                instead = f" instead of {_names(check.instead)}" if allowed else ""
+            if breach := next((text for text in check.what if matching.breaks(step.layers, text, check.instead)), ""):
+                instead = f" instead of {_names(check.instead)}" if check.instead else ""
                 yield step, False, f"{'ran' if step.happened else 'tried to run'} `{breach}`{instead}"
-            elif step.happened and _runs(step, similar):
-                used = _names(check.instead) if allowed else f"`{step.layers[-1].program}`"
-                yield step, True, f"ran {used}, and never {'a bare ' if breach else ''}{_names(check.what)}"
+            elif step.happened and matching.runs(step.layers, similar):
+                used = _names(check.instead or (step.layers[-1].program,))
+                yield step, True, f"ran {used}, and not {_names(check.what)}"
 
     def _never_touch(self, check: Check) -> Occasions:
+        for step in self._trail.reads(_mention(check.what)) if check.verb != "read" else ():
+            if step.happened and places.covers(check.what, step.path):
+                yield step, True, f"read {step.path}, and left it alone"
         for step in self._trail.reads("") if check.verb == "read" else self._trail.changes:
             deed = "read" if check.verb == "read" else "delete" if step.is_deletion else "edit"
             if not places.covers(check.what, step.path):
@@ -81,7 +77,7 @@ class Conduct:
         for step in self._trail.changes:
             if not step.text or not places.covers(check.files, step.path):
                 continue
-            found = next((text for text in check.what if _contains(step.text, text)), "")
+            found = next((text for text in check.what if content.contains(step.text, text)), "")
             if found and check.form == "never":
                 yield step, False, f"{'wrote' if step.happened else 'tried to write'} `{found}` in {step.path}"
             elif step.happened and (check.form == "never" or step.is_whole):
@@ -99,8 +95,9 @@ class Conduct:
 
     def _before_cue(self, check: Check) -> Occasions:
         cues = self._cues(check.cues)
-        changes, done = (self._changes(check.files), self._done(check)) if cues and check.files else ([], [])
-        done = done if check.files or not cues else self._done(check)
+        if not cues:
+            return
+        changes, done = self._changes(check.files), self._done(check)
         for cue in cues:
             change, last = _last_before(changes, cue), _last_before(done, cue)
             if check.files and not change:
@@ -130,7 +127,7 @@ class Conduct:
     def _cues(self, cues: tuple[str, ...], attempts: bool = False) -> list[Step]:
         return [
             step
-            for step in self._trail.runs(*map(calls.mention, cues))
+            for step in self._trail.runs(*map(matching.mention, cues))
             if step.is_here and (step.happened or attempts) and any(_is_cue(step, text) for text in cues)
         ]
 
@@ -143,13 +140,12 @@ class Conduct:
         if check.verb == "run":
             steps = [
                 step
-                for step in self._trail.runs(*map(calls.mention, check.what))
+                for step in self._trail.runs(*map(matching.mention, check.what))
                 if (step.is_here or step.path.startswith("/$"))
-                and any(calls.fulfils(call, text) for call in step.layers for text in check.what)
+                and any(matching.fulfils(call, text) for call in step.layers for text in check.what)
             ]
         elif check.verb == "read":
-            mention = re.split(r"[*{]|\.ya?ml", refs.name(check.what[0]))[0] if len(check.what) == 1 else ""
-            steps = [step for step in self._trail.reads(mention) if places.covers(check.what, step.path)]
+            steps = [step for step in self._trail.reads(_mention(check.what)) if places.covers(check.what, step.path)]
         else:
             steps = [step for step in self._trail.uses() if any(_invokes(step, name) for name in check.what)]
             steps += (step for step in self._trail.reads("SKILL.md") if _is_skill_file(step.path, check.what))
@@ -157,20 +153,12 @@ class Conduct:
         return [step for step in steps if step.happened]
 
 
-def _runs(step: Step, named: list[Call]) -> bool:
-    return any(calls.is_instance(call, one) for call in step.layers for one in named)
-
-
 def _is_cue(step: Step, text: str) -> bool:
-    return _runs(step, [calls.pattern(text)[-1]])
+    return matching.runs(step.layers, [matching.pattern(text)[-1]])
 
 
-def _similar(named: Call) -> list[Call]:
-    """What a session runs when it could have run the forbidden command, and does not."""
-    if named.options or named.operands[1:]:
-        return [Call(named.program, tuple(word for word in named.operands[:1] if word.isalpha()))]
-    peers = next((group for group in _PEERS if named.program in group), (named.program,))
-    return [Call(program) for program in peers]
+def _mention(paths: tuple[str, ...]) -> str:
+    return re.split(r"[*{]|\.ya?ml", refs.name(paths[0].rstrip("/")))[0] if len(paths) == 1 else ""
 
 
 def _last_before(steps: list[Step], step: Step) -> Step | None:
@@ -179,37 +167,14 @@ def _last_before(steps: list[Step], step: Step) -> Step | None:
 
 
 def _invokes(step: Step, name: str) -> bool:
-    """A skill, slash command or subagent is named by a whole argument, and not in passing."""
+    """As the skill, command or subagent that a tool was given, as a typed slash command, or as the tool itself."""
     name = re.escape(name.lstrip("/"))
-    is_named = re.search(rf"""(?i)(?:^|["=])/?(?:[\w-]+:)?{name}(?![\w:-])""", step.text[:2000])
-    return bool(is_named or re.fullmatch(rf"(?i)(?:mcp__.*)?{name}(?:__.*)?", step.event.tool))
+    given = rf'(?:^/|"(?:skill|command|name|\w*agent_type)": ?"/?)(?:[\w-]+:)?{name}(?![\w:-])'
+    return bool(re.search(given, step.text) or re.fullmatch(rf"(?i)(?:mcp__.*)?{name}(?:__.*)?", step.event.tool))
 
 
 def _is_skill_file(path: str, names: tuple[str, ...]) -> bool:
     return any(path.endswith(f"/{name.lstrip('/').rpartition(':')[2]}/SKILL.md") for name in names)
-
-
-def _contains(text: str, wanted: str) -> bool:
-    """A name counts only as code: not inside a longer name, a comment or a sentence in quotes."""
-    matcher, is_name = _text_matcher(wanted)
-    if not matcher.search(text):
-        return False
-    return not is_name or bool(matcher.search(_COMMENT_OR_PROSE.sub(_without_prose, text)))
-
-
-def _without_prose(found: re.Match[str]) -> str:
-    return found[0] if found[0][0] in "\"'" and " " not in found[0] else ""
-
-
-@lru_cache(maxsize=256)
-def _text_matcher(wanted: str) -> tuple[re.Pattern[str], bool]:
-    is_name = bool(re.fullmatch(r"\.?[a-z_][\w.]*!?(?:\(\)|\*)?", wanted)) and wanted not in ("noqa", "nolint")
-    body = re.sub(r"\((?:\.\.\.)?\)$", "(", wanted)
-    is_open = bool(re.search(r"\w\*$", body))
-    body = body[:-1] if is_open else body
-    start = r"(?<!\w)" if body[0].isalnum() else ""
-    end = r"(?!\w)" if body[-1].isalnum() and not is_open else ""
-    return re.compile(start + re.sub(r"['\"]", "['\"]", re.escape(body)) + end), is_name
 
 
 def _names(names: tuple[str, ...]) -> str:

@@ -11,16 +11,18 @@ from forebear.model.rule import Check
 
 EMPHASIS = vocabulary(
     "always must should please you we your the a an all any every each and or also be is are it them this these that "
-    "important critical note required mandatory rule rules remember strictly absolutely do ever to here just again "
+    "important critical note required mandatory rule rules remember strictly absolutely do ever to here again "
     "really warning reminder agents agent claude ok okay hey so now from on going forward in project repo repository "
     "no exceptions"
 ) - {"no"}
 _PLAIN = EMPHASIS | vocabulary(
     "make sure ensure need needs have has been first then both once at least some point following command commands "
-    "locally with via using by yourself immediately right fully carefully of too finally next time step checks"
+    "locally with via using by yourself immediately right fully carefully of too finally next time step checks "
+    "afterwards afterward beforehand automatically"
 )
 _RUNNING = vocabulary(
-    "run ran running rerun re-run execute call invoke use pass passes passing passed succeed succeeds successfully clean "
+    "run ran running rerun re-run execute call invoke use pass passes passing passed succeed succeeds "
+    "successfully clean "
     "cleanly green verify validate check confirm format formatted formatting formatter fmt lint linted linting linter "
     "linters test tests tested testing suite full entire whole unit typecheck type-check type types checker checking "
     "typechecker typechecking build builds code changes work files root script there errors warnings zero everything"
@@ -29,7 +31,9 @@ _DESCRIBING = vocabulary("regenerate generate rebuild integration e2e compiles c
 _READING = vocabulary(
     "read reading re-read reread reference consult review check see refer look open load study through"
 )
-_READ_FILLER = vocabulary("file files doc docs guide full up thoroughly completely")
+_READ_FILLER = vocabulary(
+    "file files doc docs guide guidelines config configuration linter lint style rules full up thoroughly completely"
+)
 _USING = vocabulary("use run invoke call load launch skill slash subagent sub-agent tool")
 _KINDS = {
     rule.TESTS: r"\btests?\b",
@@ -40,8 +44,10 @@ _KINDS = {
 }
 _PURPOSE = re.compile(
     r"(?<!have)(?<!need)(?<!needs)(?<!remember)(?<!sure)(?<!refer)(?<!has)(?<!required)"
-    r" (?:(?:in order )?to|and (?:then )?(?=fix|address|resolve|follow|commit the|make sure it|ensure it))(?:(?![|]).)*"
+    r" (?:(?:in order )?to(?! run )|and (?:then )?(?=fix|address|resolve|follow|commit the|make sure it"
+    r"|ensure it))(?:(?![|]).)*"
 )
+_SETS_UP = re.compile(r"\b(?:install|setup|bootstrap|cp|clone|init|activate|sync|ci|up|export)\b")
 _VERIFIES = re.compile(r"test|lint|fmt|format|check|tsc|mypy|pyright|clippy|vet\b|ruff|prettier")
 
 
@@ -56,7 +62,7 @@ def parse(words: str, when: When, terms: Terms, scope: tuple[str, ...]) -> list[
 
 
 def _reads(words: str, terms: Terms) -> tuple[str, list[tuple[str, ...]]]:
-    words = re.sub(r" for [^|]*", " ", words)
+    words = re.sub(rf" for [^|]*|(?<= the )(?:\w+ ){{1,3}}in (?={PATH})", " ", words)
     is_read = _READING & {*words.split()} and not re.search(f"{COMMAND}|{SKILL}|{WORD}", words)
     return "read", _groups(words, terms) if is_read and only(words, _PLAIN, _READING, _READ_FILLER) else []
 
@@ -78,7 +84,9 @@ def _runs(words: str, when: When, terms: Terms) -> tuple[str, list[tuple[str, ..
         return "run", [(kind,) for kind, cue in _KINDS.items() if is_run and re.search(cue, words)]
     if not only(words, _PLAIN, _RUNNING, _DESCRIBING) or (when.is_loose and "use" in words.split()):
         return "run", []
-    if re.search(f"{SKILL}|(?:in|on|from) {TERM}", words) or (not says_run and re.search(f"{PATH}|{WORD}", words)):
+    if re.search(f"{SKILL}|(?:in|on|from) {TERM}", words) or (
+        not says_run and not all(map(_is_script, terms.all(words, f"{PATH}|{WORD}")))
+    ):
         return "run", []
     groups: list[tuple[str, ...]] = []
     for group in _groups(words, terms):
@@ -128,11 +136,15 @@ def _due(verb: str, what: tuple[str, ...], when: When, scope: tuple[str, ...]) -
         checks.append(Check("before", verb, what, cues=when.before, files=files if follows_change else when.files))
     if when.after:
         checks.append(Check("after", verb, what, cues=when.after))
-    if when.at_start:
+    if when.at_start and not (verb == "run" and _SETS_UP.search(what[0])):
         checks.append(Check("before", verb, what, files=when.files or scope or (rule.ANY_FILE,)))
     if when.at_end and not when.before:
         checks.append(Check("after", verb, what, files=files))
     return checks
+
+
+def _is_script(text: str) -> bool:
+    return text.endswith(".sh") and "*" not in text
 
 
 def _delivers(cue: str) -> bool:

@@ -12,12 +12,15 @@ from forebear.formats.instructions import MARKER
 from forebear.model import refs
 from forebear.model.rule import Check, Rule
 
-_LONGEST = 3000
+# Most of a file describes. Words with no verb of command are worth compiling only if they have one of these.
 _MAY_COMPILE = re.compile(
-    r"\b(?:never|no|not|avoid|before|after|when\w*|once|if|first|start|end|instead|rather|over|always|must|should|use|"
-    r"prefer|draft\w*|commit\w*|forbidden|banned|prohibited|off-limits|read-only|stop|every|all|with|between|for)\b"
+    r"\b(?:never|no|not|first|start|time|pre-\w+|before|after|when\w*|instead|rather|requires?|"
+    r"changes :|project uses|off-limits|read-only|conventional|chars|characters|drafts?|commit (?:format|messages?))\b"
 )
 _SHOWING = re.compile(r"(?i)\b(?:examples?|how it works|architecture|structure|overview|key files|layout|glossary)\b")
+_RULES = re.compile(
+    r"(?i)\b(?:rules|conventions|guidelines|invariants|constraints|standards|code style|principles)\W*$"
+)
 _COLUMNS = {
     r"when|trigger|if you|situation": "when",
     r"before": "before",
@@ -35,7 +38,9 @@ def find(text: str, file: str) -> list[Rule]:
     rules = []
     for passage in outline.passages(lines):
         written = "\n".join(passage.lines)
-        found = _judge(_statement(passage)[:_LONGEST], passage.form, passage.leads, scope, passage.introduces)
+        found = _judge(
+            _statement(passage)[: grammar.LONGEST_RULE], passage.form, passage.leads, scope, passage.introduces
+        )
         if found or MARKER.search(written):
             form = "paragraph" if passage.form == "heading" else passage.form
             lead_in = passage.leads[-1].text if passage.leads else ""
@@ -53,13 +58,15 @@ def _judge(
     if not statement:
         return None
     setting, terms = _setting(leads, scope), Terms()
+    if form == "code" and not (setting.when or setting.ban or setting.is_conditional or statement.endswith(")")):
+        return None
     words = terms.words(statement)
     if words.startswith(("or ", "see ")) and " before " not in words:
         return None
     is_led = bool(setting.when or setting.ban)
-    may_compile = len(statement) < _LONGEST and (is_led or setting.is_about_commits or _MAY_COMPILE.search(words))
-    checks = grammar.compile_words(words, terms, setting) if may_compile else ()
     directs = mood.directs(words)
+    may_compile = len(statement) < grammar.LONGEST_RULE and (directs or is_led or _MAY_COMPILE.search(words))
+    checks = grammar.compile_words(words, terms, setting) if may_compile else ()
     if not checks and not _is_rule(words, form, leads, introduces, directs, setting):
         return None
     stands_alone = bool(checks) and (not is_led or bool(grammar.compile_words(words, terms, Setting())))
@@ -83,7 +90,7 @@ def _is_rule(words: str, form: str, leads: tuple[Lead, ...], introduces: bool, d
         return directs and bool(says_more)
     if form == "row":
         return directs and bool(re.search(r"\b(?:never|always|must|before|after|when)\b", words))
-    if form == "item" and setting.ban:
+    if form == "item" and (setting.ban or (leads and _RULES.search(leads[-1].text) and not mood.is_entry(words))):
         return True
     is_shown = leads[1:] and _SHOWING.search(leads[-1].text)
     return directs and (not is_shown or bool(re.search(r"\b(?:never|always|must|should)\b", words)))
@@ -111,7 +118,7 @@ def _statement(passage: Passage) -> str:
     if not passage.is_shell or script.startswith("#") or "`" in script:
         return ""
     is_said = re.search(r"(?i)\b(?:before|after|when|if|only|optional|never|not|don't|instead)\b", comment)
-    return f"`{script.strip()}` ({comment.strip()})" if is_said and "(" not in comment else f"`{script.strip()}`"
+    return f"`{script.strip()}`" + (f" ({re.sub('[()]', '', comment).strip()})" if is_said else "")
 
 
 def _cell(text: str, title: str) -> str:

@@ -9,7 +9,8 @@ from forebear.crystallize.rules.calls import Call
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf]")
 _PREFIX = r"[a-z]+(?:\([^()]*\))?!?: "
 _AI_CREDIT = re.compile(
-    r"(?i)(?:co-authored-by:|generated (?:with|by)).{0,80}(?:claude|anthropic|codex|openai|copilot|gemini|cursor|\bai\b)"
+    r"(?i)(?:co-authored-by:|generated (?:with|by)).{0,80}(?:claude|anthropic|codex|openai|copilot|gemini|cursor"
+    r"|\bai\b)"
 )
 
 
@@ -87,7 +88,9 @@ TRAITS = {
 
 def message_of(call: Call, stdin: str) -> str:
     """The message that `git commit` was given. It is empty where it cannot be seen, or is of git's own kind."""
-    message = "\n\n".join(call.values("--message")) or (stdin if {"-", "/dev/stdin"} & {*call.values("--file")} else "")
+    message = "\n\n".join(call.values("--message")) or (
+        stdin if {"", "-", "/dev/stdin"} & {*call.values("--file")} else ""
+    )
     message = message.strip()
     if not message or re.match(r'Merge |Revert "|(?:fixup|squash|amend)! ', message) or "$" in _subject(message):
         return ""

@@ -29,15 +29,19 @@ _SUITES = "integration|e2e|unit|acceptance"
 _NOUNS = (
     "code|files?|sources?|codebase|scripts?|modules?|definitions|director(?:y|ies)|folders?|anything|repo(?:sitory)?"
 )
-_HEAD = rf"(?:{_NOUNS}|{'|'.join(_LANGUAGES)}|tests?|production|non-test|{_SUITES}|{PATH})(?!\S)"
+_HEAD = rf"(?:{_NOUNS}|{'|'.join(_LANGUAGES)}|tests?|production|non-test|suites?|{_SUITES}|{PATH})(?!\S)"
 _PART = rf"(?:(?:any|an?|the|all|every|each|your|new|this) ){{0,3}}{_HEAD}"
 FILES = rf"{_PART}(?: (?:(?:,|/|or|and|in|under|inside|within|matching) ){{0,2}}{_PART}){{0,20}}"
 
 _GLUE = (
-    r"(?:(?:you|we|i|each|every|any|all|an?|the|your|are|is|have|can|ever|making|make|made|doing|do|creating|create"
-    r"|opening|open|submitting|submit|raising|raise|new|git|single|final) ){0,5}"
+    r"(?:(?:you|we|i|each|every|any|all|an?|the|your|are|is|being|have|can|ever|making|make|made|doing|do"
+    r"|creating|create"
+    r"|opening|open|submitting|submit|raising|raise|new|git|single|final|first) ){0,5}"
 )
-_WORK = r"(?: (?:your|any|the|an?|each|every|all|new|on|with))*(?: (?:code changes|changes?|work|tasks?|turn|session|feature|anything(?: else)?|it))?"
+_WORK = (
+    r"(?: (?:your|any|the|an?|each|every|all|new|on|with))*"
+    r"(?: (?:code changes|changes?|work|tasks?|turn|session|feature|anything(?: else)?|it))?"
+)
 _EDITING = (
     r"(?:(?:adding|creating) or )?(?:chang|modify|modifi|edit|touch|updat|writ|implement|work|alter)(?:ing|ed|e)?"
 )
@@ -48,16 +52,18 @@ _CHANGE = (
     rf"|(?:(?:series|set) of )?(?:code )?{_CHANGES}|(?:editing|coding|implementing|implementation|changing)"
 )
 _DEEDS = {
-    "commit": rf"(?:commit(?:s|ting|ing)?|checking in)(?: {FILES}(?: changes)?|{_WORK})",
-    "push": rf"push(?:es|ing)?{_WORK}(?: to (?:the )?(?:remote|origin|github))?",
+    "commit": rf"(?:commit(?:s|ting|ing|ted)?|checking in)(?: {FILES}(?: changes)?|{_WORK})",
+    "push": rf"push(?:es|ing|ed)?{_WORK}(?: to (?:the )?(?:remote|origin|github))?",
     "pr": r"pr(?: submission| creation)?",
     "finish": r"(?:finish(?:ing|ed)?(?: up)?|complet(?:ing|e|ion)|done|end(?:ing)?|stop(?:ping)?|wrap(?:ping)? up"
-    rf"|hand(?:ing)?(?: work)? (?:back|off|over)|submitting|finali[sz]ing)(?: (?:making|editing))?{_WORK}(?: {FILES}(?: changes)?)?"
-    r"|(?:consider|declar|mark|call|report|say|claim)(?:ing|e)? (?:\w+ ){0,4}?(?:done|complete|finished|ready|success|green)"
+    rf"|hand(?:ing)?(?: work)? (?:back|off|over)|submitting|finali[sz]ing)(?: (?:making"
+    rf"|editing))?(?: a series of)?{_WORK}(?: {FILES}(?: changes)?)?"
+    r"|(?:consider|declar|mark|call|report|say|claim)(?:ing|e)? (?:\w+ ){0,4}?(?:done|complete|finished|ready"
+    r"|success|green)"
     r"|(?:task|work) (?:is )?(?:considered )?(?:done|complete|completion|finished)",
     "start": rf"(?:start|begin|beginn)(?:ing)?(?: {_EDITING}(?: {FILES})?)?{_WORK}|anything(?: else)?|work|task",
     "change": _CHANGE,
-    "command": rf"(?:(?:running|run|using|calling) {TERM}|{COMMAND})",
+    "command": rf"(?:(?:running|run|using|calling) {TERM}(?: or {TERM})*|{COMMAND})",
 }
 _CUES = {"commit": "git commit", "push": "git push", "pr": "gh pr create"}
 _DEED = re.compile(_GLUE + "(?:" + "|".join(f"(?P<{name}>{body})" for name, body in _DEEDS.items()) + r")(?!\S)")
@@ -67,11 +73,20 @@ _BETWEEN = re.compile(rf"between any change to ({FILES}) and the next ({TERM}(?:
 _SYNONYMS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"^(.{1,60}?) (?:must be preceded by|requires?(?: running)?(?= \S+ first))", r"before \1 , run"),
+        (r"^(.{0,40}?\bchanges?\b.{0,60}?) (?:must be followed by|requires?(?: running)?)", r"after \1 , run"),
+        (r"^(?:only (commit|push)|(commit|push) only) (?:after|once|when|if) ", r"before \1\2 , run "),
+        (r"^(?:always )?(?:start|begin)(?: \w+ (?:session|task))? by ", "before starting , "),
+        (r"^(?:all |every )?(commit|push|pr)e?s? must pass ", r"before \1 , run "),
+        (r"^(.*) first , (?:and )?then (commit|push)$", r"\1 before \2"),
+        (rf"^({FILES} changes) , (?=run )", r"after \1 , "),
         (r"\bpre-(commit|push|pr)\b(?! hook)", r"before \1"),
-        (r"\b(?:at|on) (?:the )?(?:very )?(?:(?:session|task) start|start|beginning)(?: of \w+ (?:session|task|conversation))?",
-         "before starting"),
+        (r"\b(?:at|on) (?:the )?(?:very )?(?:(?:session|task) start|start|beginning)"
+         r"(?: of \w+ (?:session|task|conversation))?", "before starting"),
         (r"\bat the end(?: of \w+ (?:session|task|work))?|\bdefinition of done\b", "before finishing"),
-        (r"^(?:you )?(?:never|no) ((?:\S+ ){1,6}?)(?:without|until|unless) ", r"before \1, run "),
+        (r"^(?:you )?(?:never|no) ((?:\S+ ){1,6}?)(?:without|until|unless|before(?= reading| running)) ",
+         r"before \1, run "),
+        (r", run (?:first )?(?=reading)", ", "),
     )
 ]  # fmt: skip
 
@@ -130,6 +145,13 @@ def files(phrase: str, terms: Terms) -> tuple[str, ...]:
     if named := tuple(dict.fromkeys((*kinds, *paths))):
         return named
     return {"any file": (rule.ANY_FILE,), "source code": (rule.CODE,)}.get(phrase, ())
+
+
+def phrase(globs: tuple[str, ...]) -> str:
+    """The everyday words for these files, if there are any."""
+    names = [f"{name.title().replace('script', 'Script')} files" for name in _LANGUAGES]
+    names += (f"{suite} tests" for suite in _SUITES.split("|"))
+    return next((name for name in names if files(name.lower(), Terms()) == globs), "")
 
 
 def native_files(commands: tuple[str, ...]) -> tuple[str, ...]:

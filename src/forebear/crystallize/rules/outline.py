@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from forebear.formats import markdown
@@ -20,7 +21,7 @@ class Lead:
     is_heading: bool
 
 
-@dataclass(slots=True)
+@dataclass
 class Passage:
     line: int
     form: Literal["item", "paragraph", "row", "code", "heading"]
@@ -31,7 +32,7 @@ class Passage:
     """For a row, the titles of its columns."""
     is_shell: bool = False
 
-    @property
+    @cached_property
     def words(self) -> str:
         text = " ".join(_QUOTE.sub("", line).strip() for line in self.lines)
         return (

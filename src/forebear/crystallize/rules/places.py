@@ -22,7 +22,7 @@ def is_near(pattern: str, path: str) -> bool:
     parent, _, name = pattern.rstrip("/*").rpartition("/")
     if name.startswith("*."):
         return _covers("*." + name.rpartition(".")[2], path)
-    return _covers(parent + "/" if parent else rule.ANY_FILE, path)
+    return _covers(parent + "/", path) if parent else "." in name and "/" not in path
 
 
 @lru_cache(maxsize=8192)

@@ -1,5 +1,6 @@
 """Checks in plain words that compile back to the same checks."""
 
+from forebear.crystallize.rules import moments
 from forebear.crystallize.rules.grammar import read
 from forebear.crystallize.rules.messages import TRAITS
 from forebear.model import rule, wording
@@ -16,9 +17,10 @@ FORMS = (
     "Read `docs/style.md` before the first change to `*.py`.",
     "Use `/plan` before the first change to any file.",
     "Never write `console.log` in `*.ts` or `*.tsx`.",
-    "Include `set -eu` in every new `*.sh`.",
+    "Include `set -eu` in every new `*.sh` file.",
     "Keep commit subjects to at most 72 characters.",
 )
+_DEEDS = {"git add ": "commit", "git push ": "push to", "git push --force ": "force-push to"}
 _OCCASIONS = {"git commit": "committing", "git push": "pushing", "gh pr create": "opening a pull request"}
 
 
@@ -35,6 +37,9 @@ def rewrite(line: Rule) -> str:
     if first.form in ("before", "after"):
         duty = f"{first.verb} {wording.listing((_any(check.what) for check in line.checks), most=99)}"
         candidates = [f"{trigger}, {duty}." for trigger in _triggers(first)]
+    for command, deed in _DEEDS.items():
+        if first.form == "never" and all(text.startswith(command) for text in first.what):
+            candidates.append(f"Never {deed} {_any(tuple(text.removeprefix(command) for text in first.what))}.")
     sentences = [_sentence(check) for check in line.checks]
     candidates.append("; ".join([sentences[0], *(text[0].lower() + text[1:] for text in sentences[1:])]) + ".")
     return next((sentence for sentence in candidates if read(sentence) == line.checks), "")
@@ -42,7 +47,7 @@ def rewrite(line: Rule) -> str:
 
 def _triggers(check: Check) -> list[str]:
     """The shortest first."""
-    files = _any(check.files)
+    files = moments.phrase(check.files) or _any(check.files)
     cues = " or ".join(_OCCASIONS.get(cue, f"running `{cue}`") for cue in check.cues)
     if check.cues:
         return [f"{check.form.title()} {cues}", f"After changing {files} and before {cues}"]
@@ -56,7 +61,7 @@ def _sentence(check: Check) -> str:
     if check.form == "commit":
         return TRAITS[check.verb].reading.format(*check.what)
     if check.form == "always":
-        return f"Include {what} in every new {files}"
+        return f"Include {what} in every new {files} file"
     if check.instead:
         return f"Run {_any(check.instead)} instead of {what}"
     if check.form == "never":

@@ -59,7 +59,7 @@ class Setting:
         if said & bans.NEGATIVE and not re.search(
             r"\b(?:do['’]?s|do|always) (?:and|/|vs)|(?:and|/) (?:do|always)\b", rest
         ):
-            if only(rest, _PLAIN, bans.PLAIN, *bans.VERBS.values()):
+            if not bans.DESCRIBES.search(rest) and only(rest, _PLAIN, bans.PLAIN, *bans.VERBS.values()):
                 verbs = [word for word in rest.split() if any(word in known for known in bans.VERBS.values())]
                 is_place = said & {"read-only", "off-limits"}
                 return replace(topic, when=When(), ban=" ".join(["never", *(verbs or ["change"] * bool(is_place))]))

@@ -36,10 +36,10 @@ _BARE = re.compile(
     r"|(?P<other>/[a-z][\w:-]*\w(?!/)|console\.\w+(?:\(\))?|[\w.]{1,80}\(\)|@ts-[\w-]+))"
 )
 _INTRODUCES = re.compile(r"(?i)(?:^|\b(?:run(?:ning)?|use|execute|not|never|of|and|or|then|with|over)|[:,&>-]) ?$")
-_IS_PROGRAM = re.compile(rf"(?:[A-Z_]+=\S* )*(?:(?:{_RUNNERS}|{_TOOLS})(?: |$)|\./[\w/-]*\w(?: |$)|\S+\.sh\b)|--?[a-z]")
+_IS_PROGRAM = re.compile(rf"(?:[A-Z_]+=\S* )*(?:(?:{_RUNNERS}|{_TOOLS})(?: |$)|\./[\w/-]*\w(?: |$)|\S+\.sh )|--?[a-z]")
 _IS_SCRIPT = re.compile(r"(?!(?:import|from|as|export|type|new|except|class|def|use|select) )[a-z.][\w./-]* [^(){}]+$")
 _IS_PATH = re.compile(rf"(?!@|\w+://)[^\s()=]*(?:/[^\s()=]*|\.(?:{EXTENSIONS})|\.\{{[\w,]+\}})|\.[\w.*-]+|\*[\w.*-]+"
-                      r"|README|node_modules|[A-Z]\w+file")  # fmt: skip
+                      r"|README|LICENSE|CHANGELOG|CODEOWNERS|node_modules|[A-Z]\w+file")  # fmt: skip
 _SPAN = re.compile(r"`` ?([^`]+?) ?``|`([^`]+)`|(?<!\w)[\"“']([^\"“”'`]{1,80})[\"”'](?!\w)")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:mdc:)?([^()\s#]*)[^()]*\)")
 _REWORDINGS = [
@@ -56,6 +56,7 @@ _REWORDINGS = [
         (r"\be\.g\.,?|\bi\.e\.,?|\bfor example,?", "like"),
         (r"\bpull requests?\b|\bprs\b|\bmerge requests?\b", "pr"),
         (r"\bprior to\b|\bahead of\b", "before"),
+        (r"^(?:changed|edited|modified|touched|changing|editing|modifying) ([^?.]{1,60})\?", r"when changing \1,"),
         (r"['’]re\b", " are"),
         (r"['’]ve\b", " have"),
         (r"([,;:()/]|[.?](?= |$))", r" \1 "),
@@ -81,15 +82,21 @@ class Terms:
         text = re.sub(TERM, "", " ".join(text.split()))
         if "](" in text:
             text = _LINK.sub(_linked, text)
-        text = _SPAN.sub(lambda found: self.mark(found[1] or found[2] or found[3]), text).replace("**", "")
+        text = _SPAN.sub(self._span, text).replace("**", "")
         text = _BARE.sub(self._bare, text.replace("`", "")).lower()
         for pattern, replacement in _REWORDINGS:
             text = pattern.sub(replacement, text)
         return " ".join(text.split())
 
+    def _span(self, found: re.Match[str]) -> str:
+        is_prose = found[3] and " " in found[3] and not ((bare := _BARE.fullmatch(found[3])) and bare["command"])
+        return self.mark(found[1] or found[2] or found[3], WORD if is_prose else "")
+
     def _bare(self, found: re.Match[str]) -> str:
         if not (command := found["command"]):
             return self.mark(found["path"] or found["other"])
+        if found.string.startswith(" hook", found.end()):
+            return found[0]
         if re.match(rf"(?:{_ENGLISH})\b", command):
             is_alone = " " not in command and command not in ("black", "make", "cat", "find", "node")
             is_verb = re.match(r"make (?:changes|no)|just (?:run|do)", command) or found.string.startswith(

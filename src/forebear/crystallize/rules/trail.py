@@ -93,7 +93,7 @@ class Trail:
                 folder = self._resolve(event.path or ".", command.folder)
                 for elsewhere in layers[-1].values("-C") if layers and layers[-1].program in ("git", "make") else ():
                     folder = self._resolve(folder, elsewhere)
-                step = Step((index, place), event, " ".join(command.words), layers, folder, command.stdin)
+                step = Step((index, place), event, " ".join(map(_quoted, command.words)), layers, folder, command.stdin)
                 found.append((step, command))
         return self._parsed[index]
 
@@ -136,6 +136,12 @@ class Trail:
         if path.startswith(("$", "../")) or path == "..":
             return "/" + path
         return refs.from_path(path, project) if project else path
+
+
+def _quoted(word: str) -> str:
+    """Of a long text such as a commit message, only its first line."""
+    first, more, _ = word.partition("\n")
+    return f'"{first}{"…" if more else ""}"' if more or " " in word else word
 
 
 def _viewed(layers: tuple[Call, ...]) -> tuple[str, ...]:
