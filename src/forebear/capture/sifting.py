@@ -11,8 +11,9 @@ from forebear.formats import secrets
 from forebear.formats.chat import Turn
 from forebear.formats.evidence import Stretch
 from forebear.formats.transcripts.reader import Draft
-from forebear.model import refs, scopes
+from forebear.model import scopes
 from forebear.model.event import CALLS
+from forebear.store import ledger
 from forebear.store.ledger import Held, Owner, Source
 
 _MOST_CHARACTERS = {"said": 20_000, "replied": 100_000, "ran": 100_000, "wrote": 8000, "used": 600}
@@ -25,7 +26,7 @@ class Sifted:
     copy: str
     stretch: Stretch
     turns: list[Turn]
-    marks: list[str]
+    marks: list[int]
     """Of the events that are new."""
 
 
@@ -36,7 +37,7 @@ class Sieve:
     source: Source
     scope: str
     policy: Policy
-    owners: dict[str, Owner]
+    owners: dict[int, Owner]
     blank: Collection[str] = ()
     """The ids of calls that were copied without their text."""
     waiting: dict[str, Stretch] = field(default_factory=dict)
@@ -69,13 +70,13 @@ class Sieve:
         name = re.sub(r"[^\w-]+", "-", _storable(draft.agent))[:100]
         return f"agent/{name}" if name and not scopes.is_thread(self.scope) else self.scope
 
-    def _add_new(self, draft: Draft, stretch: Stretch, copy: str) -> tuple[str, list[str]]:
+    def _add_new(self, draft: Draft, stretch: Stretch, copy: str) -> tuple[str, list[int]]:
         """Returns the copy to add to, which is another file's if the session has only moved, and the new marks."""
-        marks: dict[str, None] = {}
+        marks: dict[int, None] = {}
         for entry in draft.entries:
             # The ids of plain chat are whatever its author chose, and often start again in each file.
             parts = (self.scope, stretch.key, entry.id, entry.text) if draft.host == "chat" else (entry.id,)
-            owner = self.owners.get(mark := refs.short_digest(*parts, length=16))
+            owner = self.owners.get(mark := ledger.mark(*parts))
             if owner is None:
                 if mark not in marks:
                     marks[mark] = None

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from forebear.formats import records
+from forebear.model import refs
 from forebear.store import places
 from forebear.store.base import Store
 
@@ -77,32 +78,37 @@ class Ledger:
         self._store.save(self.sources_ref, b"".join(map(source_line, self.sources.values())))
 
     @cached_property
-    def owners(self) -> dict[str, Owner]:
-        """By the digest of an event's id. It outlasts a purge, so that nothing purged is read in again."""
-        found: dict[str, Owner] = {}
+    def owners(self) -> dict[int, Owner]:
+        """By an event's `mark`. It outlasts a purge, so that nothing purged is read in again."""
+        found: dict[int, Owner] = {}
         for owner, marks in self._claims():
-            found |= dict.fromkeys(marks.split(), owner)
+            found |= dict.fromkeys(marks, owner)
         return found
 
     def release(self, owners: Collection[Owner]) -> None:
         """Let these sessions' events be read again."""
-        kept = (claim_line(owner, marks.split()) for owner, marks in self._claims() if owner not in owners)
+        kept = (claim_line(owner, marks) for owner, marks in self._claims() if owner not in owners)
         self._store.save(self.owners_ref, b"".join(kept))
         vars(self).pop("owners", None)
 
-    def _claims(self) -> Iterator[tuple[Owner, str]]:
+    def _claims(self) -> Iterator[tuple[Owner, list[int]]]:
         for line in (self._store.read(self.owners_ref) or b"").splitlines():
             if _is_whole(line):
                 copy, key, marks = records.load(line, list[str], self.owners_ref)
-                yield (copy, key), marks
+                yield (copy, key), [int(each, 16) for each in marks.split()]
+
+
+def mark(*parts: str) -> int:
+    """What an event is known by. Every one is held in memory, where 60 bits take half the room of a string."""
+    return int(refs.short_digest(*parts, length=15), 16)
 
 
 def source_line(source: Source) -> bytes:
     return records.dump(source) + b"\n"
 
 
-def claim_line(owner: Owner, marks: list[str]) -> bytes:
-    return records.dump([*owner, " ".join(marks)]) + b"\n"
+def claim_line(owner: Owner, marks: list[int]) -> bytes:
+    return records.dump([*owner, " ".join(map("{:x}".format, marks))]) + b"\n"
 
 
 def _is_whole(line: bytes) -> bool:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
 VERSION = 1
 _FILTERS_KEPT = 16
+_BULK_RECORDS = 500
 
 
 class LocalIndex:
@@ -83,6 +84,8 @@ class LocalIndex:
                 grown = sum(self._apply(update, words) for update in updates)
                 self._catalog.set_meta("size", self._catalog.meta("size") + grown)
             self._write_token(os.urandom(8).hex())
+            if grown > _BULK_RECORDS:  # or a long ingest fills SQLite's cache with pages that nobody will ask for
+                self._catalog.db.execute("PRAGMA shrink_memory")
 
     def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
         return self._catalog.stamps(files)
