@@ -14,7 +14,7 @@ INDEX = f"{FOLDER}/MEMORY.md"
 
 
 def test_every_kind_has_its_check():
-    assert tuple(CHECKS) == KINDS
+    assert set(KINDS) - set(CHECKS) == {"rule"}  # which comes from evidence, and not from a snapshot
 
 
 class TestOverBudget:

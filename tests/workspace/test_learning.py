@@ -419,3 +419,12 @@ def test_a_purge_reaches_all_that_was_derived_and_a_secret_never_gets_there(proj
     project.workspace.forget(project.workspace.recall("zebrapack", kind="turn")[0].id, purge=True)
     assert lessons(project) == []
     assert b"use zebrapack instead of npm" not in project.private_bytes().lower()
+
+
+def test_a_delegated_commit_counts_once_and_for_the_session_that_delegated_it(history):
+    helper = ClaudeCode(history, "agent-a1", agent="a1").say("Commit it").run("git commit -m Delegated")
+    parent = ClaudeCode(history, "parent").say("Fix the fares").edit("src/fares.ts")
+    for record in helper.records:
+        parent.add({"type": "progress", "data": {"type": "agent_progress", "agentId": "a1", "message": record}})
+    history.workspace.ingest([parent.save(), helper.save("subagents/agent-a1.jsonl")])
+    assert sorted(rule(history, "tsc").broken) == ["b1", "b2", "b3", "parent"]

@@ -20,6 +20,7 @@ from forebear.model.wording import shorten
 
 _WORDS_CHARACTERS = 600
 _MOMENTS_A_LINE = 4
+_DOINGS = {"ran": "The agent ran", "wrote": "The agent wrote in {}", "replied": "The agent replied"}
 # An answer about a pair settles a proposal, or what a line's evidence is, at once.
 _PAIR = 3.0
 
@@ -33,12 +34,15 @@ class Utterances:
 
     def add(self, session: Session) -> None:
         corrected, seen = {id(event) for event, _ in corrections.signals(session)}, set[str]()
+        said: set[str] = set()
         for place, event in enumerate(session.events if speech.is_with_agent(session) else ()):
             if event.kind != "said" or event.inherited:
                 continue
             words = shorten("\n".join(speech.typed(event.text)), _WORDS_CHARACTERS)
             value = 1.0 if id(event) in corrected else 0.8 if any(ask.terms for ask in asks.find(event.text)) else 0.0
-            if ((terms := substance(words)) and (value or len(terms) > 1)) or (value and words):
+            terms = substance(words)
+            if words not in said and (len(terms) > 1 or (value and words)):
+                said.add(words)
                 key = forms.utterance_key(session.key, event.id)
                 self._items.append((Item(key, words, occasion(session.events, place), value), terms))
                 seen |= terms
@@ -80,12 +84,12 @@ class Moments:
         closest: dict[str, Item] = {}
         for event in session.events if lines else ():
             is_said = id(event) in corrected
-            if event.inherited or not (is_said or event.kind in ("ran", "wrote", "replied")):
+            if event.inherited or not (is_said or event.kind in _DOINGS):
                 continue
             for slug, score in self._matcher.near(event.text, 2 if is_said else 3).items():
                 value = min(1.0, score * (2 if is_said else 1))
-                if slug in lines and value > (closest[slug].value if slug in closest else 0.15):
-                    who = "A person said" if is_said else f"The agent {event.kind} {event.path}".strip()
+                if slug in lines and value > (closest[slug].value if slug in closest else 0.25):
+                    who = "A person said" if is_said else _DOINGS[event.kind].format(event.path)
                     context = f"Rule: {_in_place(lines[slug])}\n{who}:"
                     closest[slug] = Item(
                         forms.moment_key(session, event, lines[slug]), event.text[:1000], context, value

@@ -19,7 +19,7 @@ LESSON = Form(
 SAME = Form(
     "same",
     "Each item has two instructions, A and B. Do they ask for the same behaviour, so that one could stand for both? "
-    "Give an entry for every item.",
+    "Say true or false where you are sure, and quote either one.",
     {"same": {"type": "boolean"}},
 )
 CHECK = Form(

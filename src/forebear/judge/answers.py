@@ -54,6 +54,10 @@ class Answers:
             if after != before:
                 self._store.save(self._offered_ref, records.dump(after))
 
+    def withdraw_offers(self) -> None:
+        """They quote sessions, and must not outlive them."""
+        self._store.save(self._offered_ref, records.dump([]))
+
     def find(self, question_id: str) -> Question | None:
         return next((each for each in self._offered() if each.id == question_id.strip().lower()), None)
 

@@ -19,7 +19,7 @@ _WARNING = (
 )
 _HOW = """## How to answer
 
-Reply with one JSON object and nothing else. Use no tools. It must fit this JSON Schema:
+Reply with one JSON object and nothing else. It must fit this JSON Schema:
 
 {schema}
 

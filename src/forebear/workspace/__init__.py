@@ -187,9 +187,9 @@ class Workspace:
 
     def tend(self) -> list[str]:
         """Write use counts, summaries and maps, and the nodes that were asked for. Returns the files that changed."""
-        from forebear.workspace import learning, tending
+        from forebear.workspace import crystallizing, tending
 
-        return tending.tend(self._context, self._indexer) + learning.track(self._context)
+        return tending.tend(self._context, self._indexer) + crystallizing.track(self._context)
 
     def rules(self, line: str | None = None) -> "RulesReport":
         """How each rule has fared, or only the one with that id or ref."""
@@ -217,9 +217,9 @@ class Workspace:
 
     def crystallize(self) -> "Crystallized":
         """Rewrite effectiveness files and dossiers from the fragments, and send node-create messages."""
-        from forebear.workspace import learning
+        from forebear.workspace import crystallizing
 
-        return learning.crystallize(self._context)
+        return crystallizing.crystallize(self._context)
 
     def questions(self, question: str | None = None) -> "list[Question]":
         """The open Questions, the most valuable first, or only the one with that id."""

@@ -10,6 +10,7 @@ from forebear.capture.ingest import Ingest, Ingested, Surroundings
 from forebear.capture.policy import Policy
 from forebear.capture.retention import Removed
 from forebear.formats.transcripts.project import Project
+from forebear.judge.answers import Answers
 from forebear.model import scopes
 from forebear.model.errors import NotFound
 from forebear.model.memory import MAIN
@@ -38,6 +39,8 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
         work = Ingest(_surroundings(context, indexer, project), ledger, policy, scope)
         done = work.run(candidates)
         expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
+    if excluded.sessions or expired.sessions:
+        Answers(store).withdraw_offers()
     indexer.run(indexer.index.scrub if excluded.turns or expired.turns else lambda: None)
     if work.faults and len(given) == 1 and not given[0].is_dir():
         raise work.faults[0]

@@ -6,7 +6,7 @@ from forebear.judge.answers import Answers
 from forebear.model import refs
 from forebear.recall import forgetting
 from forebear.store.evidence import Evidence
-from forebear.workspace import learning
+from forebear.workspace import crystallizing, learning
 from forebear.workspace.context import Context
 
 
@@ -27,5 +27,5 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
     derived = {ref for ref, content in contents.items() if any(refs.stem(each) in content for each in gone)}
     store.save_all(dict.fromkeys(derived & {*shelf.nodes, *shelf.messages}))
     if derived:
-        learning.crystallize(context)
+        crystallizing.crystallize(context)
     return derived, [ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace"))]

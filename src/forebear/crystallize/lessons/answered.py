@@ -15,7 +15,7 @@ from forebear.search import agreement
 _RULE_CHARACTERS = 240
 # By meaning, and by words where there is no embedding model.
 _SURE = 0.8, 0.7
-_DOUBTFUL = 0.5, 0.3
+_DOUBTFUL = 0.58, 0.34
 
 
 @dataclass

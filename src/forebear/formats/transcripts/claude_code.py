@@ -46,6 +46,9 @@ class ClaudeCode(Reader):
         if kind == "queue-operation":
             self._sidechain = ""
             self._queue(record, line)
+        elif kind == "progress" and isinstance(data := record.get("data"), dict):
+            if data.get("type") == "agent_progress" and isinstance(data.get("message"), dict):
+                self._delegated(data["message"], line)
         elif kind in ("assistant", "user", "attachment"):
             self._sidechain = (word(record.get("agentId")) or "subagent") if record.get("isSidechain") else ""
             self.state.setdefault("is_subagent", bool(self._sidechain))
@@ -72,6 +75,16 @@ class ClaudeCode(Reader):
                     self.state["has_cd"] = bool(_CD.search(self.draft.entries[-1].text))
                 elif tool == "AskUserQuestion":
                     self.state["asking"] = [*self.state.get("asking", ())[-3:], call]
+
+    def _delegated(self, record: Json, line: int) -> None:
+        """A subagent's calls are part of the session's work. Under their own ids, its transcript repeats none."""
+        self._sidechain, id = "", word(record.get("uuid")) or refs.short_digest(self.key, repr(record), length=20)
+        for number, block in enumerate(_blocks(record.get("message") or {})):
+            if block.get("type") == "tool_use":
+                call, tool = word(block.get("id")), word(block.get("name"))
+                self.call(numbered(id, number), line, time_of(record.get("timestamp")), call, tool, block.get("input"))
+            elif block.get("is_error"):
+                self._result(record, block, numbered(id, number), line)
 
     def _user(self, record: Json, id: str, line: int) -> None:
         blocks = _blocks(record["message"])

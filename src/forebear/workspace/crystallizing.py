@@ -1,0 +1,50 @@
+"""Running the crystallizer and the node tracker."""
+
+from forebear.crystallize import dossiers
+from forebear.crystallize.crystallizer import Crystallizer
+from forebear.model import refs
+from forebear.model.learning import Crystallized, Gradient
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+from forebear.workspace.learning import look, observe
+
+_SEEN = "crystallized.json"
+
+
+def crystallize(context: Context) -> Crystallized:
+    study, _ = observe(context)
+    shelf, bar = study.shelf, max(1, study.settings.min_evidence)
+    composed = dossiers.compose(study.fragments, shelf.dossiers, study.answers.of(dossiers.FORM.kind), bar)
+    tracker, seen = study.tracker, refs.short_digest(*(each.ref for each in study.fragments))
+    is_news = bool(study.fragments) and seen != context.load(_SEEN, str, "")
+
+    def plan(draft: TextDraft) -> tuple[str, Crystallized]:
+        crystallizer = Crystallizer(shelf, draft)
+        lines = crystallizer.write_effectiveness(study.effects)
+        waiting = [each for each in study.waiting if not each.entities or each.signal in ("correction", "standing")]
+        crystallizer.write_new_signals(waiting, [tracker.named(each) for each in tracker.signals], study.unresolved)
+        crystallizer.write_dossiers(composed.texts)
+        messages = crystallizer.send(tracker)
+        edits = [edit for edit in draft.change("").edits if edit.ref != shelf.sent_ref]
+        written = tuple(edit.ref for edit in edits if edit.after is not None and edit.ref not in messages)
+        deleted = tuple(edit.ref for edit in edits if edit.after is None)
+        status: Gradient = "UPDATED" if edits else "NO_NEW_GRADIENT" if is_news else "NO-OP"
+        return "Crystallize", Crystallized(
+            status, written, deleted, tuple(lines), tuple(messages), tuple(study.unresolved)
+        )
+
+    done = context.change(plan, "crystallize")
+    if is_news:
+        context.save(_SEEN, seen)
+    return done
+
+
+def track(context: Context) -> list[str]:
+    """Handle the node-create messages, and return the nodes that were written."""
+    tracker = look(context).tracker
+
+    def plan(draft: TextDraft) -> tuple[str, list[str]]:
+        tracker.settle(draft)
+        return "Track lessons and grooves", [edit.ref for edit in draft.change("").edits if edit.after is not None]
+
+    return context.change(plan, "tracker")
