@@ -278,3 +278,12 @@ class TestIngest:
     def test_what_is_no_chat_is_refused(self, project, content, complaint):
         with pytest.raises(ForebearError, match=complaint):
             project.workspace.ingest([project.write("chat.jsonl", content)])
+
+
+def test_a_fact_about_a_speaker_does_not_win_on_the_name_alone(project):
+    turns = [("Ana", "I painted the boathouse green."), ("Bo", "Nice!"), ("Ana", "The paint took days to dry.")]
+    project.workspace.ingest([project.chat(*turns)])
+    project.workspace.remember("Ana works at Acme")
+    texts = project.texts("What colour did Ana paint the boathouse?")
+    assert texts[:2] == [turns[0][1], turns[2][1]]
+    assert project.texts("Where does Ana work?")[0] == "Ana works at Acme"

@@ -71,8 +71,8 @@ class Search:
             self._vectors = [pending.result()] * 2
             near = self._index.nearest(self._vectors[0], self._where, max(_BY_MEANING, self._wanted))
             self._load({*near, *(key + step for key in near[:_WITH_NEIGHBOURS] for step in (-1, 1))})
-            is_mixed = question.impersonal != question.text and any(b.kind != "turn" for b in self._briefs.values())
-            if is_mixed and (pending := embedder.start(question.text)):
+            is_mixed = any(b.kind != "turn" and not self._is_the_speakers(b) for b in self._briefs.values())
+            if is_mixed and question.impersonal != question.text and (pending := embedder.start(question.text)):
                 self._vectors[1] = pending.result()
 
     def follow(self, entities: Collection[str]) -> None:
@@ -91,7 +91,8 @@ class Search:
         for key, brief in self._briefs.items():
             is_turn, (context, matched) = brief.kind == "turn", self._contexts[key]
             form = brief.cues if is_turn else cues.NAMES | brief.cues & cues.TELLS_TIME
-            is_subject = brief.entity in question.entities or "" != brief.speaker == question.speaker
+            person = brief.speaker or (brief.entity if self._is_the_speakers(brief) else "")
+            is_subject = person == question.speaker if person else brief.entity in question.entities
             words, meaning = own(key, 0) / top_words, cosine(key, 0)
             nearby = max(cosine(key - 2, 0), cosine(key - 1, 0), cosine(key + 1, 0), cosine(key + 2, 0)) * is_turn
             # Anything but a turn was written to be understood alone, and so is its own context.
@@ -120,7 +121,7 @@ class Search:
     def _match_words(self) -> None:
         index, question, most = self._index, self._question, max(_POSTINGS, 3 * self._wanted)
         every = index.postings(question.terms, self._where, most)
-        every += index.postings(question.outside_turns, self._where, most, skip_turns=True)
+        every += self._without_the_speakers(index.postings(question.outside_turns, self._where, most, skip_turns=True))
         self._rarity = [_rarity(postings.frequency, index.size()) for postings in every]
         self._matches = [(p.scores, rarity) for p, rarity in zip(every, self._rarity, strict=True) if p.scores]
         self._sessions = _sessions(every)
@@ -138,6 +139,15 @@ class Search:
         if any(len(postings.scores) == most for postings in every):  # some lists were cut short
             for key, score in index.search(question.terms, self._where, _BY_WORDS).items():
                 self._own[key] = max(score, self._own.get(key, 0.0))
+
+    def _without_the_speakers(self, every: list[Postings]) -> list[Postings]:
+        """A fact about a speaker is weighed as their turns are. Else the name alone would put it above them all."""
+        keys = {key for postings in every for key in postings.scores} if self._question.speaker else ()
+        theirs = {brief.key for brief in self._index.briefs(keys, self._where) if self._is_the_speakers(brief)}
+        return [Postings(p.frequency, {key: s for key, s in p.scores.items() if key not in theirs}) for p in every]
+
+    def _is_the_speakers(self, brief: Brief) -> bool:
+        return brief.entity in self._question.speakers
 
     def _by_words(self) -> set[int]:
         question, period = self._question, self._question.period
@@ -169,7 +179,9 @@ class Search:
             return {}
         turns = [key for key, brief in self._briefs.items() if brief.kind == "turn"]
         found = self._index.cosines(self._vectors[0], {key + step for key in turns for step in (-2, -1, 0, 1, 2)})
-        if others := self._briefs.keys() - turns:
+        if theirs := {key for key, brief in self._briefs.items() if self._is_the_speakers(brief)}:
+            found |= self._index.cosines(self._vectors[0], theirs)
+        if others := self._briefs.keys() - turns - theirs:
             found |= self._index.cosines(self._vectors[1], others)
         self.has_meaning = self._briefs.keys() <= found.keys()
         return found if self.has_meaning else {}

@@ -54,11 +54,15 @@ class Question:
     """Speakers' names and dates. A turn does not say who speaks it or when, but a note or fact may."""
     impersonal: str
     """The text without the speakers' names."""
-    speaker: str
+    speakers: list[str]
     entities: list[str]
     period: Period | None
     asks_time: bool
     asks_name: bool
+
+    @property
+    def speaker(self) -> str:
+        return self.speakers[0] if self.speakers else ""
 
 
 def parse(text: str, index: Index, unalias: Callable[[str], str], now: datetime) -> Question:
@@ -82,7 +86,7 @@ def parse(text: str, index: Index, unalias: Callable[[str], str], now: datetime)
             :_MOST_TERMS
         ],
         impersonal=impersonal if topical else text,
-        speaker=speakers[0][0] if speakers else "",
+        speakers=[slug for slug, _ in speakers],
         entities=entities,
         period=period,
         asks_time=bool(_ASKS_TIME.search(text)),
