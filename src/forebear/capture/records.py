@@ -70,7 +70,7 @@ def _parts(memory: Memory, surface: Surface) -> Iterator[Record]:
     others = (name for declared in supersession.about_others(memory) if declared.sure for name in declared.names)
     body = memory.body.strip()
     whole = Record(
-        id=memory.slug if is_ours else memory_id(memory.ref),
+        id=memory.id,
         kind=memory.kind,
         scope=memory.scope,
         ref=memory.ref,

@@ -97,6 +97,9 @@ def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> I
                     "superseded_by": fact.superseded_by,
                     "over": "yes" * (fact.is_over or entity.group == "archives"),
                     "status": fact.status,
+                    "key": fact.key,
+                    "created": fact.at.isoformat() if fact.at else "",
+                    "recorded": fact.recorded.isoformat() if fact.recorded else "",
                 },
             )
 

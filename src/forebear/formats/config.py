@@ -12,7 +12,7 @@ from forebear.model import refs, targets
 from forebear.model.cooldown import Verdict
 from forebear.model.errors import BadSetting, NotText
 from forebear.model.finding import KINDS, Finding
-from forebear.model.settings import ROUTES, Settings
+from forebear.model.settings import ROUTES, STRATEGIES, Settings
 
 PROJECT_FILE = "forebear.toml"
 USER_FILE = "config.toml"
@@ -21,6 +21,7 @@ _USER_ONLY = (
     "model",
     "undo_days",
     "evidence_days",
+    "tidy_others",
     "answerer",
     "answerer_command",
     "answerer_url",
@@ -47,7 +48,7 @@ _ADDING_UP = (
     "house_words",
     "silenced",
 )
-_CHOICES = {"routes": ROUTES, "ignore_kinds": KINDS, "targets": targets.NAMES}
+_CHOICES = {"routes": ROUTES, "arbitration": STRATEGIES, "ignore_kinds": KINDS, "targets": targets.NAMES}
 
 
 def apply(settings: Settings, data: bytes, ref: str, *, trusted: bool, in_project: Callable[[str], bool]) -> Settings:
@@ -106,6 +107,8 @@ def _checked(key: str, value: Any, ref: str) -> Any:
         fits, shape = isinstance(value, dict) and _all_text(value.values()), "a table of strings"
     elif isinstance(default, bool):
         fits, shape = isinstance(value, bool), "true or false"
+    elif isinstance(default, float):
+        fits, shape = type(value) in (int, float) and 0 <= value <= 1, "a number from 0 to 1"
     elif isinstance(default, int):
         most = 10**9 if key == "daily_tokens" else 100_000
         fits, shape = type(value) is int and 0 <= value <= most, f"a whole number from 0 to {most}"

@@ -9,6 +9,8 @@ from forebear.model import refs
 KINDS = (
     "secret",
     "over-budget",
+    "drift",
+    "conflict",
     "graduate",
     "lesson",
     "rule",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from forebear.model.record import is_memory_id, memory_id
+
 MAIN = "agent/main"
 SHARED = "shared"
 TYPES = ("feedback", "user", "project", "reference")
@@ -73,6 +75,15 @@ class Memory:
     @property
     def agent(self) -> str:
         return self.scope.removeprefix("agent/")
+
+    @property
+    def id(self) -> str:
+        return self.slug if self.kind == "fact" or is_memory_id(self.slug) else memory_id(self.ref)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether Forebear wrote it, and not a host or a person."""
+        return bool(self.values("recorded")) and (self.kind == "fact" or is_memory_id(self.slug))
 
     @property
     def title(self) -> str:

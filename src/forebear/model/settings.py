@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from forebear.model.cooldown import Verdict
 
-ROUTES = ("cited", "relearned")
+ROUTES = ("cited", "relearned", "proven")
+STRATEGIES = ("authority", "confidence", "usage", "recency")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,26 @@ class Settings:
     warm_days: int = 7
     cold_days: int = 30
     wake_budget: int = 1200
+
+    start_confidence: float = 0.5
+    use_gain: float = 0.05
+    weekly_decay: float = 0.02
+    ratified_confidence: float = 0.9
+    archive_below: float = 0.3
+    archive_cold: bool = False
+    archive_capacity: int = 10_000
+    tidy_others: bool = False
+
+    proven_confidence: float = 0.8
+    proven_uses: int = 5
+    proven_sessions: int = 3
+    min_roles: int = 3
+
+    arbitration: tuple[str, ...] = STRATEGIES
+    confidence_margin: float = 0.2
+    usage_margin: int = 5
+    recency_margin_days: int = 7
+    queue_size: int = 50
 
     exclude_sessions: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()

@@ -1,11 +1,11 @@
 """How present a memory is. It is computed from stored times and the clock, so no run can drift it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from forebear.model.settings import Settings
 
 DAY = 86_400
-_LASTING = ("milestone", "rule", "feedback", "user", "lesson")
+LASTING = ("milestone", "rule", "feedback", "user", "lesson")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,8 @@ class Use:
     """When Forebear first saw it, if somebody else wrote it."""
     last: float | None = None
     count: int = 0
+    sessions: dict[str, float] = field(default_factory=dict)
+    """When it was first used in each of its latest sessions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,6 @@ def warmth(times: tuple[float | None, ...], category: str, is_pinned: bool, now:
     if idle < settings.hot_hours * 3600:
         return Warmth("hot", 1.0, False, anchor)
     if idle >= settings.cold_days * DAY:
-        return Warmth("cold", 0.0, not (is_pinned or category in _LASTING), anchor)
+        return Warmth("cold", 0.0, not (is_pinned or category in LASTING), anchor)
     fading = max(0.0, idle / DAY - settings.warm_days) / max(1, settings.cold_days - settings.warm_days)
     return Warmth("warm", 1 - fading, False, anchor)

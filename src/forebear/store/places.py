@@ -5,6 +5,7 @@ from collections.abc import Collection
 LIFE = "life"
 NOTES = "notes"
 DAILY = "daily"
+ARCHIVE = "archive"
 _TREE_TOPS = {"projects", "areas", "resources", "archives", "archive", "people", "companies"}
 
 
@@ -43,6 +44,10 @@ def applied_exclusions(private: str) -> str:
 
 def marks(private: str) -> str:
     return f"{private}/marks.json"
+
+
+def lifecycle(private: str) -> str:
+    return f"{private}/lifecycle.json"
 
 
 def proposed_lessons(private: str) -> str:

@@ -7,6 +7,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -15,21 +16,26 @@ from forebear.model.temperature import Use
 from forebear.store.disk import append_lines
 
 _FOLD_BYTES = 128 * 1024
-_SCHEMA = "CREATE TABLE IF NOT EXISTS uses (id TEXT PRIMARY KEY, seen REAL, last REAL, count INTEGER) WITHOUT ROWID"
+# Far more than it takes to reach full confidence.
+_SESSIONS_KEPT = 100
+_SCHEMA = "CREATE TABLE IF NOT EXISTS uses (id TEXT PRIMARY KEY, seen REAL, last REAL, count INTEGER, sessions TEXT)"
 _OFFSET = ""  # the row that holds how far the table has read
 _SELECT = "SELECT * FROM uses WHERE id IN (SELECT value FROM json_each(?))"
 
 
 class Uses:
-    def __init__(self, private: Path) -> None:
+    def __init__(self, private: Path, session: str = "") -> None:
+        """Where no host names the session, a day stands for one."""
+        self._session = session
         self._log = private / "uses.jsonl"
-        self._table = private / "cache" / "uses.sqlite"
+        self._table = private / "cache" / "uses-2.sqlite"
         self._start = self._end = 0
         self._recent: dict[str, Use] = {}
 
     def record(self, event: Literal["used", "seen"], ids: Collection[str], now: float) -> None:
         if ids:
-            line = json.dumps({"format": FORMAT, "at": now, event: list(ids)}) + "\n"
+            session = {"session": self._session or _day(now)} if event == "used" else {}
+            line = json.dumps({"format": FORMAT, "at": now, event: list(ids), **session}) + "\n"
             with suppress(OSError):  # a full disk must not stop a recall
                 append_lines(self._log, line.encode(), durably=False)
 
@@ -88,24 +94,34 @@ class Uses:
         known = _select(table, news)
         rows = {each: _joined(known.get(each, Use()), use) for each, use in news.items()} | {_OFFSET: Use(count=end)}
         table.executemany(
-            "REPLACE INTO uses VALUES (?, ?, ?, ?)", ((k, u.seen, u.last, u.count) for k, u in rows.items())
+            "REPLACE INTO uses VALUES (?, ?, ?, ?, ?)",
+            ((key, use.seen, use.last, use.count, json.dumps(use.sessions)) for key, use in rows.items()),
         )
         table.execute("COMMIT")
 
 
 def _select(table: sqlite3.Connection, ids: Collection[str]) -> dict[str, Use]:
-    return {row[0]: Use(*row[1:]) for row in table.execute(_SELECT, (json.dumps(list(ids)),))}
+    rows = table.execute(_SELECT, (json.dumps(list(ids)),))
+    return {key: Use(seen, last, count, json.loads(sessions)) for key, seen, last, count, sessions in rows}
 
 
 def _events(data: bytes) -> Iterator[tuple[str, Use]]:
     for line in data.splitlines():
-        with suppress(ValueError, TypeError, KeyError, AttributeError):
+        with suppress(ValueError, OverflowError, TypeError, KeyError, AttributeError):
             event = json.loads(line)
-            used, seen = Use(last=float(event["at"]), count=1), Use(seen=float(event["at"]))
+            at = float(event["at"])
+            used, seen = Use(None, at, 1, {str(event.get("session") or _day(at)): at}), Use(seen=at)
             yield from ((each, used) for each in event.get("used", ()))
             yield from ((each, seen) for each in event.get("seen", ()))
 
 
 def _joined(earlier: Use, later: Use) -> Use:
     last = max(earlier.last or 0, later.last or 0) or None
-    return Use(earlier.seen or later.seen, last, earlier.count + later.count)
+    sessions = earlier.sessions
+    if not later.sessions.keys() <= sessions.keys():
+        sessions = dict(sorted((later.sessions | sessions).items(), key=lambda each: each[1])[-_SESSIONS_KEPT:])
+    return Use(earlier.seen or later.seen, last, earlier.count + later.count, sessions)
+
+
+def _day(moment: float) -> str:
+    return date.fromtimestamp(moment).isoformat()

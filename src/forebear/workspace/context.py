@@ -13,6 +13,7 @@ from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
 from forebear.formats import config, records
 from forebear.model import refs, scopes
+from forebear.model.confidence import Lifecycle
 from forebear.model.errors import BadSetting, NotFound, Stale, Unreadable
 from forebear.model.fact import Entity
 from forebear.model.marks import Marks
@@ -32,6 +33,7 @@ from forebear.store.draft import TextDraft
 from forebear.store.files import FileStore
 from forebear.store.home import forebear_home, private_folder
 from forebear.store.roots import Roots
+from forebear.store.standings import Standings
 from forebear.store.uses import Uses
 
 if TYPE_CHECKING:
@@ -69,8 +71,9 @@ class Context:
         self.cache = Cache(self.private / "cache")
         self.store = FileStore(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
         self._said: set[str] = set()
-        self.uses = Uses(self.private)
+        self.uses = Uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
         self._marks: tuple[str | None, Marks] = None, Marks()
+        self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
         self.store.recover()
 
     def now(self) -> datetime:
@@ -110,6 +113,15 @@ class Context:
         if self._marks[0] != stamp:
             self._marks = stamp, records.load(data, Marks, ref) if (data := self.store.read(ref)) else Marks()
         return self._marks[1]
+
+    def lifecycle(self) -> Lifecycle:
+        ref = places.lifecycle(self.store.private)
+        if self._lifecycle[0] != (stamp := self.store.stamp(ref)):
+            self._lifecycle = stamp, self.load(refs.name(ref), Lifecycle, Lifecycle())
+        return self._lifecycle[1]
+
+    def standings(self, settings: Settings, now: datetime) -> Standings:
+        return Standings(self.uses, self.lifecycle(), self.marks(), settings, now)
 
     def load(self, name: str, shape: type[T], default: T) -> T:
         """One of Forebear's own records in private state."""

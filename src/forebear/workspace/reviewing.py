@@ -118,7 +118,7 @@ def _edited(edit: Edit, content: str) -> Edit:
 def _planner(context: Context) -> Planner:
     look = context.look()
     seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress)
-    return Planner(context.store, look.checkout, seen)
+    return Planner(context.store, look.checkout, seen, context.standings(look.settings, seen.now))
 
 
 def _proposal(context: Context, proposal_id: str) -> Proposal:

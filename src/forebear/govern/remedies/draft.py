@@ -14,6 +14,7 @@ from forebear.model.snapshot import Snapshot
 from forebear.store.base import Store
 from forebear.store.checkout import Checkout
 from forebear.store.draft import TextDraft
+from forebear.store.standings import Standings
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +36,19 @@ class Choice:
 
 class Draft(TextDraft):
     def __init__(
-        self, store: Store, checkout: Checkout, snapshot: Snapshot, resolver: Resolver, choice: Choice
+        self,
+        store: Store,
+        checkout: Checkout,
+        snapshot: Snapshot,
+        resolver: Resolver,
+        standings: Standings,
+        choice: Choice,
     ) -> None:
         super().__init__(store)
         self.checkout = checkout
         self.snapshot = snapshot
         self.resolver = resolver
+        self.standings = standings
         self.choice = choice
 
     def piece(self, part: Part) -> Piece:

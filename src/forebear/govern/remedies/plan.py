@@ -9,6 +9,7 @@ from forebear.model.finding import Remedy
 from forebear.model.snapshot import Snapshot
 from forebear.store.base import Store
 from forebear.store.checkout import Checkout
+from forebear.store.standings import Standings
 
 _PLANNERS = {
     "lift": lift.plan,
@@ -24,14 +25,15 @@ _PLANNERS = {
 
 
 class Planner:
-    def __init__(self, store: Store, checkout: Checkout, snapshot: Snapshot) -> None:
+    def __init__(self, store: Store, checkout: Checkout, snapshot: Snapshot, standings: Standings) -> None:
+        self._standings = standings
         self._checkout = checkout
         self._store = store
         self._snapshot = snapshot
         self._resolver = Resolver(snapshot)
 
     def plan(self, remedy: Remedy, choice: Choice) -> Change:
-        draft = Draft(self._store, self._checkout, self._snapshot, self._resolver, choice)
+        draft = Draft(self._store, self._checkout, self._snapshot, self._resolver, self._standings, choice)
         _PLANNERS[remedy.action](remedy, draft)
         return draft.change(remedy.summary)
 

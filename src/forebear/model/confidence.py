@@ -1,0 +1,55 @@
+"""How far a memory can still be relied on. It follows from stored anchors and the clock, so no run can drift it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from forebear.model.settings import Settings
+from forebear.model.temperature import DAY
+
+DECAYING_KINDS = ("note", "fact")
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A confidence that was set at one moment: by ratifying, restoring or merging."""
+
+    at: float
+    confidence: float
+    ratified_by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Archived:
+    file: str
+    at: float
+    why: str
+    origin: str = ""
+    """Where its file was, if that was moved out of a host's folder."""
+    index_lines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lifecycle:
+    """Both by memory id. They are kept apart from the memories, so that archiving edits nobody's file."""
+
+    archived: dict[str, Archived] = field(default_factory=dict)
+    anchors: dict[str, Anchor] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    confidence: float
+    uses: int
+    sessions: tuple[str, ...]
+    """Those in which it was used."""
+    is_exempt: bool
+    ratified: Anchor | None = None
+
+
+def confidence(start: Anchor, uses: Iterable[float], now: float, is_exempt: bool, settings: Settings) -> float:
+    """`uses` has the time of the first use in each session, in order."""
+    kept_a_week = 1.0 if is_exempt else 1 - settings.weekly_decay
+    value, since = start.confidence, start.at
+    for moment in (each for each in uses if start.at <= each <= now):
+        value, since = min(1.0, value * kept_a_week ** ((moment - since) / (7 * DAY)) + settings.use_gain), moment
+    return round(float(value * kept_a_week ** (max(0.0, now - since) / (7 * DAY))), 6)

@@ -1,0 +1,94 @@
+"""The confidence of memories at one moment, and the edits that archive, restore and anchor them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from forebear.formats import dates, records
+from forebear.model.confidence import Anchor, Archived, Lifecycle, Standing, confidence
+from forebear.model.marks import Marks
+from forebear.model.memory import Memory
+from forebear.model.record import Record
+from forebear.model.settings import Settings
+from forebear.model.temperature import LASTING, Use
+from forebear.store import places
+from forebear.store.draft import TextDraft
+from forebear.store.uses import Uses
+
+
+class _Subject(NamedTuple):
+    id: str
+    category: str
+    recorded: float | None
+    is_doctrine: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Standings:
+    uses: Uses
+    lifecycle: Lifecycle
+    marks: Marks
+    settings: Settings
+    now: datetime
+
+    def of(self, memories: Iterable[Memory | Record]) -> dict[str, Standing]:
+        """By id."""
+        subjects, now = list(map(_subject, memories)), self.now.timestamp()
+        uses = self.uses.of([each.id for each in subjects])
+        return {each.id: self._standing(each, uses.get(each.id, Use()), now) for each in subjects}
+
+    def ratify(self, draft: TextDraft, memory_id: str, by: str) -> None:
+        anchor = Anchor(self.now.timestamp(), self.settings.ratified_confidence, by)
+        update(draft, anchors={memory_id: anchor})
+
+    def unite(self, draft: TextDraft, keeper: Memory, others: Sequence[Memory]) -> None:
+        """The keeper of a merge gets the highest confidence of them all."""
+        found = self.of([keeper, *others])
+        best = max(found.values(), key=lambda each: each.confidence)
+        anchors: dict[str, Anchor | None] = {each.id: None for each in others if each.id != keeper.id}
+        if best.confidence > found[keeper.id].confidence:
+            by = best.ratified.ratified_by if best.ratified else ""
+            anchors[keeper.id] = Anchor(self.now.timestamp(), best.confidence, by)
+        update(draft, anchors=anchors)
+
+    def restore(self, draft: TextDraft, ids: Iterable[str]) -> None:
+        """They start afresh, or the next run would archive them again."""
+        fresh = Anchor(self.now.timestamp(), self.settings.start_confidence)
+        restored = [each for each in ids if each in self.lifecycle.archived]
+        update(draft, archived=dict.fromkeys(restored), anchors=dict.fromkeys(restored, fresh))
+
+    def _standing(self, subject: _Subject, use: Use, now: float) -> Standing:
+        settings, anchor = self.settings, self.lifecycle.anchors.get(subject.id)
+        is_exempt = subject.is_doctrine or subject.category in LASTING or subject.id in self.marks.pinned
+        # What others wrote starts its clock when Forebear first sees it, whatever its own dates say.
+        start = anchor or Anchor(subject.recorded or use.seen or now, settings.start_confidence)
+        value = confidence(start, use.sessions.values(), now, is_exempt, settings)
+        value = settings.ratified_confidence if subject.is_doctrine else value
+        return Standing(value, use.count, tuple(use.sessions), is_exempt, anchor if start.ratified_by else None)
+
+
+def update(
+    draft: TextDraft,
+    archived: Mapping[str, Archived | None] | None = None,
+    anchors: Mapping[str, Anchor | None] | None = None,
+) -> None:
+    """None takes an entry out."""
+    ref = places.lifecycle(draft.store.private)
+    before = records.load(text.encode(), Lifecycle, ref) if (text := draft.text(ref)) else Lifecycle()
+    after = replace(
+        before,
+        archived={key: each for key, each in {**before.archived, **(archived or {})}.items() if each},
+        anchors={key: each for key, each in {**before.anchors, **(anchors or {})}.items() if each},
+    )
+    if after != before:
+        draft.write(ref, records.dump(after, indent=0).decode())
+
+
+def _subject(memory: Memory | Record) -> _Subject:
+    is_doctrine = memory.kind in ("doctrine", "lesson")
+    if isinstance(memory, Record):
+        return _Subject(memory.id, memory.category, memory.recorded, is_doctrine)
+    recorded = dates.moment(memory.values("recorded")[0]) if memory.values("recorded") else None
+    category = "".join(memory.values("category")[:1]) or memory.type or ""
+    return _Subject(memory.id, category, recorded.timestamp() if recorded else None, is_doctrine)
