@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -428,3 +429,29 @@ def test_a_delegated_commit_counts_once_and_for_the_session_that_delegated_it(hi
         parent.add({"type": "progress", "data": {"type": "agent_progress", "agentId": "a1", "message": record}})
     history.workspace.ingest([parent.save(), helper.save("subagents/agent-a1.jsonl")])
     assert sorted(rule(history, "tsc").broken) == ["b1", "b2", "b3", "parent"]
+
+
+def test_a_line_keeps_the_corrections_that_echoed_its_earlier_wording(project):
+    project.write("CLAUDE.md", "- Write friendly error messages, see the guide.\n")
+    says(project, "s1", "No, that error message is not friendly. Write friendly error messages")
+    says(project, "s2", "I told you, error messages should be friendly")
+    project.workspace.ingest()
+    project.accept("rule")
+    assert sorted(rule(project, "IMPORTANT: Write friendly").broken) == ["s1", "s2"]
+
+
+def test_a_purge_names_the_line_that_came_of_it_and_forgets_one_that_is_gone(project):
+    project.write("CLAUDE.md", "- Keep it simple.\n")
+    says(project, "s1", "From now on, always mention the Zanzibar quokka in the changelog.")
+    says(project, "s2", "From now on, always thank the Tasmanian wombat in commit messages.")
+    project.workspace.ingest()
+    project.workspace.crystallize()
+    for finding in project.workspace.rules().lessons:
+        project.run("accept", finding.proposal, "--yes", "--by", "Ana")
+    project.workspace.rules()
+    project.write("CLAUDE.md", "".join(e for e in project.read("CLAUDE.md").splitlines(True) if "wombat" not in e))
+    quokka, wombat = (project.workspace.recall(word, kind="turn")[0].id for word in ("quokka", "wombat"))
+    assert "CLAUDE.md:L2" in project.run("forget", quokka, "--purge", "--yes").stdout
+    project.workspace.forget(wombat, purge=True)
+    kept = [path for path in Path(os.environ["FOREBEAR_HOME"]).rglob("*") if path.name in ("lines.json", "sent.json")]
+    assert len(kept) == 2 and not any("wombat" in path.read_text() for path in kept)

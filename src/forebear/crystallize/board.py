@@ -1,11 +1,11 @@
 """The board's lines as they are now, each with the identity that it had before."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import chain, count
 
-from forebear.crystallize import ages, identity, rules
+from forebear.crystallize import ages, identity, resolving, rules
 from forebear.crystallize.ages import Aged
 from forebear.formats import markdown
 from forebear.formats.effectiveness import Effectiveness
@@ -13,6 +13,8 @@ from forebear.model import refs
 from forebear.model.fragment import Fragment
 from forebear.model.line import Former, Line
 from forebear.model.rule import Rule
+
+_WORDINGS_KEPT = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +24,10 @@ class Ledger:
     lines: tuple[Line, ...] = ()
     files: tuple[str, ...] = ()
     resolved: dict[str, str] = field(default_factory=dict)
-    """The line that each fragment of another tool was first found to be about, so that it cannot pass to another."""
+    """The line that each fragment of another tool was first found to be about, so that it cannot pass to another.
+
+    Empty when it named a place at which there was no line.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +42,14 @@ class Page:
 
 class Board:
     def __init__(
-        self, ledger: Ledger, fragments: Sequence[Fragment], filed: Iterable[Effectiveness], likeness: identity.Likeness
+        self,
+        ledger: Ledger,
+        fragments: Sequence[Fragment],
+        filed: Collection[Effectiveness],
+        likeness: identity.Likeness,
     ) -> None:
         self._ledger, self._fragments, self._likeness = ledger, fragments, likeness
+        self._resolved = resolving.cited(filed, fragments) | ledger.resolved
         known = {line.slug for line in ledger.lines}
         self._known = [*ledger.lines, *(_as_line(file) for file in filed if file.text and file.slug not in known)]
 
@@ -79,52 +89,16 @@ class Board:
         if kinship != "reworded":
             former = Former(old.rule.text, rule.text, self._evidence_of(old, line.hash), kinship == "reused")
             line = replace(line, formers=(*old.formers, former), since=page.saved if former.is_reused else old.since)
-        return replace(line, earlier_hashes=tuple(dict.fromkeys(hashes)))
+        texts = () if kinship == "reused" else (*old.earlier_texts, old.rule.text)[-_WORDINGS_KEPT:]
+        return replace(line, earlier_hashes=tuple(dict.fromkeys(hashes)), earlier_texts=texts)
 
     def _evidence_of(self, old: Line, new_hash: str) -> tuple[str, ...]:
         hashes = {old.hash, *old.earlier_hashes}
         return tuple(
             each.ref
             for each in self._fragments
-            if each.line_hash != new_hash
-            and (self._ledger.resolved.get(each.ref) == old.slug or each.line_hash in hashes)
+            if each.line_hash != new_hash and (self._resolved.get(each.ref) == old.slug or each.line_hash in hashes)
         )
-
-
-def resolve(fragments: Iterable[Fragment], lines: Sequence[Line], earlier: Mapping[str, str]) -> dict[str, Line]:
-    """The line that each fragment is about, by its ref: by slug, then hash, then text, then line number."""
-    present = [line for line in lines if not line.is_gone]
-    named: dict[str, Line] = {}
-    for line in reversed(lines):  # present lines and rules come first, so they win
-        names = (*line.earlier_hashes, line.hash, line.slug, line.slug.partition("-")[2] * line.is_marked)
-        named |= dict.fromkeys(filter(None, names), line)
-    found = {}
-    for fragment in (each for each in fragments if each.line_ref or each.node_slug):
-        text_hash = fragment.line_text and identity.hash_of(fragment.line_text)
-        names = (fragment.node_slug, earlier.get(fragment.ref, ""), fragment.line_hash, text_hash)
-        match = next((named[name] for name in names if name in named), None) or _by_text(fragment, present)
-        # A fragment that names its line is not about whichever one has taken that place.
-        if match := match or (None if fragment.node_slug else _by_number(fragment, present)):
-            found[fragment.ref] = match
-    return found
-
-
-def _by_text(fragment: Fragment, lines: Sequence[Line]) -> Line | None:
-    said = markdown.plain(" ".join((fragment.line_text, fragment.note, *fragment.evidence))).casefold()
-    words = (
-        (markdown.plain(identity.wording(line.rule.text)).casefold().rstrip("."), line)
-        for line in lines
-        if line.is_rule
-    )
-    quoted = [line for text, line in words if len(text) > 15 and text in said]
-    return quoted[0] if len(quoted) == 1 else None
-
-
-def _by_number(fragment: Fragment, lines: Sequence[Line]) -> Line | None:
-    file, number = refs.split_line(fragment.line_ref)
-    there = [line for line in lines if number and line.rule.line <= number <= line.rule.last_line]
-    exact = (line for line in there if line.rule.file == file)
-    return next(exact, None) or next((line for line in there if f"/{file}".endswith(f"/{line.rule.file}")), None)
 
 
 def _other_lines(page: Page, found: Sequence[Rule]) -> Iterable[Rule]:

@@ -33,8 +33,9 @@ class Crystallizer:
             if not effect.fragments and (line.is_gone or not olds):
                 continue
             left = {at: old for at, old in left.items() if at not in olds}
-            if [new] == [old for old in olds.values() if not old.is_own]:
+            if len(olds) == 1 and all(not old.is_own and old.agrees_with(new) for old in olds.values()):
                 continue
+            new = replace(new, other_keys=max((old.other_keys for old in olds.values()), key=len, default=""))
             for at in olds.keys() - {ref}:
                 self.draft.write(at, None)
             self.draft.write(ref, effectiveness.render(new))

@@ -109,8 +109,10 @@ def unchecked(lines: Sequence[Line]) -> Iterator[Item]:
 
 
 def pairs(lines: Sequence[Line], lessons: Mapping[tuple[str, str], float]) -> Iterator[Item]:
-    for former in (each for line in lines for each in line.formers if not each.is_reused):
-        yield _pair(former.text, former.successor, 10 * _PAIR)
+    for former in (each for line in lines for each in line.formers):
+        # A paraphrase can share no word, so evidence that code has set aside is worth a second opinion.
+        if former.fragments or not former.is_reused:
+            yield _pair(former.text, former.successor, _PAIR if former.is_reused else 10 * _PAIR)
     for (one, other), likeness in sorted(lessons.items(), key=lambda each: -each[1]):
         yield _pair(one, other, _PAIR * likeness)
 

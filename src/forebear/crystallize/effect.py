@@ -81,10 +81,7 @@ class Effect:
     @property
     def shows_direction(self) -> bool:
         """Whether the evidence shows what should be done then."""
-        shown = (
-            each.trajectory == STRENGTHENING or each.signal in ("correction", "standing") for each in self.fragments
-        )
-        return any(shown) or any(each.root_cause for each in self.fragments)
+        return any(each.trajectory == STRENGTHENING or each.is_correction or each.root_cause for each in self.fragments)
 
     @property
     def advice(self) -> tuple[Action, str]:

@@ -34,12 +34,9 @@ class Match:
 
 class Matcher:
     def __init__(self, lines: Iterable[Line]) -> None:
-        self._points = [
-            (line, sentence, terms)
-            for line in lines
-            for _, sentence in markdown.sentences(identity.wording(line.rule.text))
-            if (terms := identity.terms_of(sentence))
-        ]
+        lines = list(lines)
+        self._points = [point for line in lines for point in _points(line, line.rule.text)]
+        self._earlier = [point for line in lines for text in line.earlier_texts for point in _points(line, text)]
         self._lines_with = Counter(term for slug, term in {(each[0].slug, t) for each in self._points for t in each[2]})
 
     def sure(self, words: str) -> Match | None:
@@ -47,7 +44,7 @@ class Matcher:
         best, found = 0.0, None
         for _, said in markdown.sentences(re.sub(r"\S+://\S+", "", words[:_OPENING_CHARACTERS])):
             theirs = identity.terms_of(said)
-            for line, sentence, terms in self._points:
+            for line, sentence, terms in (*self._points, *self._earlier):
                 score = identity.dice(theirs, terms)
                 if score > best and (score >= _SAME_WORDS or self._is_about(said, sentence, theirs & terms, terms)):
                     best, found = score, Match(line, _is_opposed(said, sentence))
@@ -83,6 +80,11 @@ class Matcher:
             if len(theirs & terms) >= min(least, len(terms)):
                 found[line.slug] = max(identity.dice(theirs, terms), found.get(line.slug, 0))
         return found
+
+
+def _points(line: Line, text: str) -> list[tuple[Line, str, frozenset[str]]]:
+    sentences = (sentence for _, sentence in markdown.sentences(identity.wording(text)))
+    return [(line, sentence, terms) for sentence in sentences if (terms := identity.terms_of(sentence))]
 
 
 def _is_opposed(said: str, sentence: str) -> bool:

@@ -7,13 +7,14 @@ from forebear.crystallize import identity, rules
 from forebear.crystallize.crystallizer import gist
 from forebear.crystallize.effect import Effect
 from forebear.crystallize.lessons import recurring
-from forebear.formats import instructions, markdown
+from forebear.formats import markdown
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.fragment import WEAKENING
 from forebear.model.wording import count, shorten
 
 _QUOTES = 5
+_POINTERS = re.compile(r"\(\[why\]\([^()]*\)\)|\[\[[^\[\]]+\]\]|!?\[[^\[\]]*\]\([^()]*\)")
 
 
 def find(effects: Sequence[Effect]) -> Iterator[Finding]:
@@ -51,9 +52,7 @@ def _remedy(effect: Effect, stated: set[str]) -> Remedy | None:
     if rule.form in ("code", "row"):  # a sentence cannot stand there, so it gets a line of its own
         return Remedy("learn", f"State {effect.line.ref} as a rule", (rule.file,), target=rule.file, line=f"- {words}")
     bullet = markdown.BULLET.match(rule.text)
-    kept = "".join(
-        f" {found[0]}" for found in re.finditer(rf"\(\[why\]\([^()]*\)\)|{instructions.MARKER.pattern}", rule.text)
-    )
+    kept = "".join(f" {found[0]}" for found in _POINTERS.finditer(rule.text) if found[0] not in words)
     new = f"{bullet[0] if bullet else ''}{words}{kept}"
     return Remedy("reword", f"Rewrite {effect.line.ref}", (rule.file,), target=effect.line.ref, line=new, document=old)
 
@@ -61,10 +60,17 @@ def _remedy(effect: Effect, stated: set[str]) -> Remedy | None:
 def _rewritten(effect: Effect) -> str:
     """Whatever else the line says is kept, since code cannot tell which of it matters."""
     rule = effect.line.rule
-    words = identity.wording(rule.text)
+    words = " ".join(markdown.without_bullet(rule.text).split())
     if effect.is_contradicted and (asked := recurring.wording([each for each in effect.fragments if each.root_cause])):
         return markdown.inert(asked)
+    sentences = [] if rule.form in ("code", "row") else [each for _, each in markdown.sentences(words)]
     if crisp := rules.rewrite(rule):
-        reasons = [] if rule.form in ("code", "row") else [s for _, s in markdown.sentences(words) if not rules.read(s)]
-        return " ".join([crisp, *(each for each in reasons if each != words)])
-    return words if words.startswith("IMPORTANT") else f"IMPORTANT: {words}"
+        reasons = (each for each in sentences if each != words and _is_reason(identity.wording(each)))
+        return " ".join([crisp, *reasons])
+    if not sentences:
+        words = identity.wording(words)
+    return words if identity.wording(words).startswith("IMPORTANT") else f"IMPORTANT: {words}"
+
+
+def _is_reason(sentence: str) -> bool:
+    return bool(sentence) and not rules.read(sentence)

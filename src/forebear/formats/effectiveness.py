@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from forebear.formats import frontmatter
 from forebear.formats.fragment import header
@@ -11,23 +11,33 @@ from forebear.model.wording import count
 
 KIND = "claude-md-effectiveness-line"
 NEW_SIGNALS = "new-signals.md"
+_OWN_KEYS = ("kind", "node_slug", "line_hash", "line", "forebear_format")
 _COUNTED = ("strengthening", "neutral", "weakening")
 
 
 @dataclass(frozen=True, slots=True)
 class Effectiveness:
-    """Two of these are equal when they state the same facts, however they explain them."""
-
-    slug: str = field(compare=False)
+    slug: str
     hash: str
     line: str
-    text: str = field(compare=False)
+    text: str
     trajectory: str
     counts: tuple[int, ...]
     """Strengthening, neutral and weakening."""
-    samples: tuple[tuple[str, str], ...] = field(default=(), compare=False)
-    guidance: tuple[str, ...] = field(default=(), compare=False)
-    is_own: bool = field(default=True, compare=False)
+    samples: tuple[tuple[str, str], ...] = ()
+    guidance: tuple[str, ...] = ()
+    is_own: bool = True
+    other_keys: str = ""
+    """The lines of frontmatter that are not ours."""
+
+    def agrees_with(self, other: "Effectiveness") -> bool:
+        """Whether they state the same facts, however they explain them. Another tool's hash is opaque."""
+        is_same_line = self.hash == other.hash or self.text.split() == other.text.split()
+        return is_same_line and (self.line, self.trajectory, self.counts) == (
+            other.line,
+            other.trajectory,
+            other.counts,
+        )
 
 
 def render(file: Effectiveness) -> str:
@@ -35,7 +45,8 @@ def render(file: Effectiveness) -> str:
     counts = "; ".join(f"{name} = {number}" for name, number in zip(_COUNTED, file.counts, strict=True))
     samples = "".join(f"- {ref} -- {words}\n" for ref, words in file.samples) or "None.\n"
     return (
-        header({**fields, "forebear_format": FORMAT})
+        header({**fields, "forebear_format": FORMAT}).removesuffix("---\n")
+        + f"{file.other_keys}---\n"
         + f"\nCurrent line: {file.text}\nTrajectory: {file.trajectory}\nEvidence: {counts}\n"
         + f"\nSample evidence:\n\n{samples}\nUpdater guidance:\n\n"
         + "".join(f"- {each}\n" for each in file.guidance)
@@ -61,7 +72,13 @@ def parse(text: str, stem: str) -> Effectiveness | None:
         counts=tuple(int(stated(rf"\b{name} ?= ?(\d{{1,9}})") or -1) for name in _COUNTED),
         samples=tuple(re.findall(r"(?m)^[-*] (\S+) -- (.*)", front.body)),
         is_own="forebear_format" in fields,
+        other_keys=_other_keys(text.removesuffix(front.body)),
     )
+
+
+def _other_keys(head: str) -> str:
+    entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A\s*---\s*|\s*(?:---|\.\.\.)\s*\Z", "", head))
+    return "".join(f"{each}\n" for each in entries if each and each.partition(":")[0].lower() not in _OWN_KEYS)
 
 
 def render_new_signals(signals: Mapping[str, Sequence[str]]) -> str:

@@ -1,10 +1,12 @@
 """One piece of evidence, and what it says about a line of the board."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
 STRENGTHENING, WEAKENING, NEUTRAL, NEW_SIGNAL = "STRENGTHENING", "WEAKENING", "NEUTRAL", "NEW_SIGNAL"
 _INTERNAL = ("cadence", "meta", "system", "runner", "route", "gateway")
+_CORRECTING = re.compile(r"correct|standing|prefer|feedback|redirect|mistake|lesson|reject|push.?back|complain")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,11 @@ class Fragment:
     @property
     def counts(self) -> bool:
         return self.source_kind not in _INTERNAL
+
+    @property
+    def is_correction(self) -> bool:
+        """Whether its signal, by whatever name, says that a person put the agent right or stated a preference."""
+        return bool(_CORRECTING.search(self.signal))
 
     @property
     def witness(self) -> str:

@@ -27,6 +27,8 @@ class Line:
     since: datetime | None = None
     """When it was added, if that is known."""
     earlier_hashes: tuple[str, ...] = ()
+    earlier_texts: tuple[str, ...] = ()
+    """Its last wordings, so that a correction which echoed one of them stays its evidence."""
     formers: tuple[Former, ...] = ()
     is_rule: bool = True
     """False for a line of description, which is followed only because a fragment names it."""

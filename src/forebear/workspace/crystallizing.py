@@ -8,20 +8,21 @@ from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
 from forebear.workspace.learning import look, observe
 
-_SEEN = "crystallized.json"
+_SEEN = "considered.json"
 
 
 def crystallize(context: Context) -> Crystallized:
     study, _ = observe(context)
     shelf, bar = study.shelf, max(1, study.settings.min_evidence)
     composed = dossiers.compose(study.fragments, shelf.dossiers, study.answers.of(dossiers.FORM.kind), bar)
-    tracker, seen = study.tracker, refs.short_digest(*(each.ref for each in study.fragments))
-    is_news = bool(study.fragments) and seen != context.load(_SEEN, str, "")
+    tracker, seen = study.tracker, sorted(refs.short_digest(each.ref, length=12) for each in study.fragments)
+    seen_before = context.load(_SEEN, list[str], [])
+    is_news = not set(seen) <= set(seen_before)
 
     def plan(draft: TextDraft) -> tuple[str, Crystallized]:
         crystallizer = Crystallizer(shelf, draft)
         lines = crystallizer.write_effectiveness(study.effects)
-        waiting = [each for each in study.waiting if not each.entities or each.signal in ("correction", "standing")]
+        waiting = [each for each in study.waiting if not each.entities or each.is_correction]
         crystallizer.write_new_signals(waiting, [tracker.named(each) for each in tracker.signals], study.unresolved)
         crystallizer.write_dossiers(composed.texts)
         messages = crystallizer.send(tracker)
@@ -34,7 +35,7 @@ def crystallize(context: Context) -> Crystallized:
         )
 
     done = context.change(plan, "crystallize")
-    if is_news:
+    if seen != seen_before:
         context.save(_SEEN, seen)
     return done
 

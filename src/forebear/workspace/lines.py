@@ -22,6 +22,7 @@ from forebear.store.checkout import Checkout
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context, code_stamp
 
+LEDGER = "lines.json"
 # A rule may have come here from a file that is gone.
 _USUAL_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
 
@@ -33,7 +34,7 @@ class Lines:
         self._context, self._checkout, self._shelf, self._likeness = context, checkout, shelf, likeness
         self._hosts = {s.ref: s.hosts for s in layout.surfaces if s.kind in ("instructions", "lessons")}
         self._hosts |= {BOARD: ()} if context.store.stamp(BOARD) else {}
-        self.ledger = context.load("lines.json", Ledger, Ledger())
+        self.ledger = context.load(LEDGER, Ledger, Ledger())
         self.readings = context.load("readings.json", dict[str, Reading], {})
 
     @cached_property
@@ -93,7 +94,7 @@ class Lines:
         kept = {*worth_keeping, *self.read_by, *(line.slug for line in self.rules)}
         lines = tuple(line for line in self.as_compiled if line.slug in kept or line.is_marked)
         if (ledger := Ledger(lines, tuple(page.ref for page in self.pages), dict(resolved))) != self.ledger:
-            self._context.save("lines.json", ledger)
+            self._context.save(LEDGER, ledger)
 
     def _committed(self) -> list[Aged]:
         files = sorted({*_USUAL_FILES, *(page.ref for page in self.pages if page.is_tracked)})

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from forebear.crystallize import board, forms, weak_lines
+from forebear.crystallize import forms, resolving, weak_lines
 from forebear.crystallize.effect import Effect
 from forebear.crystallize.lessons import signals
 from forebear.crystallize.lessons.answered import Sameness
@@ -37,10 +37,9 @@ class Study:
         self.lines = Lines(context, self.layout, checkout, self.shelf, self._likeness)
         self.sameness = Sameness(self.answers.of(forms.SAME.kind), self._likeness)
         self.observations = Observations(context, self.settings, self.shelf, self.lines, with_facts=may_write)
-        self._about = board.resolve(self.fragments, self.lines.all, self.lines.ledger.resolved)
-        foreign = {
-            each.ref: line.slug for each in self.fragments if not each.is_own and (line := self._about.get(each.ref))
-        }
+        earlier = resolving.cited(self.shelf.effectiveness.values(), self.fragments) | self.lines.ledger.resolved
+        self._about = resolving.resolve(self.fragments, self.lines.all, earlier)
+        foreign = resolving.to_remember(self.fragments, self._about, [page.ref for page in self.lines.pages])
         self.lines.write_down(foreign, {line.slug for line in self._about.values()})
 
     @cached_property

@@ -1,31 +1,64 @@
 """The part of a purge that reaches what was learned from a text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from forebear.crystallize import identity
+from forebear.crystallize.board import Ledger
+from forebear.formats import records
 from forebear.judge.answers import Answers
 from forebear.model import refs
 from forebear.recall import forgetting
 from forebear.store.evidence import Evidence
 from forebear.workspace import crystallizing, learning
 from forebear.workspace.context import Context
+from forebear.workspace.lines import LEDGER
 
 
 def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
-    """Returns the files whose earlier versions must go too, and the files of other tools that still hold the text."""
+    """Returns the files whose earlier versions must go too, and others' files and lines that still hold the text."""
     store, shelf = context.store, context.shelf(context.settings())
     holds, is_excerpt = forgetting.tracer(texts), forgetting.excerpt_tracer(texts)
+
+    def has_trace(words: str) -> bool:
+        return holds(words) or is_excerpt(words)
+
     Evidence(store).erase(holds)
-    Answers(store).erase(lambda words: holds(words) or is_excerpt(words))
+    Answers(store).erase(has_trace)
     if not shelf.fragments:
+        _forget_wordings(context, has_trace)
         return set(), []
     own = {ref for ref, each in shelf.fragments.items() if each.is_own}
     store.save_all({ref: None for ref in own if holds(" ".join(shelf.fragments[ref].evidence))})
-    gone = own - learning.observe(context)[0].observations.fragments.keys()
+    study, _ = learning.observe(context)
+    gone = own - study.observations.fragments.keys()
     files = [*shelf.files(), *(f"{shelf.root}/entities/{slug}.md" for slug in shelf.dossiers)]
     contents = {ref: (store.read(ref) or b"").decode(errors="replace") for ref in files}
     # A view rewords its fragments, so it is found by the ones that it names.
     derived = {ref for ref, content in contents.items() if any(refs.stem(each) in content for each in gone)}
+    unlearned = {node.slug for ref, node in shelf.nodes.items() if ref in derived}
     store.save_all(dict.fromkeys(derived & {*shelf.nodes, *shelf.messages}))
+    if len(sent := [node for node in shelf.sent if gone.isdisjoint(node.fragments)]) < len(shelf.sent):
+        store.save(shelf.sent_ref, records.dump(sent))
     if derived:
         crystallizing.crystallize(context)
-    return derived, [ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace"))]
+    _forget_wordings(context, has_trace)
+    # Only a person changes the board, so a line that came of the text is named and left.
+    lines = [line.ref for line in study.lines.rules if line.slug in unlearned or holds(line.rule.text)]
+    return derived, [*(ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace"))), *lines]
+
+
+def _forget_wordings(context: Context, has_trace: Callable[[str], bool]) -> None:
+    """What the board once said is remembered after the board has changed."""
+    ledger = context.load(LEDGER, Ledger, Ledger())
+    lines = tuple(
+        replace(
+            line,
+            earlier_texts=tuple(text for text in line.earlier_texts if not has_trace(identity.wording(text))),
+            formers=tuple(each for each in line.formers if not has_trace(identity.wording(each.text))),
+        )
+        for line in ledger.lines
+        if not (line.is_gone and has_trace(identity.wording(line.rule.text)))
+    )
+    if lines != ledger.lines:
+        context.save(LEDGER, replace(ledger, lines=lines))

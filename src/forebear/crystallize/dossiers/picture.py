@@ -108,7 +108,7 @@ def _without_readings(remarks: Sequence[Remark], tracked: list[trend.Series]) ->
             continue
         for part in re.split(r"; |,? (?:and|but) ", remark.text):
             if not any(clause in part for clause in measured[remark]) and re.search(
-                r"\w (?:is|are|has|have|now) \w", part
+                r"\w (?:is|are|has|have|now|will|must|should) \w", part
             ):
                 rest.append(replace(remark, voice=replace(remark.voice, text=part)))
     return rest

@@ -59,7 +59,7 @@ _SETTING = re.compile(r"(?i)\b(?:time-?out|ttl|retention|interval|deadline|expir
 _FILLER = frozenset(
     terms(
         "today yesterday morning evening week currently still around roughly approximately approx nearly almost "
-        "measured measures reading reached hit rose risen fell fallen grew grown climbed dropped jumped increased "
+        "measured measures read reading reached hit rose risen fell fallen grew grown climbed dropped jumped increased "
         "decreased improved went came comes stands sits shows showed showing reported latest current total back "
         "user remains remain steady holding last crept slipped got time "
         "monday tuesday wednesday thursday friday saturday sunday " + " ".join(dates.MONTHS)

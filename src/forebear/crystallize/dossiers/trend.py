@@ -87,9 +87,20 @@ def _grouped(stated: list[tuple[Quantity, Remark]]) -> list[Series]:
         hosts = [host for host in every if host.admits(series.first) and len(host.first.measure - name[1]) < 3]
         if len(hosts) == 1 and not hosts[0].refs & series.refs:
             hosts[0].readings += series.readings
+        elif not name[1] and hosts and _are_one_measure([series, *hosts]):
+            series.readings += (reading for host in hosts for reading in host.readings)
+            every = [*(each for each in every if each not in hosts), series]
         else:
             every.append(series)
     return every
+
+
+def _are_one_measure(parts: list[Series]) -> bool:
+    """Where the entity is itself what is measured, a narrator words it anew each day, and the level stays close."""
+    readings = [reading for series in parts for reading in series.readings]
+    amounts = [quantity.amount for _, quantity, _ in readings]
+    is_one_a_day = len({day for day, _, _ in readings}) == len(readings)
+    return is_one_a_day and not any(series.is_tracked for series in parts[1:]) and max(amounts) <= 1.5 * min(amounts)
 
 
 def _limited(every: list[Series], limit: Quantity, remark: Remark) -> Series | None:
@@ -103,8 +114,9 @@ def _limited(every: list[Series], limit: Quantity, remark: Remark) -> Series | N
 def line(series: Series) -> str:
     points = series.points
     like = min((quantity for _, quantity, _ in series.readings), key=lambda quantity: quantity.size)
-    labels = [quantity.label for _, quantity, _ in series.readings if quantity.label] or ["level"]
-    label = max(reversed(labels), key=Counter(labels).__getitem__)
+    named = [quantity for _, quantity, _ in series.readings if quantity.label]
+    labels = [each.label for each in named if each.measure & named[0].measure]
+    label = max(reversed(labels), key=Counter(labels).__getitem__) if named and len(labels) == len(named) else "level"
     run = points[_last_turn(points) :]
     slope = _slope(run)
     parts = [f"{label}: {_shown(points[-1][1], like)} on {points[-1][0]}, {_movement(run, slope, like)}"]

@@ -36,6 +36,15 @@ class Sameness:
             self.doubts[one, other] = max(scores)
         return False
 
+    def merged(self, wordings: Sequence[str]) -> list[list[str]]:
+        groups: list[list[str]] = []
+        for words in wordings:
+            if same := next((group for group in groups if self.holds(group[0], words)), None):
+                same.append(words)
+            else:
+                groups.append([words])
+        return groups
+
 
 def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Sameness) -> list[Group]:
     by_wording: dict[str, list[Fragment]] = defaultdict(list)
@@ -45,12 +54,7 @@ def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Samene
         for judgement in judgements.get(key, ()) if is_utterance else ():
             if words := shorten(judgement["lesson"], _RULE_CHARACTERS):
                 by_wording[words].append(fragment)
-    merged: list[list[str]] = []
-    for words in sorted(by_wording, key=lambda words: -len(by_wording[words])):
-        if same := next((group for group in merged if sameness.holds(group[0], words)), None):
-            same.append(words)
-        else:
-            merged.append([words])
+    merged = sameness.merged(sorted(by_wording, key=lambda words: -len(by_wording[words])))
     return [
         Group(
             most_typical([words for words in group for _ in by_wording[words]]),

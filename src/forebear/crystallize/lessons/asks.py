@@ -52,8 +52,10 @@ _ANY_KIND = re.compile(
     r"|one|two|three|good|proper|nice|final|fix|run"
 )
 _CLAUSE = re.compile(r"[.;!?,:]+(?:\s+|$)|\n|\s[-–—]+>?\s|\s(?:but|then|so|because|otherwise)\s|[()]")
+# In "no tables in Slack", the first word is the rule.
+_NO_BAN = r"no(?! (?!always|lets|its|thats)(?:more|\w+[^su\W]s|\w{2,}ing|(?!use|run)\w+ (?:in|on|for|please))\b)"
 _POLITE = re.compile(
-    r"(?i)(?:\W*\b(?:no|nope|yes|yeah|ok|okay|oh|hmm|wait|actually|again|and|also|maybe|just|please|pls|let['’]?s"
+    rf"(?i)(?:\W*\b(?:{_NO_BAN}|nope|yes|yeah|ok|okay|oh|hmm|wait|actually|again|and|also|maybe|just|please|pls|let['’]?s"
     r"|(?:can|could|would) (?:you|we)|(?:you|we) (?:should|must|need to)|i (?:said|told you)(?: to)?"
     r"|remember(?: to)?|from now on|going forward)\b)*\W*"
 )

@@ -4,59 +4,52 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from forebear.crystallize.identity import name_of
-from forebear.crystallize.lessons import asks
+from forebear.crystallize.identity import dice, name_of
+from forebear.crystallize.lessons import asks, narrated
+from forebear.crystallize.lessons.answered import Sameness
 from forebear.crystallize.lessons.asks import Ask
 from forebear.crystallize.lessons.grouping import Group, alike, most_typical, substance, witnesses
+from forebear.crystallize.lessons.narrated import is_correction
 from forebear.formats import lasting, markdown
 from forebear.model.fact import entity_slug
 from forebear.model.fragment import Fragment
 from forebear.model.wording import listing, shorten
+from forebear.search.agreement import core_terms
 
 _RULE_CHARACTERS = 200
-_CORRECTING = re.compile(r"correct|standing|prefer|feedback|redirect|mistake|lesson|reject")
 _PROCEEDING = re.compile(r"proced|groove|routine|workflow|converg|recipe|repeat|habit")
-_REPORTED = re.compile(
-    r"(?i)\b(?:user|owner|person|they|he|she) (?:\w+ly )?"
-    r"(?:(?:said|asked|told|instructed|corrected|reminded|wants?|insisted)"
-    r"(?: (?:it|me|us|the agent|the assistant))?(?P<link> to| that| for|:|,)|(?P<liking>prefers?)) (?P<words>[^;]+)"
-)
+_MOST_WISHES = 100
+_SAME_STEPS = 0.6
 
 
-def find(fragments: Sequence[Fragment], bar: int) -> Iterator[Group]:
+def find(fragments: Sequence[Fragment], sameness: Sameness, bar: int) -> Iterator[Group]:
     """The better worded come first, since of two groups with the same fragments the first is kept."""
-    said = [each for each in fragments if each.evidence and (each.signal == "request" or _is_correction(each))]
+    said = [each for each in fragments if each.evidence and (each.signal == "request" or is_correction(each))]
     yield from _stated(said)
     yield from _asked(said, bar)
     yield from _corrected(said)
+    yield from _wished([each for each in said if not each.is_own], sameness)
     yield from _named(fragments)
-    yield from _grooves([each for each in fragments if _PROCEEDING.search(each.signal) and each.evidence], bar)
+    yield from _grooves(
+        [each for each in fragments if each.is_own and each.signal == "procedure" and each.evidence], bar
+    )
+    yield from _narrated_grooves([each for each in fragments if not each.is_own and each.evidence], bar)
 
 
 def wording(fragments: Sequence[Fragment]) -> str:
     """The most typical of the sentences that sound most like a rule."""
     texts = [text for each in fragments for text in each.evidence]
+    wishes = [rule for each in fragments if not each.is_own for rule in map(narrated.wish, each.evidence) if rule]
+    texts = wishes or texts
     for sentences in (
         [asks.as_rule(each) for text in texts for each in lasting.statements(text)],
         [ask.rule for text in texts for ask in asks.find(text) if ask.form != "making"],
-        [rule for text in texts if (rule := _reported(text))],
+        wishes,
         [asks.as_rule(each) for text in texts for _, each in markdown.sentences(text) if substance(each)],
     ):
         if sentences:
             return shorten(most_typical(sentences), _RULE_CHARACTERS)
     return ""
-
-
-def _is_correction(fragment: Fragment) -> bool:
-    return bool(_CORRECTING.search(fragment.signal))
-
-
-def _reported(text: str) -> str:
-    """Other tools write of the person, and do not quote."""
-    if not (found := _REPORTED.search(text)):
-        return ""
-    verb = "prefer " if found["liking"] else "use " if found["link"] == " for" else ""
-    return asks.as_rule(verb + found["words"].strip('"“” .'))
 
 
 def _stated(said: Sequence[Fragment]) -> Iterator[Group]:
@@ -65,7 +58,7 @@ def _stated(said: Sequence[Fragment]) -> Iterator[Group]:
         (rule, each)
         for each in standing
         for text in each.evidence
-        for rule in map(asks.as_rule, lasting.statements(text if each.is_own else _reported(text) or text))
+        for rule in map(asks.as_rule, lasting.statements(text if each.is_own else narrated.wish(text) or text))
     ]
     statements += (
         (wording([each]), each)
@@ -85,15 +78,13 @@ def _asked(said: Sequence[Fragment], bar: int) -> Iterator[Group]:
     habits: dict[str, list[dict[Fragment, Ask]]] = defaultdict(list)
     for (form, topic, terms), found in askers.items():
         # An ordinary request says less than a correction, so it takes one more of them.
-        is_enough = witnesses(found) > bar or witnesses(filter(_is_correction, found)) >= bar
+        is_enough = witnesses(found) > bar or witnesses(filter(is_correction, found)) >= bar
         if form == "making" and terms and is_enough and 2 * witnesses(found) > witnesses(askers[form, topic, ()]):
             habits[topic].append(found)
         elif form == "forbidding" and len(terms) > 1:
-            echoes = [
-                each for each in said if _is_correction(each) and set(terms) <= substance(" ".join(each.evidence))
-            ]
+            echoes = [each for each in said if is_correction(each) and set(terms) <= substance(" ".join(each.evidence))]
             fragments = tuple(dict.fromkeys([*found, *echoes]))
-            if is_enough or witnesses(filter(_is_correction, fragments)) >= bar:
+            if is_enough or witnesses(filter(is_correction, fragments)) >= bar:
                 yield Group(most_typical([ask.rule for ask in found.values()]), fragments)
         elif form in ("ordering", "preferring") and is_enough:
             yield Group(_with_trigger(most_typical([ask.rule for ask in found.values()]), list(found)), tuple(found))
@@ -114,12 +105,35 @@ def _with_trigger(rule: str, fragments: Sequence[Fragment]) -> str:
 
 def _corrected(said: Sequence[Fragment]) -> Iterator[Group]:
     """Arcs that recur: the agent went wrong, and was put right in much the same words."""
-    lasting_ones = [each for each in said if _is_correction(each) and not asks.ONE_OFF.search(" ".join(each.evidence))]
+    lasting_ones = [each for each in said if is_correction(each) and not _is_one_off(each)]
     for is_own, least in ((True, 0.55), (False, 0.4)):  # another tool has already chosen what is worth a fragment
         fragments = [each for each in lasting_ones if each.is_own == is_own]
         for group in alike(fragments, lambda each: substance(" ".join(each.evidence)), least):
             if len(group) > 1:
-                yield Group(wording(group), tuple(group))
+                rule = wording(group)
+                # Two arcs can share their setting, and end in different wishes.
+                same = (each for each in group if not _wish(each) or substance(_wish(each)) & substance(rule))
+                yield Group(rule, tuple(same))
+
+
+def _wished(said: Sequence[Fragment], sameness: Sameness) -> Iterator[Group]:
+    """Arcs that are told in other words each time, and end in the same wish. A doubtful pair becomes a Question."""
+    by_wish: dict[str, list[Fragment]] = defaultdict(list)
+    for fragment in (each for each in said if is_correction(each) and not _is_one_off(each)):
+        if wish := _wish(fragment):
+            by_wish[shorten(wish, _RULE_CHARACTERS)].append(fragment)
+    for wishes in sameness.merged(list(by_wish)[-_MOST_WISHES:]):
+        yield Group(most_typical(wishes), tuple(each for wish in wishes for each in by_wish[wish]))
+
+
+def _wish(fragment: Fragment) -> str:
+    return "" if fragment.is_own else next(filter(None, map(narrated.wish, fragment.evidence)), "")
+
+
+def _is_one_off(fragment: Fragment) -> bool:
+    """A narrator's "today" or "this time" limits nothing that the person said."""
+    told = " ".join(fragment.evidence)
+    return bool(asks.ONE_OFF.search(_wish(fragment) or told) or re.search(r"(?i)\b(?:this once|one-off)\b", told))
 
 
 def _named(fragments: Sequence[Fragment]) -> Iterator[Group]:
@@ -135,16 +149,28 @@ def _named(fragments: Sequence[Fragment]) -> Iterator[Group]:
 
 def _grooves(procedures: Sequence[Fragment], bar: int) -> Iterator[Group]:
     """A task has converged when its latest runs took the same steps."""
-    own = [each for each in procedures if each.is_own]
-    for runs in alike(own, lambda each: substance(each.evidence[0]), 0.5, shared=1):
+    for runs in alike(procedures, lambda each: substance(each.evidence[0]), 0.5, shared=1):
         steps = runs[-1].evidence[1:]
         if all(each.evidence[1:] == steps for each in runs[-max(2, bar) :]):
             same = tuple(each for each in runs if each.evidence[1:] == steps)
             task = asks.as_rule(most_typical([each.evidence[0] for each in same])).rstrip(".")
             rule = f"When asked to “{task[:1].lower()}{task[1:]}”, run {listing(steps, most=len(steps), last='then')}."
             yield Group(rule, same, "groove", name=name_of(task), steps=steps)
-    for runs in alike(
-        [each for each in procedures if not each.is_own], lambda each: substance(" ".join(each.evidence)), 0.5
-    ):
-        latest = runs[-1].evidence
-        yield Group(shorten(" ".join(latest), _RULE_CHARACTERS), tuple(runs), "groove", steps=latest)
+
+
+def _narrated_grooves(fragments: Sequence[Fragment], bar: int) -> Iterator[Group]:
+    """A list of steps is a procedure only if some fragment's signal calls it one."""
+    told = {each: narrated.procedure(each) for each in fragments if not is_correction(each)}
+    candidates = [each for each, found in told.items() if found or _PROCEEDING.search(each.signal)]
+    for runs in alike(candidates, lambda each: substance(" ".join(each.evidence)), 0.5):
+        if not any(_PROCEEDING.search(each.signal) for each in runs):
+            continue
+        listed = [found for each in runs if (found := told[each])]
+        if not listed:
+            yield Group(shorten(" ".join(runs[-1].evidence), _RULE_CHARACTERS), tuple(runs), "groove")
+            continue
+        latest = [frozenset(core_terms(" ".join(each.steps))) for each in listed[-max(2, bar) :]]
+        if all(dice(each, latest[-1]) >= _SAME_STEPS for each in latest):
+            task, steps = next((each.task for each in reversed(listed) if each.task), ""), listed[-1].steps
+            rule = asks.as_rule(f"{task}: " * bool(task) + listing(steps, most=len(steps), last="then"))
+            yield Group(shorten(rule, 2 * _RULE_CHARACTERS), tuple(runs), "groove", name=name_of(task), steps=steps)
