@@ -87,7 +87,6 @@ def test_a_durable_fact(said, text, entity, category, key):
         "I get this error:\nStaging runs on port 6543",
         "```\nStatus: blocked\n```",
         "timeout_budget = price(3);",
-        "UPDATED: 2 files\nWe decided to drop Redis",
     ],
 )
 def test_nothing_durable(said):

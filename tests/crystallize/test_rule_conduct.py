@@ -171,3 +171,39 @@ def test_judging_needs_neither_the_grammar_nor_numpy():
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "forebear.crystallize.rules.conduct" in modules
     assert not {"numpy", "tree_sitter", "forebear.crystallize.rules.grammar"} & {*modules}
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "breach", "innocent"),
+    [
+        ("any", "a.tsx", "let a: any = 1", 'Promise.any(x); <input step="any" />; <p>Pick any day</p>'),
+        ("var", "a.ts", "var a = 1", "color('var(--red)')"),
+        ("print()", "a.py", "print(1)", '"""Like\nprint(1)\n"""\nconsole.print(1)'),
+        ("eval", "a.py", "eval(code)", "model.eval()"),
+        ("Optional[X]", "a.py", "a: Optional[int]", "a: int | None"),
+    ],
+)
+def test_a_name_counts_only_in_the_sense_that_the_rule_means(name, path, breach, innocent):
+    rule = f"Never write `{name}` in source code"
+    assert [followed(rule, edit(path, text)) for text in (breach, innocent)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("duty", "done", "not_done"),
+    [
+        ("the tests", "docker compose exec -T web python manage.py test", "docker compose up web"),
+        ("the tests", "node --test", "node app.js"),
+        ("`pytest`", "docker run --rm -v .:/app shop pytest -q", "docker logs pytest"),
+        ("`uv run ruff check src tests`", "ruff check .", "ruff format ."),
+        ("`npm run lint`", "npm run lint:fix", "npm run build:fix"),
+    ],
+)
+def test_other_ways_to_do_a_duty(duty, done, not_done):
+    rule = f"Run {duty} before committing"
+    assert [followed(rule, edit("a.py"), script, COMMIT) for script in (done, not_done)] == [True, False]
+
+
+def test_a_test_file_in_a_preferred_command_is_an_example():
+    rule = "Prefer `pytest tests/test_cart.py` over `pytest`"
+    assert followed(rule, "pytest tests/test_tax.py") is not False
+    assert followed(rule, "pytest -q") is False

@@ -125,3 +125,17 @@ def test_a_lead_in_that_is_not_understood_leaves_the_rule_unmeasured(text):
 def test_a_file_in_a_folder_governs_that_folder():
     (rule,) = find("- Run `make web` before committing", "web/AGENTS.md")
     assert rule.checks[0].files == ("web/",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Never run `git commit`\n  - Exception: when the user asks",
+        "Never run `git commit`.\n\n**Exception:** a release.",
+        '<important if="you are reviewing">\n- Never run `git commit`\n</important>',
+        "- Read @docs/design.md before making changes",
+        "## Before you finish\n1. `pnpm test` (if you changed logic)",
+    ],
+)
+def test_a_rule_whose_occasion_cannot_be_seen_is_found_and_unmeasured(text):
+    assert find(text, "CLAUDE.md")[0].checks == ()

@@ -42,7 +42,7 @@ WORDINGS = {
     ],
     "Read `docs/a.md` before the first change to any file.": [
         "Read [the guide](docs/a.md) first.",
-        "At the start of every session, read @docs/a.md",
+        "At the start of every session, read docs/a.md",
     ],
     "Use `/review` between any change to source code and the next `git push`.": [
         "Run /review before pushing",

@@ -132,7 +132,7 @@ def _read(session: Session, event: Event, sentence: str, is_with_agent: bool) ->
     if len(sentence) > _LONGEST:
         return
     sentence = _REMEMBER.sub("", sentence).rstrip(".!")
-    if lasting.may_hold_one(sentence) and lasting.is_lasting(sentence):
+    if lasting.may_hold_one(sentence) and lasting.is_lasting(sentence) and not lasting.is_taken_back(event.text):
         text = first_person.resolve(sentence, _speaker(event))  # its dates stay: "on Friday" is every Friday
         if sentence.lower().startswith(("i ", "my ")):
             if is_with_agent or not durable.points_elsewhere(sentence):

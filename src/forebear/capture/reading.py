@@ -118,7 +118,7 @@ class Reading:
         return self._part([])
 
     def _require_ours(self, cwd: str) -> bool:
-        if not (self._candidate.is_given or self._is_ours(cwd)):
+        if not (self._candidate.is_given or (self._is_ours(cwd) if cwd else self._candidate.is_filed_here)):
             raise Elsewhere(cwd)
         return True
 

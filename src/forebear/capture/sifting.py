@@ -75,7 +75,11 @@ class Sieve:
         marks: dict[int, None] = {}
         for entry in draft.entries:
             # The ids of plain chat are whatever its author chose, and often start again in each file.
-            parts = (self.scope, stretch.key, entry.id, entry.text) if draft.host == "chat" else (entry.id,)
+            parts = (
+                (self.scope, stretch.key, entry.id, entry.text)
+                if draft.host == "chat"
+                else (draft.id_space + entry.id,)
+            )
             owner = self.owners.get(mark := ledger.mark(*parts))
             if owner is None:
                 if mark not in marks:

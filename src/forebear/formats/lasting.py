@@ -55,6 +55,11 @@ _PASSING = re.compile(
     r"\b(?:this (?:once|time|one|case|task|pr|branch|session|change|commit|function|test)|for (?:now|today|the moment)"
     r"|just once|today|tonight|right now|temporarily|maybe|perhaps|might|i guess|kidding)\b"
 )
+_AFTERTHOUGHT = re.compile(
+    r"(?im)(?:^|[.!] )\(?(?:(?:but|i mean|that's|that is),? )?(?:(?:just|only) ){0,2}(?:for |in )?"
+    r"(?:this (?:once|time|one|task|pr|session|change|commit)|now|today)"
+    r"(?:,? (?:only|though|i mean|that is|please))?(?:[.!)]|\s?$)"
+)
 # "Never do that" and "I prefer the second" cannot stand as a rule without what came before.
 _POINTER = r"(?:it|that|them|these|those|this(?! repo| project| code))\b"
 _LEANING = re.compile(
@@ -73,7 +78,7 @@ _NO_RULE = re.compile(
 
 
 def statements(text: str) -> list[str]:
-    if not may_hold_one(text):
+    if not may_hold_one(text) or is_taken_back(text):
         return []
     return list(dict.fromkeys(filter(is_lasting, speech.assertions(text))))
 
@@ -81,6 +86,11 @@ def statements(text: str) -> list[str]:
 def may_hold_one(text: str) -> bool:
     """A quick test that spares most messages a proper reading."""
     return any(map(text.lower().__contains__, _HINTS))
+
+
+def is_taken_back(text: str) -> bool:
+    """Whether a message has a sentence such as "Just for today.", which limits the others."""
+    return bool(_AFTERTHOUGHT.search(text))
 
 
 def is_lasting(sentence: str) -> bool:

@@ -9,9 +9,10 @@ from forebear.model.event import Session
 # Further into a message than this, hardly anything was typed.
 _MOST_CHARACTERS = 6000
 _WRAPPED_AT = 55
+# What surely is a program's never becomes an event: see transcripts/voices.py. This only may be, and stays recallable.
 _SCRIPTED = re.compile(
     r"(?i)\W{0,3}(?:you(?: are|'re) (?:an?|the|(?-i:[A-Z])\w+,) (?!bit\b|little\b)|system(?: prompt)?[:\]>\n]|heartbeat"
-    r"|read heartbeat|cron[:\]]|(?-i:UPDATED:|NO-OP:|NO_NEW_GRADIENT:)|- forebear\b)"
+    r"|- forebear\b)"
 )
 _ENCLOSED = re.compile(r'(?s)""".*?(?:"""|\Z)|^<([A-Za-z][\w-]{0,40})[^<>\n]{0,200}>.*?(?:</\1>|\Z)', re.MULTILINE)
 _HANDOVER = re.compile(

@@ -3,7 +3,18 @@
 import re
 from functools import lru_cache
 
-_COMMENT_OR_PROSE = re.compile(r"""(?://|(?<!\S)#\s|/\*|^\s*\*\s).*|"[^"\n]*"|'[^'\n]*'""", re.MULTILINE)
+_COMMENT_OR_PROSE = re.compile(
+    r"""("{3}|'{3})(?s:.*?)(?:\1|\Z)|(?://|(?<!\S)#\s|/\*|^[ \t]*\*\s).*|"[^"\n]*"|'[^'\n]*'""", re.MULTILINE
+)
+# Each is also a word, a method or a string, so it counts only where the language gives it its meaning.
+_KEYWORDS = {
+    "any": r"any(?![\w(-]| (?!as\b)\w)",
+    "var": r"var [\w{\[]",
+    "enum": r"enum \w",
+    "print": r"print\(",
+    "eval": r"eval\(",
+    "panic": r"panic!?\(",
+}
 
 
 def contains(text: str, wanted: str) -> bool:
@@ -15,13 +26,15 @@ def contains(text: str, wanted: str) -> bool:
 
 
 def _without_prose(found: re.Match[str]) -> str:
-    return found[0] if found[0][0] in "\"'" and " " not in found[0] else ""
+    return found[0] if found[0][0] in "\"'" and len(found[0].split()) == 1 else ""
 
 
 @lru_cache(maxsize=256)
 def _text_matcher(wanted: str) -> tuple[re.Pattern[str], bool]:
+    if keyword := _KEYWORDS.get(wanted.removesuffix("()")):
+        return re.compile(rf"""(?<![\w.'"-])(?<!def ){keyword}"""), True
     is_name = bool(re.fullmatch(r"\.?[a-z_][\w.]*!?(?:\(\)|\*)?", wanted)) and wanted not in ("noqa", "nolint")
-    body = re.sub(r"\((?:\.\.\.)?\)$", "(", wanted)
+    body = re.sub(r"(?<=\()(?:\.\.\.)?\)$|(?<=\w\[)(?:[A-Z]|\.\.\.)\]$", "", wanted)
     is_open = bool(re.search(r"\w\*$", body))
     body = body[:-1] if is_open else body
     start = r"(?<!\w)" if body[0].isalnum() else ""

@@ -64,7 +64,8 @@ def parse(words: str, when: When, terms: Terms, scope: tuple[str, ...]) -> list[
 def _reads(words: str, terms: Terms) -> tuple[str, list[tuple[str, ...]]]:
     words = re.sub(rf" for [^|]*|(?<= the )(?:\w+ ){{1,3}}in (?={PATH})", " ", words)
     is_read = _READING & {*words.split()} and not re.search(f"{COMMAND}|{SKILL}|{WORD}", words)
-    return "read", _groups(words, terms) if is_read and only(words, _PLAIN, _READING, _READ_FILLER) else []
+    groups = _groups(words, terms) if is_read and only(words, _PLAIN, _READING, _READ_FILLER) else []
+    return "read", [group for group in groups if terms.imported.isdisjoint(group)]
 
 
 def _uses(words: str, terms: Terms) -> tuple[str, list[tuple[str, ...]]]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from forebear.crystallize.rules import grammar, mood, outline
 from forebear.crystallize.rules.outline import Lead, Passage
@@ -21,6 +22,7 @@ _SHOWING = re.compile(r"(?i)\b(?:examples?|how it works|architecture|structure|o
 _RULES = re.compile(
     r"(?i)\b(?:rules|conventions|guidelines|invariants|constraints|standards|code style|principles)\W*$"
 )
+_EXCEPTION = re.compile(r"(?i)\W{0,4}(?:(?:the )?(?:only |one )?exceptions?(?:\W{0,2}:| is\b)|except\b)")
 _COLUMNS = {
     r"when|trigger|if you|situation": "when",
     r"before": "before",
@@ -36,11 +38,12 @@ def find(text: str, file: str) -> list[Rule]:
     lines = [""] * (head.body_line - 1) + markdown.without_block_comments(head.body).split("\n")
     scope = _scope(file, head.fields.get("globs") or head.fields.get("paths") or head.fields.get("apply_to") or ())
     rules = []
-    for passage in outline.passages(lines):
+    for passage, following in pairwise([*outline.passages(lines), Passage(0, "paragraph", [])]):
         written = "\n".join(passage.lines)
-        found = _judge(
-            _statement(passage)[: grammar.LONGEST_RULE], passage.form, passage.leads, scope, passage.introduces
-        )
+        statement = _statement(passage)[: grammar.LONGEST_RULE]
+        found = _judge(statement, passage.form, passage.leads, scope, passage.introduces)
+        if found and following.form != "heading" and _EXCEPTION.match(following.words):
+            found = (), *found[1:]  # tool calls cannot show whether the exception held
         if found or MARKER.search(written):
             form = "paragraph" if passage.form == "heading" else passage.form
             lead_in = passage.leads[-1].text if passage.leads else ""
@@ -90,6 +93,8 @@ def _is_rule(words: str, form: str, leads: tuple[Lead, ...], introduces: bool, d
         return directs and bool(says_more)
     if form == "row":
         return directs and bool(re.search(r"\b(?:never|always|must|before|after|when)\b", words))
+    if form == "item" and setting.when and re.match(COMMAND, words):
+        return True
     if form == "item" and (setting.ban or (leads and _RULES.search(leads[-1].text) and not mood.is_entry(words))):
         return True
     is_shown = leads[1:] and _SHOWING.search(leads[-1].text)

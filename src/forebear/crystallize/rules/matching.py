@@ -1,6 +1,7 @@
 """Whether a command is the one that a rule names."""
 
 import re
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -13,7 +14,12 @@ _WHOLE_FAMILY = re.compile(r"(\w+)[:_-](?:all|ci)")
 _REHEARSALS = frozenset(("--help", "--version", "--dry-run"))
 _EVERYTHING = re.compile(r"(?:check|ci|verify|validate|all|qa|pre-?commit|preflight|tox|nox)\b")
 _PEERS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry", "conda"), ("grep", "rg"), ("find", "fd"))
+_CONTAINERS = ("docker", "podman")
 _QUIETNESS = ("-v", "-vv", "-q", "--verbose", "--quiet", "--silent")
+# How many operands are a subcommand. The rest are files, and checking others than a rule lists is no breach.
+_FILE_CHECKERS = {"ruff": 1, "biome": 1} | dict.fromkeys(
+    ("mypy", "pyright", "black", "isort", "flake8", "pylint", "eslint", "prettier", "rubocop", "gofmt"), 0
+)
 _KINDS = {
     rule.TESTS: r"test|jest|spec|mocha|phpunit|pest|bats|cypress|^(?:gradle|mvn) ",
     rule.LINTER: r"lint|ruff|flake8|clippy|rubocop|biome|vet|staticcheck|shellcheck|phpstan|credo|detekt",
@@ -47,7 +53,13 @@ def breaks(given: tuple[Call, ...], forbidden: str, instead: tuple[str, ...]) ->
     named, allowed = pattern(forbidden)[0], [pattern(text)[0] for text in instead]
     if named in allowed:  # only the spelling differs, as with `./gradlew` and `gradle`
         return any(call.typed[: len(named.typed)] == named.typed for call in given)
-    return runs(given, [named]) and not runs(given, [call for call in allowed if not is_instance(named, call)])
+    excuses = [_with_any_file(call) for call in allowed if not is_instance(named, call)]
+    return runs(given, [named]) and not runs(given, excuses)
+
+
+def _with_any_file(call: Call) -> Call:
+    """The file in "`pytest tests/test_cart.py`, not `pytest`" is only an example."""
+    return replace(call, operands=tuple("*[./]*" if re.search(r"test.*\.\w", word) else word for word in call.operands))
 
 
 def runs(given: tuple[Call, ...], named: list[Call]) -> bool:
@@ -64,11 +76,16 @@ def similar(forbidden: str) -> list[Call]:
 
 def fulfils(call: Call, wanted: str) -> bool:
     """Like `is_instance`, but generous: any wrapper will do, and `test:all` or `test:ci` stands for `test:unit`."""
+    if any(fulfils(inner, wanted) for inner in _in_container(call)):
+        return True
     if wanted in _KINDS:
         return _is_of_kind(call, wanted)
     named = pattern(wanted)[-1]
     is_narrowed = any("/" in operand for operand in call.operands)
     operands = tuple(operand for operand in named.operands if operand != "." and (is_narrowed or "/" not in operand))
+    operands = operands[: _FILE_CHECKERS.get(named.program)]
+    if operands and (fixing := f"{operands[0]}:fix") in call.operands:
+        operands = (fixing, *operands[1:])
     if operands and (family := next(filter(None, map(_WHOLE_FAMILY.fullmatch, call.operands)), None)):
         task = re.split(r"[:_-]", operands[0])[0]
         if task == family[1] and not _WHOLE_FAMILY.fullmatch(operands[0]):
@@ -87,7 +104,17 @@ def mention(wanted: str) -> str:
     return named.program
 
 
+def _in_container(call: Call) -> list[Call]:
+    """What `docker run` or `exec` may be running. Where its own options end is not known."""
+    if call.program not in _CONTAINERS or {"run", "exec"}.isdisjoint(call.operands[:3]):
+        return []
+    starts = range(2, min(len(call.typed), 30))
+    return [inner for at in starts for inner in layers(call.typed[at:]) if inner.program not in _CONTAINERS]
+
+
 def _is_of_kind(call: Call, kind: str) -> bool:
+    if kind == rule.TESTS and call.values("--test"):
+        return True
     if _LOOKERS.fullmatch(call.program) or {"install", "add"} & {*call.operands[:2]}:
         return False
     tasks = call.operands if call.program in (*SCRIPT_RUNNERS, *_MANY_TARGETS) else (call.program,)

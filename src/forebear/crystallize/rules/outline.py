@@ -10,7 +10,7 @@ from forebear.formats import markdown
 
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "text", "fish", "powershell")
 _RULER = re.compile(r"\s*(?:[-=*_] ?){3,}\s*|\s*\|?[-:| ]*-[-:| ]*\|[-:| ]*")
-_TAG = re.compile(r"\s*<(/?)([\w -]+)>\s*")
+_TAG = re.compile(r'\s*<(/?)([\w -]+(?:="[^"]*")?)>\s*')
 _QUOTE = re.compile(r"^ {0,3}(?:> ?)+")
 _LABEL = re.compile(r"\W{0,3}\*\*[^*.]+\*\*\W{0,3}")
 
@@ -111,7 +111,7 @@ def _split(lines: list[str]) -> list[Passage]:
         elif markdown.HEADING.match(line):
             found.append(Passage(number, "heading", [raw], len(text) - len(text.lstrip("#"))))
         elif tag := _TAG.fullmatch(line):
-            found.append(Passage(number, "heading", ["" if tag[1] else tag[2].replace("_", " ")], 7))
+            found.append(Passage(number, "heading", ["" if tag[1] else re.sub('[_="]', " ", tag[2])], 7))
         elif text.startswith("|") or (header and "|" in text):
             found.append(Passage(number, "row", [raw], indent, header=header))
             is_open = not header

@@ -67,6 +67,8 @@ _REWORDINGS = [
 class Terms:
     def __init__(self) -> None:
         self._texts: list[str] = []
+        self.imported: set[str] = set()
+        """The paths written as `@path`, which the host loads by itself."""
 
     def __getitem__(self, mark: str) -> str:
         return self._texts[ord(mark) % 0x400]
@@ -94,6 +96,7 @@ class Terms:
 
     def _bare(self, found: re.Match[str]) -> str:
         if not (command := found["command"]):
+            self.imported.update([found["path"]] if found["path"] and found[0][0] == "@" else ())
             return self.mark(found["path"] or found["other"])
         if found.string.startswith(" hook", found.end()):
             return found[0]

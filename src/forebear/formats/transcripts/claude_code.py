@@ -11,7 +11,7 @@ _OWN_KEYS = {"parentUuid", "leafUuid", "isSnapshotUpdate", "isSidechain"}
 _REJECTED = re.compile(r"The user doesn['’]t want to (?:proceed|take this action)")
 _DENIED = re.compile(r"Permission (?:to use|for this)|\[Request interrupted by user")
 _FEEDBACK = "the user said:\n"
-_HOST_NOTE = re.compile(r"\n\nNote: The user['’]s next message")
+_HOST_NOTE = "\n\nNote:"
 _INTERRUPT = re.compile(r"\[Request interrupted by user[^\]]{0,40}\]")
 _ANSWER = re.compile(r'"="(.*?)(?:"(?:, "|\. You can now| selected | user notes)|\Z)', re.DOTALL)
 _COMMAND = re.compile(r"<command-name>/?([^<]*)<")
@@ -52,13 +52,19 @@ class ClaudeCode(Reader):
         elif kind in ("assistant", "user", "attachment"):
             self._sidechain = (word(record.get("agentId")) or "subagent") if record.get("isSidechain") else ""
             self.state.setdefault("is_subagent", bool(self._sidechain))
-            id = word(record.get("uuid")) or refs.short_digest(self.key, repr(record), length=20)
+            id = self._id(record, line)
             if kind == "assistant":
                 self._assistant(record, id, line)
             elif kind == "user":
                 self._user(record, id, line)
             else:
                 self._attachment(record, id, line)
+
+    def _id(self, record: Json, line: int) -> str:
+        """With neither an id nor a time, only its place tells a record from an earlier one with the same words."""
+        if id := word(record.get("uuid")):
+            return id
+        return refs.short_digest(self.key, repr(record), "" if record.get("timestamp") else str(line), length=20)
 
     def _assistant(self, record: Json, id: str, line: int) -> None:
         message = record["message"]
@@ -78,7 +84,7 @@ class ClaudeCode(Reader):
 
     def _delegated(self, record: Json, line: int) -> None:
         """A subagent's calls are part of the session's work. Under their own ids, its transcript repeats none."""
-        self._sidechain, id = "", word(record.get("uuid")) or refs.short_digest(self.key, repr(record), length=20)
+        self._sidechain, id = "", self._id(record, line)
         for number, block in enumerate(_blocks(record.get("message") or {})):
             if block.get("type") == "tool_use":
                 call, tool = word(block.get("id")), word(block.get("name"))
@@ -115,7 +121,7 @@ class ClaudeCode(Reader):
             is_rejected = _REJECTED.match(text)
             self.draft.outcomes[call] = "rejected" if is_rejected or _DENIED.match(text) else "failed"
             if is_rejected:
-                feedback = _HOST_NOTE.split(text.replace("\r\n", "\n").partition(_FEEDBACK)[2])[0]
+                feedback = text.replace("\r\n", "\n").partition(_FEEDBACK)[2].rsplit(_HOST_NOTE, 1)[0]
                 self._withdraw(feedback, "recalled")
                 self.person(id, line, time_of(record.get("timestamp")), feedback, "rejection")
         elif call in self.state.get("asking", ()):

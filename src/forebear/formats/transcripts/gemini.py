@@ -51,6 +51,7 @@ class Gemini(Reader):
             self._put(record, line)
         else:
             header = record.get("$set", record)
+            self.state.setdefault("id_space", word(header.get("sessionId")))
             if header.get("kind") == "subagent":
                 self.state["agent"] = "subagent"
             for checkout in self.project.checkouts:

@@ -24,6 +24,8 @@ class Draft:
     """A subagent's name."""
     folder: str = ""
     launched_in: str = ""
+    id_space: str = ""
+    """The host's id for the session, if the ids of its events are unique only within it."""
     entries: list[Entry] = field(default_factory=list)
     outcomes: dict[str, str] = field(default_factory=dict)
     """By the host's id of a call, which may lie in an earlier stretch."""
@@ -53,6 +55,7 @@ class Reader:
         drafts, self._drafts = list(self._drafts.values()), {}
         for draft in drafts:
             draft.folder, draft.launched_in = self.state.get("folder", ""), self.state.get("launched_in", "")
+            draft.id_space = self.state.get("id_space", "")
         return drafts
 
     @property
@@ -96,7 +99,8 @@ class Reader:
     def _path(self, path: str) -> str:
         cwd, root = self.state.get("cwd"), self.state.get("root")
         if path.startswith("~") or not (cwd and root):
-            return slashed(path) or "."
+            checkout = refs.is_outside(whole := slashed(path) or ".") and self.project.checkout_of(whole)
+            return refs.from_path(whole, checkout) if checkout else whole
         if not path and cwd == root:
             return "."
         whole = refs.join(slashed(cwd), slashed(path))

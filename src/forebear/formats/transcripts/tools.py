@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -28,6 +28,13 @@ _WRITERS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace
 _FILE_KEYS = ("file_path", "path", "absolute_path", "notebook_path")
 _FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
 _TEXT_KEYS = ("content", "new_string", "newText", "new_source")
+_OLD_TEXT_KEYS = ("old_string", "oldText")
+# Any value in these may be a secret, whatever it is called.
+_CREDENTIALS = re.compile(
+    r"\.(?:env(?:\.(?![cm]?[jt]s$)[\w.]{1,30})?|envrc|dev\.vars|npmrc|pypirc|netrc|pgpass|pem|key)$"
+)
+_ESCAPE = re.compile(r"\\.")
+_UNESCAPED = {"\\n": " ", "\\r": " ", "\\t": " ", '\\"': "'"}
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _PATCH_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _PATCH_COMMAND = re.compile(r"\s*(?:cd (\S+) && )?apply_?patch\b")
@@ -50,8 +57,26 @@ def actions(tool: str, arguments: object) -> list[Action]:
         found.append(("read", "", path))
     elif name in _WRITERS and (path := _first(values, _FILE_KEYS)):
         edits = values["edits"] if isinstance(values.get("edits"), list) else [values]
-        found.append(("wrote", "\n".join(_first(_values(edit), _TEXT_KEYS) for edit in edits), path))
-    return found or [("used", _encode(values) if values else "", "")]
+        found.append(_wrote(path, (line for edit in edits for line in _added(_values(edit)))))
+    return found or [("used", _flat(values) if values else "", "")]
+
+
+def _wrote(path: str, lines: Iterable[str]) -> Action:
+    return "wrote", "" if _CREDENTIALS.search(path) else "\n".join(lines), path
+
+
+def _added(edit: dict[str, Any]) -> list[str]:
+    """A line that an edit only carries over is not its doing. A private key's first line stays, to be found by."""
+    new, old = _first(edit, _TEXT_KEYS), _first(edit, _OLD_TEXT_KEYS)
+    if not old or "PRIVATE KEY" in new:
+        return [new]
+    carried = set(map(str.strip, old.split("\n")))
+    return [line for line in new.split("\n") if line.strip() not in carried]
+
+
+def _flat(values: dict[str, Any]) -> str:
+    """As JSON, without the escapes that would hide a secret at the start of a line or in quotes."""
+    return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[0], escape[0]), _encode(values))
 
 
 def _values(arguments: object) -> dict[str, Any]:
@@ -84,4 +109,4 @@ def _patched(patch: str, folder: str) -> Iterator[Action]:
     _, *pieces = _PATCH_FILE.split(patch)
     for path, body in zip(pieces[::2], pieces[1::2], strict=True):
         added = (line[1:] for line in body.split("\n") if line.startswith("+"))
-        yield "wrote", "\n".join(added), refs.join(folder, path.strip())
+        yield _wrote(refs.join(folder, path.strip()), added)

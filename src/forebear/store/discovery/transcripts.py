@@ -31,6 +31,8 @@ class Candidate:
     cwd: str = ""
     """Where it ran, for a host that notes this beside its transcripts."""
     agent: str = ""
+    is_filed_here: bool = False
+    """The host keeps it under this project's name, which decides if it does not say where it ran."""
 
 
 def project_of(root: Path, main: Path) -> Project:
@@ -72,7 +74,7 @@ class Transcripts:
         named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
         for name in self._tree.entries(projects, report=self._tree.is_there(projects)):
             if name.startswith(slugs) or name == named:
-                yield from map(Candidate, _files(Path(projects, name)))
+                yield from (Candidate(path, is_filed_here=name in slugs) for path in _files(Path(projects, name)))
 
     def _codex(self) -> Iterator[Candidate]:
         self.searched.append(f"{self._hosts.codex}/sessions")
