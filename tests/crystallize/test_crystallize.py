@@ -230,7 +230,7 @@ def test_the_crystallizer_only_sends_a_message_and_the_tracker_makes_the_node(pr
     assert not project.has("memory/topics") and project.read(BOARD) == SHORT
     assert all(ref in project.read("memory/effectiveness/new-signals.md") for ref in evidence)
 
-    assert project.workspace.tend() == ["memory/topics/lesson-use-pnpm.md"]
+    assert project.workspace.tend().written == ("memory/topics/lesson-use-pnpm.md", message)
     node = project.read("memory/topics/lesson-use-pnpm.md")
     assert all(part in node for part in ("occurrences: 2", "# Lesson: Use pnpm.", "## Condition", "## Procedure"))
     assert not project.has(message) and project.workspace.crystallize().messages == ()
@@ -265,7 +265,7 @@ def test_the_tracker_joins_another_tools_message_to_the_node_that_it_repeats(pro
     words = f"x.pending: This is a node-create signal for a groove, slug `pnpm-only`, from {evidence[0]}, {third}."
     project.write("memory/inbox/x.pending", words)
     project.write("memory/inbox/y.pending", "y.pending: wake up at nine")
-    project.workspace.tend()
+    project.workspace.tend(force=True)
     assert [path.name for path in (project.root / "memory/topics").iterdir()] == ["lesson-use-pnpm.md"]
     assert "occurrences: 3" in project.read("memory/topics/lesson-use-pnpm.md")
     assert [path.name for path in (project.root / "memory/inbox").iterdir()] == ["y.pending"]
@@ -281,3 +281,13 @@ def test_a_dossier_is_rewritten_whole_and_its_earlier_version_is_in_the_log(proj
     later, first = project.json("log", "entities/billing-api.md")["changes"]
     assert "9090" in later["diff"] and "8080" in first["diff"] and "9090" not in first["diff"]
     assert project.workspace.check().memories == 0
+
+
+def test_another_tools_corrections_in_different_words_become_a_lesson_through_a_question(project):
+    project.write(BOARD, SHORT)
+    for name, words in (("a", "Take a snapshot before migrating."), ("b", "The database needed a snapshot first.")):
+        fragment(project, name, words, signal="correction")
+    [question] = [each for each in project.workspace.questions() if each.kind == "lesson"]
+    entries = [{"item": number, "quote": "a snapshot", "lesson": "Snapshot before a migration."} for number in (1, 2)]
+    project.workspace.answer(question.id, {"answers": entries})
+    assert project.only("lesson").support == 2

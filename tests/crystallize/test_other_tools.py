@@ -125,7 +125,7 @@ def test_a_narrated_procedure_becomes_a_groove_with_its_steps(project):
     again = "Expense report done the same way: export CSV, group by team, email PDF. User was happy."
     fragment(project, "b", again, signal="workflow-converged")
     project.workspace.crystallize()
-    [node] = project.workspace.tend()
+    [node, _message] = project.workspace.tend().written
     assert node == "memory/topics/groove-expense-report.md"
     assert project.read(node).endswith("1. export CSV\n2. group by team\n3. email PDF\n")
 

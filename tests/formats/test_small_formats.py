@@ -138,3 +138,18 @@ def test_long_repeats_take_linear_time(unit):
     for reader in (links.find, secrets.find, dates.find, markdown.plain, markdown.blocks, instructions.imports):
         reader(text + " x.md @ ](")
     assert time.process_time() - started < 10
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "curl -s -u admin:{} https://example.com",
+        "mysql -uroot -p{} shop",
+        "sshpass -p '{}' ssh box",
+        "docker login -u ana -p {}",
+        '"api_key": "{}"',
+    ],
+)
+def test_a_password_on_a_command_line_is_redacted(command):
+    assert secrets.redact(command.format("S3cretPwA0123")) == (command.format("[redacted]"), 1)
+    assert secrets.find(command.format("$SHOP_PASSWORD_2")) == []

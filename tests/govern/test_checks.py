@@ -14,7 +14,7 @@ INDEX = f"{FOLDER}/MEMORY.md"
 
 
 def test_every_kind_has_its_check():
-    assert set(KINDS) - set(CHECKS) == {"rule"}  # which comes from evidence, and not from a snapshot
+    assert set(KINDS) - set(CHECKS) == {"rule", "conflict"}  # which also depend on evidence and answers
 
 
 class TestOverBudget:

@@ -106,7 +106,7 @@ class TestTemperature:
             ]
         [hit] = workspace.recall("paint")
         assert (hit.age_days, hit.temperature) == (120, "cold")
-        workspace.tend()
+        workspace.tend(force=True)
         assert "paint" in workspace.wake().text
         assert project.read(SUMMARY).index("paint") < project.read(SUMMARY).index("First sailing")
 
@@ -125,8 +125,8 @@ class TestTemperature:
         before = project.files()
         workspace.recall("paint"), workspace.recall("paint")
         assert project.files() == before
-        assert workspace.tend()
-        assert workspace.tend() == []
+        assert workspace.tend().written
+        assert workspace.tend(force=True).written == ()
         [paint, *others] = json.loads(project.read("life/projects/ferry/items.json"))
         assert (paint["accessCount"], paint["lastAccessed"][:10]) == (2, "2026-09-01")
         assert not any("accessCount" in other for other in others)

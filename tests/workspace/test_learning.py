@@ -112,7 +112,7 @@ def test_a_rule_does_not_count_for_an_agent_that_was_never_shown_it(history):
     session(history, "codex", follows=False, host=Codex)
     ClaudeCode(history, "web").say("Fix it").edit("web/app.ts").run("git commit -m Fix").save()
     history.workspace.ingest()
-    assert "codex" not in rule(history, "tsc").broken
+    assert "codex" not in rule(history, "tsc").broken and history.workspace.rules().unshown == 1
     assert rule(history, "npm test").broken == ("web",)
 
 
@@ -167,6 +167,10 @@ def test_a_weak_line_gets_a_rewrite_that_can_be_replayed_and_keeps_its_evidence(
     line = history.read("CLAUDE.md").split("\r\n")[4]
     assert "commit" in line and line.startswith("- ") and line.endswith(" CI is slow.")
     assert len(rule(history, "tsc").broken) == 3
+    assert history.findings("rule") == [] and rule(history, "tsc").advice.startswith("WAIT")
+    for key in ("after1", "after2"):
+        session(history, key, follows=False, day="2026-09-02")
+    history.workspace.ingest()
     assert history.only("rule").proposal is None
 
 

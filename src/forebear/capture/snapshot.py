@@ -25,14 +25,16 @@ class Sources:
     documents: dict[str, Document]
     flaws: tuple[Flaw, ...]
     marks: Marks
+    archived: frozenset[str]
 
     @property
     def digest(self) -> str:
         contents = (document.digest for document in self.documents.values())
-        return refs.short_digest(repr(self.layout), repr(self.flaws), repr(self.marks), *contents, length=32)
+        state = repr(self.layout), repr(self.flaws), repr(self.marks), *sorted(self.archived)
+        return refs.short_digest(*state, *contents, length=32)
 
 
-def read(store: Store, layout: Layout, marks: Marks) -> Sources:
+def read(store: Store, layout: Layout, marks: Marks, archived: frozenset[str]) -> Sources:
     documents, flaws = {}, list(layout.flaws)
     for ref in dict.fromkeys(ref for surface in layout.surfaces for ref in surface.files):
         try:
@@ -44,7 +46,7 @@ def read(store: Store, layout: Layout, marks: Marks) -> Sources:
             flaws.append(Flaw(ref, error.cause))
         except NotText as error:
             flaws.append(Flaw(ref, str(error)))
-    return Sources(layout, documents, tuple(flaws), marks)
+    return Sources(layout, documents, tuple(flaws), marks, archived)
 
 
 def parse(sources: Sources, settings: Settings, now: datetime, progress: Progress) -> Snapshot:
@@ -64,11 +66,12 @@ def parse(sources: Sources, settings: Settings, now: datetime, progress: Progres
         for ref in readable:
             if not memory_index.is_index(ref):
                 memory, its_flaws = note.parse(documents[ref].text, ref, surface)
-                # A host goes on reading its own notes, forgotten or not.
-                if not (surface.kind == "private-notes" and sources.marks.hides(memory.slug, "")):
+                # A host goes on reading its own notes, forgotten, archived or not.
+                is_put_away = sources.marks.hides(memory.slug, "") or memory.slug in sources.archived
+                if not (surface.kind == "private-notes" and is_put_away):
                     memories.append(memory)
                 flaws += its_flaws
-    return Snapshot(now, settings, sources.layout, documents, tuple(memories), indexes, tuple(flaws))
+    return Snapshot(now, settings, sources.layout, documents, tuple(memories), indexes, tuple(flaws), sources.archived)
 
 
 def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> Iterator[Memory]:
@@ -81,7 +84,7 @@ def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> I
         flaws.append(Flaw(ref, f"these items state no fact: {listing(str(n + 1) for n in file.skipped)}", kind="lossy"))
     entity = Entity.holding(ref, surface.ref, surface.scope)
     for fact in file.facts:
-        if not sources.marks.hides_fact(entity, fact):
+        if not sources.marks.hides_fact(entity, fact) and entity.id_of(fact) not in sources.archived:
             yield Memory(
                 ref=facts.ref_of(ref, fact),
                 kind="fact",

@@ -19,11 +19,12 @@ _MODULES = {
     "memories": ("why", "forget", "restore", "pin"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "questions": ("questions", "answer"),
-    "recall": ("recall", "wake", "index", "tend"),
+    "recall": ("recall", "wake", "index"),
     "remember": ("remember", "daily", "lesson"),
     "review": ("review",),
     "rules": ("rules",),
     "status": ("status",),
+    "tend": ("tend",),
 }
 
 

@@ -65,7 +65,10 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
     elif report.memories or files:
         say("Nothing to fix.", fg="green")
     if report.held:
-        say(f"Not shown: {count(report.held, 'finding')} that you deferred, rejected or silenced.", dim=True)
+        say(
+            f"Not shown: {count(report.held, 'finding')} deferred, rejected, silenced or held up by a conflict.",
+            dim=True,
+        )
 
 
 def _first_screen(findings: Sequence[Finding]) -> list[Finding]:
@@ -93,17 +96,31 @@ def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequ
 
 
 def _show_finding(session: Session, finding: Finding) -> None:
-    places = _places(finding)
-    for ref in places[:_REFS_SHOWN]:
-        more = f"  (and {len(places) - _REFS_SHOWN} more)" if ref == places[:_REFS_SHOWN][-1] != places[-1] else ""
-        click.echo("  " + styled(ref.replace("\n", "\\n"), fg="cyan") + more)
-    say("Possible: " * finding.possible + finding.message, indent=4)
+    if finding.kind == "conflict":
+        _show_sides(finding)
+    else:
+        _show_places(finding)
     if finding.proposal:
         fix = session.command("accept", finding.proposal)
     else:
         path, line = refs.split_line(finding.refs[0])
         fix = f"$EDITOR {f'+{line} ' if line else ''}{shlex.quote(_from_here(session, refs.file_of(path)))}"
     click.echo("    " + styled(f"fix: {fix}", bold=True) + styled(f"   wrong? silence {finding.id}", dim=True))
+
+
+def _show_places(finding: Finding) -> None:
+    places = _places(finding)
+    for ref in places[:_REFS_SHOWN]:
+        more = f"  (and {len(places) - _REFS_SHOWN} more)" if ref == places[:_REFS_SHOWN][-1] != places[-1] else ""
+        click.echo("  " + styled(ref.replace("\n", "\\n"), fg="cyan") + more)
+    say("Possible: " * finding.possible + finding.message, indent=4)
+
+
+def _show_sides(finding: Finding) -> None:
+    for name, quote in zip(("first: ", "second:"), finding.evidence, strict=True):
+        click.echo(f"  {name} " + styled(quote.ref.replace("\n", "\\n"), fg="cyan"))
+        say(f"“{quote.text}”", indent=10)
+    say("Possible: " * finding.possible + finding.message.rpartition("” (")[2].removesuffix(")"), indent=4)
 
 
 def _places(finding: Finding) -> list[str]:

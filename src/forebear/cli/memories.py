@@ -39,6 +39,8 @@ def why(session: Session, memory: str) -> None:
         *(("Replaced", describe(each)) for each in story.replaced),
         *(("Gave way to", describe(each)) for each in filter(None, [story.replaced_by])),
         ("Recalled", f"{count(story.uses, 'time')}{last_use}; {story.temperature}"),
+        *[("Confidence", f"{story.confidence or 0:.2f}")] * (story.confidence is not None),
+        *(("Archived", why) for why in filter(None, [story.archived_because])),
         *(("Ratified by", name) for name in filter(None, [story.ratified_by])),
         *(("Changed", f"{_day(each.at)} by {each.by}: {each.reason} ({each.id})") for each in reversed(story.changes)),
     ]
@@ -91,7 +93,7 @@ def forget(session: Session, memory: str, purge: bool, yes: bool) -> None:
 @command
 @memory_argument
 def restore(session: Session, memory: str) -> None:
-    """Bring back a forgotten memory."""
+    """Bring back a forgotten or archived memory."""
     session.workspace.restore(memory, by=session.person)
     session.emit(id=memory) if session.as_json else say(f"Restored {memory}.")
 
@@ -100,6 +102,6 @@ def restore(session: Session, memory: str) -> None:
 @memory_argument
 @click.option("--off", is_flag=True, help="Unpin it.")
 def pin(session: Session, memory: str, off: bool) -> None:
-    """Keep a memory in summaries and the wake brief, however cold."""
+    """Keep a memory in summaries and the wake brief, and out of the archive."""
     session.workspace.pin(memory, not off, by=session.person)
     session.emit(id=memory, pinned=not off) if session.as_json else say(f"{'Unpinned' if off else 'Pinned'} {memory}.")

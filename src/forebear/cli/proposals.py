@@ -12,16 +12,19 @@ from forebear.model.wording import count
 
 @command
 @click.option("--diff", "with_diffs", is_flag=True, help="Show each one's diff.")
-def proposals(session: Session, with_diffs: bool) -> None:
-    """List the proposals that await a decision."""
-    offers = session.workspace.proposals()
+@click.option("--all", "in_full", is_flag=True, help="Also those beyond `queue_size`.")
+def proposals(session: Session, with_diffs: bool, in_full: bool) -> None:
+    """List the proposals that await a decision, the most deserving first."""
+    offers = session.workspace.proposals(all=in_full)
+    more = session.workspace.status().proposals - len(offers)
     if session.as_json:
         session.emit(
             proposals=[
                 findings.as_json(offer.finding)
                 | {"id": offer.id, "diff": offer.diff, "warnings": offer.warnings, "blocked": offer.blocked}
                 for offer in offers
-            ]
+            ],
+            more=more,
         )
         return
     for offer in offers:
@@ -33,19 +36,26 @@ def proposals(session: Session, with_diffs: bool) -> None:
         elif with_diffs:
             terminal.show_diff(offer.diff)
     say(f"{count(len(offers), 'proposal')}." + f" To walk through them: {session.command('review')}" * bool(offers))
+    if more:
+        say(f"{more:,} more wait behind these. `--all` lists them.", dim=True)
 
 
 @command
 @click.argument("proposal", metavar="ID")
-@click.option("--to", metavar="TARGET", help="Where a project note graduates to.")
+@click.option(
+    "--to", metavar="TARGET", help="Where a project note graduates to. For a conflict: first, second or both."
+)
+@click.option("--when", metavar="TEXT", help="For a conflict: keep both, and say when the other one holds.")
 @click.option("--type", "note_type", type=click.Choice(TYPES), help="The type of a note that has none.")
 @click.option("--yes", is_flag=True, help="Do not ask. Needs --by.")
 @click.option("--by", metavar="NAME", help="The person who ratifies it.")
-def accept(session: Session, proposal: str, to: str | None, note_type: str | None, yes: bool, by: str | None) -> None:
+def accept(
+    session: Session, proposal: str, to: str | None, note_type: str | None, when: str | None, yes: bool, by: str | None
+) -> None:
     """Apply a proposal. Only a person may."""
     if not (yes and by) and (yes or not terminal.is_interactive()):
         raise Refused("Only a person accepts a proposal. Run this in a terminal, or pass --yes --by NAME.")
-    decision = review.Decision(session, proposal, by or session.person, to, note_type)
+    decision = review.Decision(session, proposal, by or session.person, to, note_type, when)
     change = decision.preview(ask=not yes)
     if not yes:
         review.show_change(change, to_stderr=session.as_json)

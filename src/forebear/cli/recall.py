@@ -1,4 +1,4 @@
-"""forebear recall, wake, index and tend"""
+"""forebear recall, wake and index"""
 
 from typing import Any
 
@@ -88,13 +88,3 @@ def index(session: Session, rebuild: bool) -> None:
     """Bring words and vectors up to date."""
     size = session.workspace.index(rebuild=rebuild)
     session.emit(records=size) if session.as_json else say(f"The index is current, with {count(size, 'record')}.")
-
-
-@command
-def tend(session: Session) -> None:
-    """Write use counts into facts, and refresh summaries and maps."""
-    written = session.workspace.tend()
-    if session.as_json:
-        session.emit(written=written)
-    else:
-        say(f"Updated {count(len(written), 'file')}." if written else "Everything was current.")

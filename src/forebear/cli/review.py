@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import click
 
@@ -18,6 +19,12 @@ from forebear.model.wording import count
 
 _DIFF_LINES = 60
 _QUOTES = 8
+_CHOICES = {
+    "to": ("to", "Is it law, or reference?"),
+    "type": ("type", "What type of note is it?"),
+    "keep": ("to", "Which stands?"),
+    "when": ("when", "The first is the usual case. When does the second hold? (such as: on Windows)"),
+}
 
 
 @dataclass
@@ -29,21 +36,27 @@ class Decision:
     by: str
     to: str | None = None
     type: str | None = None
+    when: str | None = None
     edited: dict[str, str] = field(default_factory=dict)
 
     def preview(self, ask: bool) -> Change:
         while True:
             try:
-                workspace = self.session.workspace
-                return workspace.preview(self.proposal, by=self.by, to=self.to, type=self.type, edited=self.edited)
+                return self.session.workspace.preview(self.proposal, **self._picked)
             except ChoiceNeeded as needed:
                 if not ask:
                     raise
-                question = "Is it law, or reference?" if needed.choice == "to" else "What type of note is it?"
-                setattr(self, needed.choice, _pick(question, needed.options))
+                name, question = _CHOICES[needed.choice]
+                setattr(
+                    self, name, _pick(question, needed.options) if needed.options else click.prompt(question, err=True)
+                )
 
     def accept(self) -> Operation:
-        return self.session.workspace.accept(self.proposal, by=self.by, to=self.to, type=self.type, edited=self.edited)
+        return self.session.workspace.accept(self.proposal, **self._picked)
+
+    @property
+    def _picked(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("by", "to", "type", "when", "edited")}
 
 
 @command
@@ -57,8 +70,9 @@ def review(session: Session, kinds: tuple[str, ...], by: str | None) -> None:
     seen: set[str] = set()
 
     def waiting() -> list[Finding]:
-        found = session.workspace.check().findings
-        return [f for f in found if f.remedy and f.id not in seen and (not kinds or f.kind in kinds)]
+        report = session.workspace.check()
+        found = (f for f in report.findings if f.remedy and f.kind in kinds) if kinds else report.queue
+        return [finding for finding in found if finding.id not in seen]
 
     queue = waiting()
     while queue:

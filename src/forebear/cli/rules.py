@@ -8,6 +8,7 @@ from forebear.cli import findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, styled
 from forebear.formats import markdown
+from forebear.formats.records import to_plain
 from forebear.model.errors import Refused
 from forebear.model.learning import Measured, Moment, Replay, RulesReport
 from forebear.model.wording import count, shorten
@@ -35,7 +36,7 @@ def rules(session: Session, line: str | None, in_full: bool, reading: str | None
         session.workspace.correct_reading(line, reading, by=session.person)
     report = session.workspace.rules(line)
     if session.as_json:
-        session.emit(rules=report.rules, sessions=report.sessions, lessons=list(map(findings.as_json, report.lessons)))
+        session.emit(to_plain(report) | {"lessons": list(map(findings.as_json, report.lessons))})
     elif line:
         _show_rule(session, report.rules[0], report.rules[0].quotes)
         say(f"Read wrongly? {session.command('rules', report.rules[0].ref, '--reading')} TEXT", wrap=False, dim=True)
@@ -48,6 +49,8 @@ def show_report(session: Session, report: RulesReport, in_full: bool = False) ->
     checked = sum(rule.measure == "check" for rule in report.rules)
     found = f"Found {count(len(report.rules), 'rule')}, of which tool calls can show {checked:,}."
     say(f"{found} The evidence is from {count(report.sessions, 'session')}.", bold=True)
+    if report.unshown and report.rules:
+        say(f"{report.unshown:,} of them ran in a host that loads none of these files, and count for no rule.")
     for trajectory, heading, colour in _SECTIONS:
         group = [rule for rule in report.rules if rule.trajectory == trajectory]
         _heading(heading, len(group), colour)

@@ -8,15 +8,27 @@ from forebear.model.wording import count
 
 @command
 def status(session: Session) -> None:
-    """Show what is kept, what awaits review, and how the answerer is doing."""
+    """Show health, the last successes, and what awaits review."""
     found = session.workspace.status()
     if session.as_json:
         session.emit(found)
         return
     say(f"Workspace: {found.project}", wrap=False, bold=True)
     say(f"Private state: {found.private}", wrap=False)
-    say(f"Evidence: copies of {count(found.transcripts, 'transcript')}")
-    say(f"Awaiting review: {count(found.proposals, 'proposal')}, as of the last check")
+    say("Healthy." if found.healthy else "Needs attention:", bold=True, fg="green" if found.healthy else "red")
+    for problem in found.problems:
+        say(problem, indent=2)
+    kinds = ", ".join(f"{number:,} {kind}" for kind, number in found.proposals_by_kind.items())
+    say(f"Awaiting review, as of the last check: {count(found.proposals, 'proposal')}" + f" ({kinds})" * bool(kinds))
+    say(f"Kept: copies of {count(found.transcripts, 'transcript')}; {found.archived:,} in the archive")
+    say(
+        f"Maintenance: scheduled with {found.schedule}"
+        if found.schedule
+        else "Maintenance: not scheduled; see `forebear schedule`"
+    )
+    for name, step in found.steps.items():
+        last = f"last success {step.last_success:%Y-%m-%d %H:%M}" if step.last_success else "never run"
+        say(f"{name:<12} {last}" + ", due" * (name in found.due), indent=2, fg="red" if step.error else None)
     standing, today = found.answerer, found.answerer.today
     say(f"Answerer: {standing.answerer or 'none, so no language model is called'}")
     if standing.answerer or today.calls:

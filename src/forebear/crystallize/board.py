@@ -90,7 +90,7 @@ class Board:
             former = Former(old.rule.text, rule.text, self._evidence_of(old, line.hash), kinship == "reused")
             line = replace(line, formers=(*old.formers, former), since=page.saved if former.is_reused else old.since)
         texts = () if kinship == "reused" else (*old.earlier_texts, old.rule.text)[-_WORDINGS_KEPT:]
-        return replace(line, earlier_hashes=tuple(dict.fromkeys(hashes)), earlier_texts=texts)
+        return replace(line, earlier_hashes=tuple(dict.fromkeys(hashes)), earlier_texts=texts, reworded=page.saved)
 
     def _evidence_of(self, old: Line, new_hash: str) -> tuple[str, ...]:
         hashes = {old.hash, *old.earlier_hashes}

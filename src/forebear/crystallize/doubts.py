@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from forebear.crystallize import corrections, forms, identity
@@ -14,6 +14,7 @@ from forebear.crystallize.reach import Reach
 from forebear.formats import speech
 from forebear.model import refs
 from forebear.model.event import Session
+from forebear.model.fragment import Fragment
 from forebear.model.line import Line
 from forebear.model.question import Item
 from forebear.model.wording import shorten
@@ -47,6 +48,12 @@ class Utterances:
                 self._items.append((Item(key, words, occasion(session.events, place), value), terms))
                 seen |= terms
         self._sessions.update(seen)
+
+    def add_reported(self, fragments: Iterable[Fragment]) -> None:
+        """Other tools' fragments have no session to read, and were already judged worth recording."""
+        for fragment in (each for each in fragments if not each.is_own):
+            if len(terms := substance(words := shorten(" ".join(fragment.evidence), _WORDS_CHARACTERS))) > 1:
+                self._items.append((Item(forms.fragment_key(fragment), words, fragment.signal, 0.8), terms))
 
     def items(self, answered: Mapping[str, object]) -> list[Item]:
         """Corrections first, and like beside like, so that an answerer sees what recurs."""

@@ -2,12 +2,14 @@
 
 from forebear.model import refs
 from forebear.model.event import Event, Session
+from forebear.model.fragment import Fragment
 from forebear.model.line import Line
 from forebear.model.question import Form
 
 LESSON = Form(
     "lesson",
-    "Each item is something that a person said to an AI agent. Which of them show a lasting lesson: a preference or "
+    "Each item is something that a person said to an AI agent, or a report of it. "
+    "Which of them show a lasting lesson: a preference or "
     "way of working that this person would want in future sessions too, on other tasks? It may arrive as a "
     "correction, as a leading question, or as a qualifier on a routine request. A decision about the task in "
     "hand is not one, nor is a bare routine request. One sighting is enough to report, since recurrence is counted "
@@ -40,6 +42,11 @@ FOLLOWED = Form(
 
 def utterance_key(session_key: str, event_id: str) -> str:
     return refs.short_digest(session_key, event_id, length=16)
+
+
+def fragment_key(fragment: Fragment) -> str:
+    """Another tool may write several fragments of one event, or name none."""
+    return utterance_key(fragment.session_key, fragment.source_event_id if fragment.is_own else fragment.ref)
 
 
 def pair_key(one: str, other: str) -> str:

@@ -21,7 +21,7 @@ def find(effects: Sequence[Effect]) -> Iterator[Finding]:
     present = [effect for effect in effects if not effect.line.is_gone]
     stated = {identity.wording(effect.line.rule.text) for effect in present}
     for effect in present:
-        if effect.trajectory != WEAKENING:
+        if effect.trajectory != WEAKENING or is_on_trial(effect, present):
             continue
         line, (action, why), sessions = effect.line, effect.advice, effect.sessions
         broken = sum(not followed for followed in sessions.values())
@@ -38,6 +38,16 @@ def find(effects: Sequence[Effect]) -> Iterator[Finding]:
             support=broken,
             remedy=None if refs.is_outside(line.rule.file) else _remedy(effect, stated),
         )
+
+
+def is_on_trial(effect: Effect, present: Sequence[Effect]) -> bool:
+    """Whether it has been rewritten as proposed, and not yet broken enough in its new words."""
+    words = identity.wording(_rewritten(effect))
+    rewrites = (each.line for each in present if identity.wording(each.line.rule.text) == words)
+    times = (line.reworded if line is effect.line else line.since for line in rewrites)
+    if (since := next(filter(None, times), None)) is None:
+        return False
+    return sum(bool(each.at and each.at > since) for each in effect.having(WEAKENING)) < effect.settings.min_weakening
 
 
 def _remedy(effect: Effect, stated: set[str]) -> Remedy | None:

@@ -25,6 +25,13 @@ def render(text: str, category: str, source: str, at: datetime | None, now: date
     return f"---\n{header}forebear_format: {FORMAT}\n---\n\n{text}\n"
 
 
+def promoted(fields: dict[str, str], also_from: list[str], body: str, now: datetime) -> str:
+    every = {**fields, "recorded": now.isoformat(timespec="seconds")}
+    header = "".join(f"{key}: {_quoted(value)}\n" for key, value in every.items())
+    others = "also_from:\n" * bool(also_from) + "".join(f"  - {_quoted(each)}\n" for each in also_from)
+    return f"---\n{header}forebear_format: {FORMAT}\n{others}---\n\n{body}\n"
+
+
 def with_source(note: str, source: str, at: datetime | None) -> str:
     header, closing, body = note.partition("\n---\n")
     time = at.isoformat(timespec="seconds") if at else ""

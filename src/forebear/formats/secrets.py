@@ -34,6 +34,14 @@ _LABELLED = (
         "a webhook URL",
         re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{30,})"),
     ),
+    (
+        "a password",
+        re.compile(
+            r"""(?:\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:|\bsshpass -p ?"""
+            r"""|\b(?:mysql|mariadb)\w{0,10}\b[^\n|;]{0,300}? -p(?! )|\b(?:login|redis-cli)\b[^\n|;]{0,300}? -[pa] )"""
+            r"""["']?(?P<value>[^\s`"']{6,200})"""
+        ),
+    ),
     ("an access token", re.compile(r"(?:Bearer|Authorization: Basic) +(?P<value>[\w.~+/=-]{16,})")),
     (
         "a password",
@@ -56,7 +64,7 @@ _LABELLED = (
 # Every form above holds one of these. Most text holds none, and one plain search is ten times quicker.
 _ANY_HINT = re.compile(
     r"a[ks]ia|gh[pousr]_|github_|glpat|xox|xapp|k_|whsec|sk-|aiza|ya29|gocspx|npm_|pypi-|hf_|dckr|sg\.|:aa|eyj|key"
-    r"|://|hooks|bearer|basic|pass|pwd|secret|token|密|パス"
+    r"|://|hooks|bearer|basic|pass|pwd|secret|token|密|パス|curl|mysql|mariadb|login|redis"
 )
 _PLACEHOLDER = re.compile(
     r"^[$<{\[(%/~.]|[<(\[{].*[>)\]}]$|\w\(|xxxx|\*\*\*|\.\.\.|…|•|^your|example|changeme|placeholder|redacted|://",
@@ -119,11 +127,15 @@ def redact(text: str) -> tuple[str, int]:
     return text, len(found)
 
 
+def _is_mixed(value: str) -> bool:
+    return all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+
+
 def _is_credential(what: str, value: str) -> bool:
     """Tells a credential from the word, variable or file name that more often follows such a label."""
     if what == "a password in a URL":
         return value.lower() not in _STOCK_PASSWORDS and not value.replace("_", "").isupper()
-    if not value.isascii() or len(value) < (6 if what == "a password" else 16):
+    if not value.isascii() or len(value) < (6 if what == "a password" else 12 if _is_mixed(value) else 16):
         return False
     if what == "a password" and re.fullmatch(r"\d+|[a-z]{3,}(?:-[a-z]{3,}){3,}", value):
         return True

@@ -1,7 +1,8 @@
 """The one queue of proposals, and the verdicts that keep findings away."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from forebear.formats import records
@@ -21,29 +22,43 @@ class Sifted:
     """The verdict that keeps each of the other findings away, by the finding's id."""
 
 
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What recall and `status` need of the queue, which is too long for them to read."""
+
+    proposals: dict[str, int] = field(default_factory=dict)
+    """By kind."""
+    disputes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The memories of each conflict, by the finding's id."""
+
+
+def most_deserving(findings: Iterable[Finding], size: int) -> tuple[Finding, ...]:
+    """Of those with a proposal: sure before doubtful, then by kind, then the strongest. A size of 0 takes all."""
+    ranked = sorted((each for each in findings if each.remedy), key=lambda each: (each.possible, each.rank))
+    return tuple(ranked[: size or None])
+
+
 class Queue:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._proposals = f"{store.private}/proposals.json"
+        self._summary = f"{store.private}/queue.json"
         self._verdicts = f"{store.private}/verdicts.json"
 
     def refresh(
         self,
         findings: Iterable[Finding],
         documents: Mapping[str, Document],
-        silenced: Iterable[Verdict],
-        now: datetime,
-    ) -> Sifted:
-        """Replace the queue with the findings that no verdict keeps away."""
-        sifted = self.sift(findings, silenced, now)
+        disputes: dict[str, tuple[str, ...]],
+    ) -> None:
+        """Replace the queue, which withdraws every proposal that no longer applies."""
         digests: dict[str, str | None] = {ref: document.digest for ref, document in documents.items()}
         proposals = []
-        for finding in sifted.open:
+        for finding in findings:
             if finding.remedy and (proposal_id := finding.proposal):
                 digests |= {ref: self._digest(ref) for ref in finding.remedy.files if ref not in digests}
                 proposals.append(Proposal(proposal_id, finding, {ref: digests[ref] for ref in finding.remedy.files}))
-        self._write(proposals)
-        return sifted
+        self._write(proposals, disputes)
 
     def sift(self, findings: Iterable[Finding], silenced: Iterable[Verdict], now: datetime) -> Sifted:
         verdicts = [*silenced, *self.verdicts()]
@@ -61,6 +76,13 @@ class Queue:
             return records.load(data, list[Proposal], self._proposals) if data else []
         except Unreadable:
             return []  # every check rebuilds it
+
+    def summary(self) -> Summary:
+        data = self._store.read(self._summary)
+        try:
+            return records.load(data, Summary, self._summary) if data else Summary()
+        except Unreadable:
+            return Summary()
 
     def verdicts(self) -> list[Verdict]:
         data = self._store.read(self._verdicts)
@@ -82,7 +104,7 @@ class Queue:
             if other.id != proposal.id and not is_moot:
                 moved = {ref: after for ref, (before, after) in edits.items() if other.expected.get(ref, "") == before}
                 remaining.append(replace(other, expected=other.expected | moved))
-        self._write(remaining)
+        self._write(remaining, self._disputes_without(proposal))
 
     def record(self, proposal: Proposal, verdict: Verdict) -> None:
         with self._store.lock():
@@ -90,12 +112,17 @@ class Queue:
                 each for each in self.verdicts() if (each.kind, each.subjects) != (verdict.kind, verdict.subjects)
             ]
             self._store.save(self._verdicts, records.dump([*earlier, verdict]))
-            self._write([other for other in self.proposals() if other.id != proposal.id])
+            disputes = self.summary().disputes if verdict.answer == "defer" else self._disputes_without(proposal)
+            self._write([other for other in self.proposals() if other.id != proposal.id], disputes)
 
-    def _write(self, proposals: list[Proposal]) -> None:
-        data = records.dump(proposals)
-        if data != self._store.read(self._proposals):
-            self._store.save(self._proposals, data)
+    def _disputes_without(self, proposal: Proposal) -> dict[str, tuple[str, ...]]:
+        return {key: ids for key, ids in self.summary().disputes.items() if key != proposal.finding.id}
+
+    def _write(self, proposals: list[Proposal], disputes: dict[str, tuple[str, ...]]) -> None:
+        summary = Summary(dict(Counter(each.finding.kind for each in proposals)), disputes)
+        for ref, data in ((self._proposals, records.dump(proposals)), (self._summary, records.dump(summary))):
+            if data != self._store.read(ref):
+                self._store.save(ref, data)
 
     def _digest(self, ref: str) -> str | None:
         try:

@@ -1,13 +1,15 @@
 """A snapshot, with what several checks need to know about it, each worked out once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from forebear.govern import coverage, supersession, twins
-from forebear.govern.graduation import citations
-from forebear.govern.likeness import Likeness
+from forebear.govern import coverage, fact_twins, supersession, twins
+from forebear.govern.graduation import citations, ladder
+from forebear.govern.likeness import Likeness, Pair
+from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
-from forebear.model.memory import Memory
+from forebear.model.graduation import Proof
+from forebear.model.memory import SHARED, Memory
 from forebear.model.progress import Progress
 from forebear.model.snapshot import Mention, Snapshot
 from forebear.search.vectors import Vectors
@@ -15,7 +17,10 @@ from forebear.store.checkout import Checkout
 
 
 class Survey:
-    def __init__(self, snapshot: Snapshot, checkout: Checkout, vectors: Vectors, progress: Progress) -> None:
+    def __init__(
+        self, snapshot: Snapshot, checkout: Checkout, vectors: Vectors, progress: Progress, proofs: Mapping[str, Proof]
+    ) -> None:
+        self.proofs = proofs
         self.snapshot = snapshot
         self.checkout = checkout
         self.resolver = Resolver(snapshot)
@@ -40,8 +45,26 @@ class Survey:
 
     @cached_property
     def relearned(self) -> list[twins.Twins]:
-        is_route = "relearned" in self.snapshot.settings.routes
-        return [group for group in self._open_groups if is_route and group.is_relearned(self.resolver)]
+        settings = self.snapshot.settings
+        if "relearned" not in settings.routes:
+            return []
+        notes = (group for group in self._open_groups if group.is_relearned(self.resolver))
+        facts = (
+            twins.Twins(
+                [Piece(each) for each in group], [Pair(Piece(group[0]), Piece(each), score, True) for each in group[1:]]
+            )
+            for group, score in self.fact_groups
+            if ladder.spans_roles(group, settings) and all(each.scope != SHARED for each in group)
+        )
+        return [*(g for g in notes if not ladder.is_too_narrow([piece.memory for piece in g.pieces], settings)), *facts]
+
+    @cached_property
+    def fact_groups(self) -> list[tuple[list[Memory], float]]:
+        return list(fact_twins.group(self.snapshot.facts, self.vectors))
+
+    @cached_property
+    def promoted_facts(self) -> set[str]:
+        return {piece.memory.ref for group in self.relearned for piece in group.pieces if piece.memory.kind == "fact"}
 
     @cached_property
     def duplicates(self) -> list[twins.Twins]:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from forebear.model.finding import Finding
 
-Answer = Literal["defer", "reject", "never"]
+Answer = Literal["defer", "reject", "never", "conflict"]
+"""The last is not a person's: a promotion waits while it contradicts the layer that it would join."""
 
 # A broken link never gathers more evidence, so its deferral has to end by the calendar.
 DEFERRAL = timedelta(days=30)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from forebear.model import refs
+from forebear.model.clash import Side
 
 # Most important first.
 KINDS = (
@@ -63,7 +64,9 @@ class Splice:
 class Remedy:
     """What to do, rather than the bytes to write: it outlives other accepted changes to the same index."""
 
-    action: Literal["lift", "merge", "retire", "list", "fit", "splice", "lesson", "learn", "reword"]
+    action: Literal[
+        "lift", "merge", "retire", "list", "fit", "splice", "lesson", "learn", "reword", "settle", "promote", "shelve"
+    ]
     summary: str
     files: tuple[str, ...]
     """Every file that it depends on. An outside change to any of them makes it stale."""
@@ -72,6 +75,8 @@ class Remedy:
     splices: tuple[Splice, ...] = ()
     line: str = ""
     """The new line of an instruction file. With none, `reword` retires the old one."""
+    sides: tuple[Side, ...] = ()
+    """The two statements that `settle` decides between."""
     document: Quote | None = None
     """The node that `learn` files with its line, or the text that `reword` replaces."""
 
@@ -104,7 +109,7 @@ class Finding:
             return None
         remedy = self.remedy
         replaced = remedy.document if remedy.action == "reword" else remedy.target
-        content = (remedy.action, replaced, remedy.parts, remedy.splices, remedy.line)
+        content = (remedy.action, replaced, remedy.parts, remedy.splices, remedy.line, remedy.sides)
         return "p" + refs.short_digest(self.id, repr(content), length=7)
 
     @property

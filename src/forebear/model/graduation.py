@@ -3,16 +3,27 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from forebear.model.finding import Quote
+
 
 @dataclass(frozen=True, slots=True)
 class Trace:
     """One reason why an agent counts: which layer fired, where, and on what."""
 
-    layer: Literal["slug", "link", "phrase", "relearned"]
+    layer: Literal["slug", "link", "phrase", "relearned", "proven"]
     agent: str
     file: str
     line: int
     phrase: str
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """Why a memory is on the proven route."""
+
+    why: str
+    witnesses: tuple[str, ...]
+    quotes: tuple[Quote, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,8 @@ class Measured:
 class RulesReport:
     rules: tuple[Measured, ...]
     sessions: int
+    unshown: int
+    """The sessions whose host loads none of the instruction files."""
     lessons: tuple[Finding, ...]
 
 

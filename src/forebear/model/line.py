@@ -26,6 +26,7 @@ class Line:
     hash: str
     since: datetime | None = None
     """When it was added, if that is known."""
+    reworded: datetime | None = None
     earlier_hashes: tuple[str, ...] = ()
     earlier_texts: tuple[str, ...] = ()
     """Its last wordings, so that a correction which echoed one of them stays its evidence."""

@@ -100,6 +100,8 @@ class Hit:
     age_days: int | None
     status: str
     temperature: str
+    confidence: float | None
+    """None for what does not decay, such as a turn."""
     parts: dict[str, float]
     """What each cue added to the score."""
 

@@ -16,6 +16,8 @@ class Report:
     searched: tuple[str, ...]
     words_only: str | None
     """Why notes were compared by their words alone, if they were."""
+    queue: tuple[Finding, ...]
+    """The proposals that most deserve a person's attention, up to `queue_size`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,6 +84,8 @@ class Snapshot:
     indexes: Mapping[str, tuple[str, ...]]
     """Each note folder's indexes, the one that the host loads first."""
     flaws: tuple[Flaw, ...]
+    archived: frozenset[str] = frozenset()
+    """Ids. Of these, only the notes that a host can still read are among the memories."""
 
     @cached_property
     def notes(self) -> tuple[Memory, ...]:

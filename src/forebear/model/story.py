@@ -35,6 +35,8 @@ class Story:
     uses: int
     last_used: datetime | None
     temperature: str
+    confidence: float | None
+    archived_because: str | None
     pinned: bool
     ratified_by: str | None
     changes: tuple[Operation, ...]

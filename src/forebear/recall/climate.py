@@ -1,7 +1,7 @@
 """The temperature of memories at one moment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from forebear.model.fact import Entity, Fact
@@ -18,6 +18,7 @@ class Climate:
     marks: Marks
     settings: Settings
     now: datetime
+    archived: Collection[str]
 
     def of_records(self, records: Sequence[Record]) -> list[Warmth]:
         return self._of([(r.id, r.category, r.recorded, r.last_used) for r in records])
@@ -32,7 +33,6 @@ class Climate:
             use = uses.get(memory_id, Use())
             # What others wrote starts its clock when Forebear first sees it, whatever its own dates say.
             start = recorded if recorded is not None else use.seen or now
-            found.append(
-                warmth((start, last_used, use.last), category, memory_id in self.marks.pinned, now, self.settings)
-            )
+            its = warmth((start, last_used, use.last), category, memory_id in self.marks.pinned, now, self.settings)
+            found.append(replace(its, is_shelved=True) if memory_id in self.archived else its)
         return found

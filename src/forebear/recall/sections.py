@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -30,6 +30,7 @@ class Gatherer:
     surfaces: Sequence[Surface]
     scopes: tuple[str, ...]
     host: str | None
+    disputed: Collection[str]
     loaded: list[Omitted]
     """Filled with what the host loads by itself."""
 
@@ -124,7 +125,8 @@ class Gatherer:
         )
         facts = Counter(record.entity for _, record in ranked if record.entity)
         entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
-        return [_line(record) for warmth, record in ranked if not warmth.is_shelved], entities
+        shown = (record for warmth, record in ranked if not warmth.is_shelved)
+        return [_line(record) + " [disputed]" * (record.id in self.disputed) for record in shown], entities
 
 
 def _line(record: Record) -> str:

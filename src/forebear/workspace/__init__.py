@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
+    from forebear.workspace.tending import Tended
 
 __all__ = ["Workspace"]
 
@@ -185,11 +186,15 @@ class Workspace:
 
         return remembering.propose_lesson(self._context, text)
 
-    def tend(self) -> list[str]:
-        """Write use counts, summaries and maps, and the nodes that were asked for. Returns the files that changed."""
-        from forebear.workspace import crystallizing, tending
+    def tend(self, *, dry_run: bool = False, force: bool = False) -> "Tended":
+        """Run the maintenance that is due or, with `force`, all of it. A step that fails is reported, not raised."""
+        from forebear.workspace import tending
 
-        return tending.tend(self._context, self._indexer) + crystallizing.track(self._context)
+        if not dry_run:
+            return tending.tend(self._context, lambda: self._indexer, force)
+        context = Context(self.root, self._context.home, self._context.progress, is_rehearsal=True)
+        with Workspace(context) as rehearsal:
+            return tending.tend(context, lambda: rehearsal._indexer, force)
 
     def rules(self, line: str | None = None) -> "RulesReport":
         """How each rule has fared, or only the one with that id or ref."""
@@ -256,11 +261,11 @@ class Workspace:
 
         return graduating.graduate(self._context)
 
-    def proposals(self) -> list[Offer]:
-        """Check, and return each open proposal with its diff."""
+    def proposals(self, *, all: bool = False) -> list[Offer]:
+        """Check, and return the queue, or all open proposals, each with its diff."""
         from forebear.workspace import reviewing
 
-        return reviewing.offers(self._context)
+        return reviewing.offers(self._context, all)
 
     def preview(
         self,
@@ -269,12 +274,13 @@ class Workspace:
         by: str,
         to: str | None = None,
         type: str | None = None,
+        when: str | None = None,
         edited: Mapping[str, str] | None = None,
     ) -> Change:
         """The Change that `accept` would make with the same arguments."""
         from forebear.workspace import reviewing
 
-        return reviewing.preview(self._context, proposal, reviewing.Choice(by, to, type), edited or {})
+        return reviewing.preview(self._context, proposal, reviewing.Choice(by, to, type, when), edited or {})
 
     def accept(
         self,
@@ -283,12 +289,13 @@ class Workspace:
         by: str,
         to: str | None = None,
         type: str | None = None,
+        when: str | None = None,
         edited: Mapping[str, str] | None = None,
     ) -> Operation:
         """Apply a proposal in a person's name. `edited` replaces the new text of files that it writes."""
         from forebear.workspace import reviewing
 
-        return reviewing.accept(self._context, proposal, reviewing.Choice(by, to, type), edited or {})
+        return reviewing.accept(self._context, proposal, reviewing.Choice(by, to, type, when), edited or {})
 
     def defer(self, proposal: str) -> None:
         """Keep a proposal away until it has more evidence."""

@@ -6,15 +6,20 @@ from typing import TYPE_CHECKING
 
 from forebear.capture import snapshot
 from forebear.crystallize.reach import BOARD
-from forebear.govern.queue import Queue, Sifted
+from forebear.govern import disputes
+from forebear.govern.disputes import Dispute
+from forebear.govern.queue import Queue, Sifted, most_deserving
 from forebear.judge.answers import Answers
 from forebear.model import refs
+from forebear.model.cooldown import Verdict
 from forebear.model.errors import Unreadable
 from forebear.model.finding import Finding
+from forebear.model.graduation import Proof
 from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
 from forebear.search.embedder import SWITCHED_OFF
 from forebear.store.evidence import Evidence
+from forebear.workspace import proving
 from forebear.workspace.context import Context, Look, code_stamp
 
 if TYPE_CHECKING:
@@ -25,50 +30,74 @@ if TYPE_CHECKING:
 class Result:
     memories: int
     findings: tuple[Finding, ...]
+    disputes: tuple[Dispute, ...]
     probed: dict[str, bool]
     words_only: str | None
 
 
 def check(context: Context) -> Report:
+    return check_with_disputes(context)[0]
+
+
+def check_with_disputes(context: Context) -> tuple[Report, tuple[Dispute, ...]]:
     look, now = context.look(), context.now()
-    key = _key(context, look, now)
+    proofs = proven(context, look, now)
+    key = refs.short_digest(_key(context, look, now), repr(proofs), length=32)
     result = context.cache.get("check", key, Result)
     if result is None or any(look.checkout.exists(ref) != was for ref, was in result.probed.items()):
-        _, result = examine(context, look, now)
+        _, result = examine(context, look, now, proofs)
         if result.words_only in (None, SWITCHED_OFF):  # an unreachable model is worth trying again
             context.cache.put("check", key, result)
     sifted = sift(context, look, result, now)
-    layout = look.sources.layout
+    layout, queue = look.sources.layout, most_deserving(sifted.open, look.settings.queue_size)
     surfaces = tuple(surface for surface in layout.surfaces if surface.kind not in AGENT_CONTEXTS)
-    return Report(result.memories, surfaces, tuple(sifted.open), len(sifted.held), layout.searched, result.words_only)
+    findings, held = tuple(sifted.open), len(sifted.held)
+    return Report(result.memories, surfaces, findings, held, layout.searched, result.words_only, queue), result.disputes
 
 
-def examine(context: Context, look: Look, now: datetime) -> tuple["Survey", Result]:
+def proven(context: Context, look: Look, now: datetime) -> dict[str, Proof]:
+    return proving.proofs(context, look, _evidence_key(context, look), now)
+
+
+def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof]) -> tuple["Survey", Result]:
     # Imported here: a check that finds everything unchanged needs neither numpy nor any parser.
     from forebear.govern import checks
+    from forebear.govern.checks import conflict
     from forebear.govern.survey import Survey
     from forebear.search.vectors import Vectors
 
     embedder = context.embedder(look.settings)
     vectors = Vectors(context.private / "cache", embedder, context.progress)
     seen = snapshot.parse(look.sources, look.settings, now, context.progress)
-    survey = Survey(seen, look.checkout, vectors, context.progress)
+    survey = Survey(seen, look.checkout, vectors, context.progress, proofs)
     is_complete = False
     try:
         findings = tuple(checks.run(survey))
+        clashes = tuple(conflict.find(survey))
         is_complete = True
     finally:
         embedder.close()
         vectors.save(prune=is_complete)  # an interrupted first run carries on where it stopped
     memories = sum(memory.kind != "doctrine" for memory in seen.memories)
-    return survey, Result(memories, findings, look.checkout.probed, embedder.failure)
+    return survey, Result(memories, findings, clashes, look.checkout.probed, embedder.failure)
 
 
 def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     if result.words_only and result.memories:
         context.progress.notice(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
-    findings = sorted((*result.findings, *_learned(context, look)), key=lambda finding: finding.rank)
-    return Queue(context.store).refresh(findings, look.sources.documents, look.settings.silenced, now)
+    queue, found = Queue(context.store), disputes.standing(result.disputes, Answers(context.store).of("conflict"))
+    every = (*result.findings, *(each.finding for each in found), *_learned(context, look))
+    sifted = queue.sift(sorted(every, key=lambda finding: finding.rank), look.settings.silenced, now)
+    # A conflict that is put off is still one. One that is rejected is none.
+    found = [
+        each for each in found if (verdict := sifted.held.get(each.finding.id)) is None or verdict.answer == "defer"
+    ]
+    for finding in [each for each in sifted.open if each.kind == "graduate" and disputes.blocks(found, each)]:
+        sifted.open.remove(finding)
+        sifted.held[finding.id] = Verdict(finding.kind, finding.subjects, "conflict")
+    marked = {each.finding.id: tuple(party.id for party in each.parties if party.id) for each in found}
+    queue.refresh(sifted.open, look.sources.documents, marked)
+    return sifted
 
 
 def _learned(context: Context, look: Look) -> list[Finding]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -12,7 +13,9 @@ from typing import TYPE_CHECKING, TypeVar
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
 from forebear.formats import config, records
+from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
+from forebear.model.change import Change
 from forebear.model.confidence import Lifecycle
 from forebear.model.errors import BadSetting, NotFound, Stale, Unreadable
 from forebear.model.fact import Entity
@@ -32,6 +35,7 @@ from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.store.files import FileStore
 from forebear.store.home import forebear_home, private_folder
+from forebear.store.rehearsal import RehearsalStore, RehearsalUses
 from forebear.store.roots import Roots
 from forebear.store.standings import Standings
 from forebear.store.uses import Uses
@@ -61,7 +65,7 @@ def code_stamp() -> str:
 
 
 class Context:
-    def __init__(self, folder: Path, home: Path | None, progress: Progress) -> None:
+    def __init__(self, folder: Path, home: Path | None, progress: Progress, is_rehearsal: bool = False) -> None:
         if not os.path.isdir(folder):
             raise NotFound(f"{folder} is not a folder.")
         self.root, self.main = git.enclosing(folder.resolve())
@@ -69,9 +73,12 @@ class Context:
         self.private = private_folder(self.home, self.main)
         self.progress = progress
         self.cache = Cache(self.private / "cache")
-        self.store = FileStore(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
+        self.is_rehearsal = is_rehearsal
+        store, uses = (RehearsalStore, RehearsalUses) if is_rehearsal else (FileStore, Uses)
+        self.store = store(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
         self._said: set[str] = set()
-        self.uses = Uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
+        self._recorded: list[Change] | None = None
+        self.uses = uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
         self._marks: tuple[str | None, Marks] = None, Marks()
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
         self.store.recover()
@@ -120,6 +127,12 @@ class Context:
             self._lifecycle = stamp, self.load(refs.name(ref), Lifecycle, Lifecycle())
         return self._lifecycle[1]
 
+    def disputed(self) -> set[str]:
+        """The ids in the conflicts that the last check found, while both sides stand."""
+        disputes, marks, archived = Queue(self.store).summary().disputes, self.marks(), self.lifecycle().archived
+        standing = (ids for ids in disputes.values() if not any(i in archived or marks.hides(i, "") for i in ids))
+        return {each for ids in standing for each in ids}
+
     def standings(self, settings: Settings, now: datetime) -> Standings:
         return Standings(self.uses, self.lifecycle(), self.marks(), settings, now)
 
@@ -142,14 +155,14 @@ class Context:
         )
 
     def climate(self, settings: Settings, now: datetime) -> Climate:
-        return Climate(self.uses, self.marks(), settings, now)
+        return Climate(self.uses, self.marks(), settings, now, self.lifecycle().archived)
 
     def say_once(self, message: str) -> None:
         if (topic := re.sub(r"[\d,]+", "", message)) not in self._said:
             self._said.add(topic)
             self.progress.notice(message)
 
-    def change(self, plan: Callable[[TextDraft], tuple[str, T]], by: str) -> T:
+    def change(self, plan: Callable[[TextDraft], tuple[str, T]], by: str, is_final: bool = False) -> T:
         """Plan and apply one Change. If somebody saves one of its files meanwhile, plan again from theirs."""
         tries_left = _TRIES
         while True:
@@ -159,7 +172,7 @@ class Context:
                 change = draft.change(reason)
                 try:
                     if change.edits:
-                        self.store.apply(change, by, self.now())
+                        self.apply(change, by, is_final)
                 except Stale:
                     if tries_left := tries_left - 1:
                         continue
@@ -167,6 +180,22 @@ class Context:
             for warning in change.warnings:
                 self.progress.notice(warning)
             return result
+
+    def apply(self, change: Change, by: str, is_final: bool = False) -> None:
+        """A final Change stays in the log, and cannot be undone."""
+        self.store.apply(change, by, self.now())
+        if is_final:
+            self.store.erase({replace(edit, mode=None) for edit in change.edits}.__contains__)
+        if self._recorded is not None:
+            self._recorded.append(change)
+
+    @contextmanager
+    def recording(self) -> Iterator[list[Change]]:
+        self._recorded = changes = list[Change]()
+        try:
+            yield changes
+        finally:
+            self._recorded = None
 
     def book_of(self, draft: TextDraft, file: str, scope: str) -> tuple[Graph, Book]:
         """The open file of facts at a ref, and the graph that it is in."""
@@ -198,7 +227,13 @@ class Context:
         settings, checkout = self.settings(), self.checkout()
         layout = self.layout(settings, checkout)
         surfaces = tuple(s for s in layout.surfaces if s.kind != "turns" and not scopes.is_thread(s.scope))
-        return Look(settings, checkout, snapshot.read(self.store, replace(layout, surfaces=surfaces), self.marks()))
+        archived = frozenset(self.lifecycle().archived)
+        sources = snapshot.read(self.store, replace(layout, surfaces=surfaces), self.marks(), archived)
+        return Look(settings, checkout, sources)
+
+    def declare_root(self, folder: str) -> None:
+        """For a folder of notes that is no surface now, since its last note was archived."""
+        self.store.roots.others += ((self.root / folder).resolve(),)
 
     def _declare_roots(self, layout: Layout, settings: Settings) -> None:
         """Besides the project, Forebear may write in note folders, and where reports and messages are to go."""

@@ -26,11 +26,12 @@ class Entities:
     def show(self, name: str, *, scope: str | None = None) -> Profile:
         graph, marks, now = self._graph(scope), self._context.marks(), self._context.now()
         entity, registry = graph.one(name), graph.registry
+        archived = self._context.lifecycle().archived
         facts = [
             version(each, fact)
             for each in graph.find(name)
             for fact in graph.book(each).file.facts
-            if fact.holds(now) and not marks.hides_fact(each, fact)
+            if fact.holds(now) and not marks.hides_fact(each, fact) and each.id_of(fact) not in archived
         ]
         triples = ((registry.slug(each.subject), each.kind, registry.slug(each.object)) for each in registry.relations)
         written = views.handwritten(graph.draft.text(f"{entity.folder}/{views.SUMMARY}")).split("\n")

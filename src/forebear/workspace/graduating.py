@@ -16,7 +16,7 @@ from forebear.workspace.context import Context
 def graduate(context: Context) -> Graduation:
     look, now = context.look(), context.now()
     warnings = tuple(scores.warnings(snapshot.parse(look.sources, look.settings, now, context.progress)))
-    survey, result = checking.examine(context, look, now)
+    survey, result = checking.examine(context, look, now, checking.proven(context, look, now))
     held = checking.sift(context, look, result, now).held
 
     standings = candidates.standings(survey, every_note=True)

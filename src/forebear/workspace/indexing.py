@@ -3,7 +3,8 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -41,6 +42,7 @@ class Indexer:
         self._turn = threading.RLock()
         self._scanned_at = -RESCAN_SECONDS
         self._revision: object = None
+        self._archived_in: dict[str, str] = {}
 
     def run(self, work: Callable[[], T], fresh: bool = False) -> T:
         """Do some work on a current index. One that turns out to be damaged is rebuilt, and the work done again."""
@@ -70,13 +72,30 @@ class Indexer:
         searched = (surface for surface in self.layout.surfaces if surface.kind in records.SURFACES)
         sources = {ref: surface for surface in searched for ref in surface.files}
         self._read_registries(sources)
+        by_file = defaultdict(list)
+        for memory_id, entry in context.lifecycle().archived.items():
+            by_file[entry.file].append(memory_id)
+        self._archived_in = {file: f" {refs.short_digest(*sorted(ids))}" for file, ids in by_file.items()}
         if self._changed(sources):
             with self._lock:  # and then look again, since another process may have done the work
                 self.index.update(self._updates(self._changed(sources), sources))
         self._scanned_at = time.monotonic()
 
     def is_current(self, files: set[str]) -> bool:
-        return self.index.stamps(files) == {ref: self._context.store.stamp(ref) for ref in files}
+        return self.index.stamps(files) == {ref: self._stamp(ref) for ref in files}
+
+    def drop(self, file: str) -> None:
+        """Have a file read again by the next scan."""
+        with self._lock:
+            self.index.update([Update(file, None)])
+        self._revision = None
+
+    def start_clocks(self, imported: Collection[str]) -> None:
+        """What somebody else wrote ages from when Forebear first sees it."""
+        uses = self._context.uses
+        known = uses.of(imported)
+        unseen = [each for each in imported if each not in known or not known[each].seen]
+        uses.record("seen", unseen, self._context.now().timestamp())
 
     def embed(self, most: int | None = None) -> int:
         """Give vectors to the newest records that have none, and return how many still wait."""
@@ -92,12 +111,17 @@ class Indexer:
                 return waiting - len(texts)
         return 0
 
+    def _stamp(self, ref: str) -> str | None:
+        """Archiving edits no file, and yet changes its records."""
+        stamp = self._context.store.stamp(ref)
+        return stamp and stamp + self._archived_in.get(ref, "")
+
     def _current_revision(self) -> object:
         store = self._context.store
         return store.revision(), store.stamp(places.turns_changed(store.private))
 
     def _changed(self, sources: dict[str, Surface]) -> dict[str, str | None]:
-        indexed, stamp = self.index.stamps(), self._context.store.stamp
+        indexed, stamp = self.index.stamps(), self._stamp
         changed = {ref: now for ref in sources if (now := stamp(ref)) != indexed.get(ref)}
         # A summary is indexed without the lines that repeat its entity's facts.
         summaries = (f"{refs.parent(ref)}/{views.SUMMARY}" for ref in changed if facts.is_facts_file(ref))
@@ -108,7 +132,7 @@ class Indexer:
 
     def _updates(self, changed: dict[str, str | None], sources: dict[str, Surface]) -> Iterator[Update]:
         context, checkout = self._context, self._context.checkout()
-        imported: set[str] = set()
+        archived, imported = context.lifecycle().archived, set[str]()
         for ref, stamp in context.progress.over("Indexing", changed.items()):
             try:
                 found = records.read(context.store, ref, sources[ref]) if stamp else []
@@ -118,12 +142,10 @@ class Indexer:
             if any(each.kind == "note" and each.at is None and each.recorded is None for each in found):
                 day = dates.moment(checkout.first_seen(ref))  # most notes state no date, yet their age matters
                 found = [replace(each, at=day.timestamp() if day else None) for each in found]
-            imported.update(record.id for record in found if record.recorded is None)
+            imported.update(each.id for each in found if each.recorded is None)
+            found = [replace(each, status="archived") if each.id in archived else each for each in found]
             yield Update(ref, stamp, found)
-        known = context.uses.of(imported)
-        context.uses.record(
-            "seen", [each for each in imported if each not in known or not known[each].seen], context.now().timestamp()
-        )
+        self.start_clocks(imported)
 
     def _read_registries(self, sources: dict[str, Surface]) -> None:
         self.registries = {}

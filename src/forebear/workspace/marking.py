@@ -44,9 +44,15 @@ def forget(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forge
 
 
 def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None:
-    [(_, record), *_] = found = look_up(context, indexer, memory_id)
+    [(file, record), *_] = found = look_up(context, indexer, memory_id)
+    if is_archived := memory_id in context.lifecycle().archived:
+        from forebear.workspace import aging
+
+        aging.restore(context, indexer, file, record, by)
     if not context.marks().hides(memory_id, record.digest):
-        raise Refused(f"{memory_id} is not forgotten.")
+        if is_archived:
+            return
+        raise Refused(f"{memory_id} is not forgotten, and decay has not archived it.")
     _mark(
         context,
         _with_copies(indexer, found),
@@ -57,6 +63,9 @@ def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None
 
 
 def pin(context: Context, indexer: Indexer, memory_id: str, is_pinned: bool, by: str) -> None:
+    if memory_id in context.lifecycle().archived:
+        raise Refused(f"{memory_id} is archived, and so read-only. Run `forebear restore {memory_id}` first.")
+
     def with_it(marks: Marks) -> Marks:
         return replace(marks, pinned=tuple(sorted({*marks.pinned, memory_id} - {"" if is_pinned else memory_id})))
 
@@ -121,7 +130,7 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
         for path in (context.private / "proposals.json", *context.private.glob("reports/*")):
             path.unlink(missing_ok=True)
     indexer.run(indexer.index.scrub, fresh=True)
-    others = [f"{ref}, which Forebear did not write" for ref in quoting]
+    others = [f"{ref}, which quotes it" for ref in quoting]
     return Forgetting(memory_id, True, tuple(erased), (*others, *_out_of_reach(context, indexer, found, holds)))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from forebear.crystallize import rules
+from forebear.crystallize import rules, weak_lines
 from forebear.crystallize.effect import Effect
 from forebear.crystallize.observing import Earlier
 from forebear.formats import records, secrets
@@ -20,6 +20,7 @@ from forebear.workspace import learning
 from forebear.workspace.context import Context
 from forebear.workspace.study import Study
 
+_ON_TRIAL = "WAIT: it has been rewritten since, so see how later sessions fare."
 _UNMEASURED = ("none", "unmeasured")
 
 
@@ -34,9 +35,9 @@ def report(context: Context, name: str | None) -> RulesReport:
     wanted = [_named(name, [effect.line for effect in effects.values()]).slug] if name else effects
     measured = (_measured(effects[slug], study, earlier[slug], proposals.get(slug)) for slug in wanted)
     lessons = sorted((finding for finding in findings if finding.kind == "lesson"), key=lambda finding: finding.rank)
-    return RulesReport(
-        tuple(measured), sum(copy.sessions for copy in study.observations.copies.values()), tuple(lessons)
-    )
+    copies = study.observations.copies.values()
+    sessions, unshown = sum(copy.sessions for copy in copies), sum(copy.unshown for copy in copies)
+    return RulesReport(tuple(measured), sessions, unshown, tuple(lessons))
 
 
 def correct(context: Context, name: str, words: str, by: str) -> None:
@@ -81,7 +82,8 @@ def checks_of(words: str) -> tuple[Check, ...]:
 
 def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposal: str | None) -> Measured:
     line, judged = effect.line, effect.sessions
-    reading = study.lines.read_by.get(line.slug)
+    reading, present = study.lines.read_by.get(line.slug), [each for each in study.effects if not each.line.is_gone]
+    is_on_trial = effect.trajectory == WEAKENING and weak_lines.is_on_trial(effect, present)
     return Measured(
         id=line.slug,
         ref=line.ref,
@@ -98,7 +100,7 @@ def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposal: st
         ),
         trend=effect.trend,
         tokens=tokens.estimate(line.rule.text),
-        advice=": ".join(effect.advice),
+        advice=_ON_TRIAL if is_on_trial else ": ".join(effect.advice),
         quotes=tuple(_moment(each) for each in effect.fragments if each.trajectory in (STRENGTHENING, WEAKENING)),
         proposal=proposal,
     )

@@ -36,6 +36,7 @@ class Observed:
     """Below the root. One that is listed here and missing there was deleted by somebody, and stays deleted."""
     earlier: tuple[Earlier, ...] = ()
     sessions: int = 0
+    unshown: int = 0
     facts_filed: str = ""
     """The copy's stamp when its facts were last filed."""
 
@@ -110,7 +111,8 @@ class Observations:
                 fresh |= {each.ref: each for each in fragments if not is_forgotten(each, self._purged)}
                 earlier += verdicts
         listed = self._replace(known, fresh, keys)
-        return Observed("", tuple(map(self._short, listed)), tuple(earlier), len(sessions))
+        unshown = sum(not any(reach.covers(each) for reach in self._lines.reaches.values()) for each in sessions)
+        return Observed("", tuple(map(self._short, listed)), tuple(earlier), len(sessions), unshown)
 
     def _replace(self, known: Observed, fresh: dict[str, Fragment], session_keys: set[str]) -> list[str]:
         """Evidence stays when its session has expired or its line is gone. Returns the refs that the copy has had."""

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from forebear.capture import extraction
 from forebear.crystallize import dossiers, doubts, forms, rules
+from forebear.govern import conflicts
 from forebear.judge import asking, validation
 from forebear.judge.answerer import answerer_for
 from forebear.judge.answers import Answers
 from forebear.judge.questions import pose
 from forebear.model.errors import BadSetting, NotFound
 from forebear.model.question import Form, Item, Question
-from forebear.workspace import learning, measuring
+from forebear.workspace import checking, learning, measuring
 from forebear.workspace.context import Context
 
 _KNOWN_LESSONS = 40
@@ -32,6 +33,8 @@ def open_questions(context: Context) -> list[Question]:
         facts += extraction.items(session)
         has_sessions = True
 
+    utterances.add_reported(study.waiting)
+
     def posed(form: Form, items: Iterable[Item], preamble: str = "") -> list[Question]:
         answered = answers.of(form.kind)
         return pose(form, [item for item in items if item.key not in answered], preamble)
@@ -45,6 +48,7 @@ def open_questions(context: Context) -> list[Question]:
         ),
         *posed(forms.SAME, doubts.pairs(study.lines.rules, study.sameness.doubts)),
         *posed(forms.CHECK, doubts.unchecked(lines * has_sessions), "The forms:\n- " + "\n- ".join(rules.FORMS)),
+        *posed(conflicts.FORM, [each.doubt for each in checking.check_with_disputes(context)[1] if each.doubt]),
         *posed(forms.FOLLOWED, moments.items()),
         *posed(extraction.FORM, sorted(facts, key=lambda item: -item.value)),
         *posed(dossiers.FORM, dossiers.items(study.fragments, max(1, study.settings.min_evidence))),

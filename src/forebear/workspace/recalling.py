@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 
 from forebear.formats.registry import Registry
 from forebear.model import scopes, tokens
+from forebear.model.confidence import DECAYING_KINDS, Standing
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS, Filter, Hit
@@ -19,6 +20,7 @@ from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
 HOSTS = ("claude-code", "codex", "gemini", "cursor", "openclaw")
+_WITH_CONFIDENCE = (*DECAYING_KINDS, "doctrine", "lesson")
 _MOST_RESULTS = 1000
 _VECTORS_A_RECALL = 32
 
@@ -71,8 +73,15 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
 
     found = indexer.run(verified)
     warmths = context.climate(indexer.settings, now).of_records([each.record for each in found])
-    hits = _within([_hit(*both, now) for both in zip(found, warmths, strict=True)], request.budget)
-    context.uses.record("used", [hit.id for hit in hits if hit.kind != "turn"], now.timestamp())
+    standings = context.standings(indexer.settings, now).of(
+        e.record for e in found if e.record.kind in _WITH_CONFIDENCE
+    )
+    disputed = context.disputed()
+    hits = [_hit(each, warmth, standings.get(each.record.id), now) for each, warmth in zip(found, warmths, strict=True)]
+    hits = [replace(hit, status="disputed") if hit.id in disputed and hit.status == "active" else hit for hit in hits]
+    hits = _within(hits, request.budget)
+    # An archived memory is read-only.
+    context.uses.record("used", [h.id for h in hits if h.kind != "turn" and h.status != "archived"], now.timestamp())
     return hits
 
 
@@ -103,7 +112,7 @@ def _filter(request: Request, indexer: Indexer, now: datetime) -> tuple[Filter, 
     ), registry
 
 
-def _hit(ranked: Ranked, warmth: Warmth, now: datetime) -> Hit:
+def _hit(ranked: Ranked, warmth: Warmth, standing: Standing | None, now: datetime) -> Hit:
     record = ranked.record
     day = date.fromtimestamp(record.at) if record.at else None
     # Until its successor begins, a superseded fact is the current one.
@@ -122,6 +131,7 @@ def _hit(ranked: Ranked, warmth: Warmth, now: datetime) -> Hit:
         age_days=max(timedelta(0), now.astimezone().date() - day).days if day else None,
         status="active" if is_current else record.status,
         temperature=warmth.name,
+        confidence=round(standing.confidence, 3) if standing else None,
         parts=ranked.parts,
     )
 
@@ -150,7 +160,14 @@ def wake_up(context: Context, indexer: Indexer, scope: str | None, budget: int |
         visible = scopes.readable(scopes.parse(scope or MAIN), settings.roles)
         climate = context.climate(settings, context.now())
         gatherer = sections.Gatherer(
-            indexer.index, TextDraft(context.store), climate, indexer.layout.surfaces, visible, host, []
+            indexer.index,
+            TextDraft(context.store),
+            climate,
+            indexer.layout.surfaces,
+            visible,
+            host,
+            context.disputed(),
+            [],
         )
         return wake.compose(gatherer.sections(), settings.wake_budget if budget is None else budget, gatherer.loaded)
 

@@ -33,6 +33,8 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
         scribe = Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
         done = [scribe.add(statement) for statement in context.progress.over("Remembering", statements)]
         scribe.finish()
+        if told_again := [each.id for each in done if each.id in context.lifecycle().archived]:
+            context.standings(context.settings(), now).restore(draft, told_again)
         # The reason stays in the journal for good, so it holds no words that a purge might have to erase.
         return f"Remember {done[0].id if len(done) == 1 else count(len(done), 'memory', 'memories')}", done
 

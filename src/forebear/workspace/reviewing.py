@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from forebear.capture import snapshot
 from forebear.formats import config, diff, secrets, text
-from forebear.govern.queue import Queue
+from forebear.govern.queue import Queue, most_deserving
 from forebear.govern.remedies.draft import Choice
 from forebear.govern.remedies.plan import Planner
 from forebear.model import refs
@@ -18,19 +18,20 @@ from forebear.model.report import Offer
 from forebear.workspace import checking
 from forebear.workspace.context import Context
 
-__all__ = ["Choice", "accept", "decide", "new_rule", "offers", "preview", "silence"]
+__all__ = ["Choice", "accept", "decide", "new_rule", "offers", "planner", "preview", "silence"]
 
 _SOMEBODY = "(whoever accepts)"
 
 
-def offers(context: Context) -> list[Offer]:
-    findings = checking.check(context).findings
-    planner, found = _planner(context), []
+def offers(context: Context, everything: bool) -> list[Offer]:
+    report = checking.check(context)
+    findings = most_deserving(report.findings, 0) if everything else report.queue
+    plans, found = planner(context), []
     for finding in findings:
         if finding.remedy is None or finding.proposal is None:
             continue
         try:
-            options = planner.options(finding.remedy, _SOMEBODY)
+            options = plans.options(finding.remedy, _SOMEBODY)
         except ForebearError as error:
             found.append(Offer(finding.proposal, finding, "", blocked=str(error)))
             continue
@@ -45,11 +46,11 @@ def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[
 
 def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
     """The line that a proposal adds to an instruction file, if any, and the refs of its evidence."""
-    proposal, planner = _proposal(context, proposal_id), _planner(context)
+    proposal, plans = _proposal(context, proposal_id), planner(context)
     if proposal.remedy.line or proposal.remedy.action not in ("lift", "lesson"):
         return proposal.remedy.line, proposal.finding.refs
     files = (proposal.remedy.target, context.layout(context.settings()).rule_file)
-    edits = (edit for change in planner.options(proposal.remedy, _SOMEBODY).values() for edit in change.edits)
+    edits = (edit for change in plans.options(proposal.remedy, _SOMEBODY).values() for edit in change.edits)
     added = (
         line
         for edit in edits
@@ -96,11 +97,16 @@ def silence(context: Context, finding_id: str, why: str, by: str) -> Operation:
 def _plan(context: Context, proposal: Proposal, choice: Choice, edited: Mapping[str, str]) -> Change:
     if not choice.by.strip():
         raise Refused("Say who accepts this: the name is recorded.")
-    if (choice.to or choice.type) and proposal.remedy.action != "lift":
-        raise Refused(f"Only a graduation has a target and a type, and {proposal.id} is none.")
-    planner = _planner(context)
+    action = proposal.remedy.action
+    if (choice.to and action not in ("lift", "settle") and choice.to != proposal.remedy.target) or (
+        choice.type and action != "lift"
+    ):
+        raise Refused(f"Only a graduation to doctrine has a target and a type, and {proposal.id} is none.")
+    if choice.when and action != "settle":
+        raise Refused(f"Only a conflict takes a condition, and {proposal.id} is none.")
+    plans = planner(context)
     Queue(context.store).verify(proposal)
-    change = planner.plan(proposal.remedy, choice)
+    change = plans.plan(proposal.remedy, choice)
     if unknown := edited.keys() - {edit.ref for edit in change.edits if edit.after is not None}:
         raise Refused(f"{proposal.id} does not write {min(unknown)}, so that cannot be edited with it.")
     return replace(change, edits=tuple(_edited(e, edited[e.ref]) if e.ref in edited else e for e in change.edits))
@@ -115,7 +121,7 @@ def _edited(edit: Edit, content: str) -> Edit:
         raise Refused(f"Cannot edit {edit.ref}: {error}.") from None
 
 
-def _planner(context: Context) -> Planner:
+def planner(context: Context) -> Planner:
     look = context.look()
     seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress)
     return Planner(context.store, look.checkout, seen, context.standings(look.settings, seen.now))

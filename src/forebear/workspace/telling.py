@@ -26,8 +26,12 @@ def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
         _of_fact(context, draft, file, record) if is_fact else (_of_note(record, fields), (), None)
     )
     history = context.store.history()
-    changes = [op for op in history if op.reason.endswith(memory_id) or (file in op.refs and record.kind != "fact")]
+    standing = context.standings(indexer.settings, context.now()).of([record])[memory_id]
+    archived = context.lifecycle().archived.get(memory_id)
+    changes = [op for op in history if memory_id in op.reason or (file in op.refs and record.kind != "fact")]
     ratifier = fields.get("ratified_by") or _who_let_it_in(context, record, [op for op in changes if not op.expired])
+    ratifier = ratifier or (standing.ratified.ratified_by if standing.ratified else None)
+    status = "disputed" if record.status == "active" and memory_id in context.disputed() else record.status
     is_replaced = record.name in indexer.run(indexer.index.replaced)
     return Story(
         id=memory_id,
@@ -37,7 +41,7 @@ def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
         scope=record.scope,
         address=scopes.address(record.scope),
         entity=record.entity or None,
-        status="forgotten" if marks.hides(memory_id, record.digest) else "superseded" if is_replaced else record.status,
+        status="forgotten" if marks.hides(memory_id, record.digest) else "superseded" if is_replaced else status,
         valid_from=_moment(record.at),
         valid_until=_moment(record.ends),
         sources=sources,
@@ -46,9 +50,11 @@ def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
         uses=use.count,
         last_used=_moment(max(use.last or 0, record.last_used or 0)),
         temperature=context.climate(indexer.settings, context.now()).of_records([record])[0].name,
+        confidence=None if record.kind in ("turn", "daily", "summary") else round(standing.confidence, 3),
+        archived_because=archived.why if archived else None,
         pinned=memory_id in marks.pinned,
         ratified_by=str(ratifier) if ratifier else None,
-        changes=tuple(op for op in changes if record.name or op.reason.endswith(memory_id)),
+        changes=tuple(op for op in changes if record.name or memory_id in op.reason),
     )
 
 
@@ -66,7 +72,8 @@ def _of_note(record: Record, fields: Fields) -> tuple[Source, ...]:
     first = Source(str(fields.get("source") or fields.get("ref") or session or record.ref), _moment(record.at))
     others = fields.get("also_from", ())
     named = (each.rpartition(", ") for each in (others if isinstance(others, tuple) else ()))
-    return first, *(Source(source or at, dates.moment(at) if source else None) for source, _, at in named)
+    origin = [Source(f"promoted from {fields['promoted_from']}", None)] if "promoted_from" in fields else []
+    return first, *origin, *(Source(source or at, dates.moment(at) if source else None) for source, _, at in named)
 
 
 def _of_fact(

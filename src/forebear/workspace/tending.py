@@ -1,50 +1,128 @@
-"""Maintenance: use counts, summaries and maps. Running it twice changes nothing more."""
+"""Maintenance: whatever is due, one step at a time. One that fails does not stop the others."""
 
-from datetime import datetime
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
-from forebear.formats import facts, records
-from forebear.model.errors import Refused, Unreadable
-from forebear.model.fact import Entity
-from forebear.model.temperature import Use
-from forebear.recall import summaries
-from forebear.recall.graph import Book, Graph
-from forebear.store.draft import TextDraft
+from forebear.formats import secrets
+from forebear.model.errors import ForebearError, NotFound, Refused
+from forebear.model.wording import count
+from forebear.store.lock import Lock
+from forebear.workspace import upkeep
 from forebear.workspace.context import Context
-from forebear.workspace.indexing import Indexer
+
+if TYPE_CHECKING:
+    from forebear.workspace.indexing import Indexer
+
+# They read the hosts' files, call a model, or write no Change, so a preview has nothing to show of them.
+_NOT_REHEARSED = ("ingest", "questions", "index", "graduation")
+_LONGEST_RUN_SECONDS = 3600
 
 
-def tend(context: Context, indexer: Indexer) -> list[str]:
-    """Returns the files that it wrote."""
-    indexer.run(lambda: None, fresh=True)  # which starts the clock of whatever was imported
-    # How far the use log has been written into facts. It is part of the same Change, so nothing counts twice.
-    bookmark = f"{context.store.private}/tended.json"
-
-    def plan(draft: TextDraft) -> tuple[str, list[str]]:
-        data = context.store.read(bookmark)
-        uses, end = context.uses.since(records.load(data, int, bookmark) if data else 0)
-        climate, is_counted = context.climate(indexer.settings, context.now()), False
-        for tree in (surface for surface in indexer.layout.surfaces if surface.kind == "life"):
-            graph = Graph(draft, [tree.ref], tree.scope)
-            for ref in context.progress.over("Tending", list(filter(facts.is_facts_file, tree.files))):
-                try:
-                    book = graph.book(Entity.holding(ref, tree.ref, tree.scope))
-                    _count(book, uses)
-                    is_counted |= graph.write_book(book)
-                    summaries.write(graph, book, climate)
-                except (Unreadable, Refused) as error:
-                    context.progress.notice(str(error))
-            graph.write_map(tree.ref)
-        written = [edit.ref for edit in draft.change("").edits]
-        if is_counted:
-            draft.write(bookmark, records.dump(end).decode())
-        return "Bring use counts, summaries and maps up to date", written
-
-    return context.change(plan, "tend")
+@dataclass(frozen=True, slots=True)
+class Step:
+    name: str
+    status: Literal["done", "failed", "due"]
+    detail: str = ""
+    changes: tuple[str, ...] = ()
+    """The reason for each Change."""
 
 
-def _count(book: Book, uses: dict[str, Use]) -> None:
-    for fact in book.file.facts:
-        use = uses.get(book.entity.id_of(fact), Use())
-        if use.count and use.last:
-            last = datetime.fromtimestamp(use.last).astimezone()
-            book.file.set(fact.position, last_used=max(last, fact.last_used or last), uses=fact.uses + use.count)
+@dataclass(frozen=True, slots=True)
+class Tended:
+    steps: tuple[Step, ...] = ()
+    written: tuple[str, ...] = ()
+
+
+def tend(context: Context, indexer: Callable[[], "Indexer"], force: bool) -> Tended:
+    """With a context that only rehearses, nothing is written."""
+    if not force and not upkeep.due(upkeep.outcomes(context), context.now()):
+        return Tended()
+    # A second run waits here, and then finds nothing due.
+    with Lock(context.private / "tend.lock", wait_seconds=_LONGEST_RUN_SECONDS):
+        known, started = upkeep.outcomes(context), context.now()
+        steps, written = [], dict[str, None]()
+        for name in upkeep.STEPS if force else upkeep.due(known, started):
+            with context.recording() as changes:
+                step = _attempt(name, context, indexer)
+            steps.append(replace(step, changes=tuple(change.reason for change in changes)))
+            written |= dict.fromkeys(edit.ref for change in changes for edit in change.edits)
+            if step.status == "failed":
+                known[name] = replace(known[name], last_failure=started, error=step.detail)
+            else:
+                known[name] = replace(known[name], last_success=started, error=None)
+            context.save(upkeep.FILE, known)
+        return Tended(tuple(steps), tuple(written))
+
+
+def _attempt(name: str, context: Context, indexer: Callable[[], "Indexer"]) -> Step:
+    if context.is_rehearsal and name in _NOT_REHEARSED:
+        return Step(name, "due")
+    try:
+        return Step(name, "due" if context.is_rehearsal else "done", _run(name, context, indexer()) or "")
+    except ForebearError as error:
+        return Step(name, "failed", secrets.mask(str(error)))
+    except Exception as error:
+        if os.environ.get("FOREBEAR_DEBUG"):
+            raise
+        return Step(name, "failed", secrets.mask(f"Unexpected {type(error).__name__}: {error}."))
+
+
+def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
+    """Imported here, since most runs find nothing due."""
+    from forebear.workspace import aging, arbitrating, checking, crystallizing, merging, summarising
+
+    match name:
+        case "ingest":
+            return _ingest(context, indexer)
+        case "questions":
+            return _ask(context)
+        case "crystallize":
+            crystallizing.crystallize(context)
+        case "nodes":
+            crystallizing.track(context)
+        case "duplicates":
+            merging.merge_copies(context)
+        case "decay":
+            aging.age(context, indexer)
+            arbitrating.shelve_notes(context)
+        case "conflicts":
+            arbitrating.settle_conflicts(context)
+        case "summaries":
+            summarising.summarise(context, indexer)
+        case "index":
+            indexer.run(indexer.embed, fresh=True)
+        case "check":
+            return f"{count(len(checking.check(context).queue), 'proposal')} to review"
+        case "graduation":
+            return _graduate(context)
+    return None
+
+
+def _ingest(context: Context, indexer: "Indexer") -> str:
+    from forebear.workspace import ingesting, learning
+
+    done = ingesting.ingest(context, indexer, (), None)
+    _, facts = learning.observe(context)
+    return f"{count(done.turns, 'new turn')} and {count(len(facts), 'fact')}" * bool(done.turns or facts)
+
+
+def _ask(context: Context) -> str | None:
+    from forebear.workspace import questioning
+
+    if not context.settings().answerer:
+        return None
+    asked = questioning.ask(context)
+    if asked.failed:
+        raise Refused(f"{count(len(asked.failed), 'Question')} failed: {asked.failed[-1].cause}")
+    return f"{len(asked.answered):,} answered in {count(asked.calls, 'call')}, and {asked.left:,} left"
+
+
+def _graduate(context: Context) -> str | None:
+    from forebear.workspace import graduating
+
+    try:
+        return graduating.graduate(context).report
+    except NotFound:  # no notes yet, which is no fault of maintenance
+        return None

@@ -41,7 +41,7 @@ def _chosen(history: list[Operation], change_id: str | None) -> str:
             continue
         if operation.undoes and operation.status == "committed":
             undone[operation.undoes] = operation.id
-        elif change_id is None:
+        elif change_id is None and not (operation.expired and operation.by == "tend"):
             return operation.id
     if change_id is None:
         raise NotFound("There is nothing to undo.")

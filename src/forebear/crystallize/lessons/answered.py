@@ -49,8 +49,8 @@ class Sameness:
 def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Sameness) -> list[Group]:
     by_wording: dict[str, list[Fragment]] = defaultdict(list)
     for fragment in fragments:
-        is_utterance = fragment.signal in ("correction", "standing", "request")
-        key = forms.utterance_key(fragment.session_key, fragment.source_event_id)
+        is_utterance = not fragment.is_own or fragment.signal in ("correction", "standing", "request")
+        key = forms.fragment_key(fragment)
         for judgement in judgements.get(key, ()) if is_utterance else ():
             if words := shorten(judgement["lesson"], _RULE_CHARACTERS):
                 by_wording[words].append(fragment)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from forebear.formats import dates, markdown
+from forebear.govern.checks import faded
 from forebear.govern.survey import Survey
 from forebear.model.finding import Finding, Quote, Remedy, Splice
 from forebear.model.memory import Memory
@@ -37,6 +38,7 @@ _HISTORY = re.compile(
 
 
 def find(survey: Survey) -> Iterator[Finding]:
+    yield from faded.find(survey)
     snapshot = survey.snapshot
     facts = [fact.ref for fact in snapshot.facts if fact.values("status") not in (("completed",), ("done",))]
     indexes = [ref for each in snapshot.indexes.values() for ref in each]

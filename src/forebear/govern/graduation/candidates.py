@@ -1,14 +1,14 @@
-"""The two routes to graduation: cited and relearned."""
+"""The three routes to graduation: cited, relearned and proven."""
 
 from dataclasses import dataclass
 
-from forebear.govern.graduation import citations
+from forebear.govern.graduation import citations, ladder
 from forebear.govern.graduation.spread import Spread
 from forebear.govern.prose import Piece
 from forebear.govern.survey import Survey
 from forebear.govern.twins import Twins
-from forebear.model.graduation import Trace
-from forebear.model.memory import Memory
+from forebear.model.graduation import Proof, Trace
+from forebear.model.memory import SHARED, Memory
 from forebear.model.snapshot import Mention
 
 
@@ -30,6 +30,17 @@ class Candidate:
     pieces: list[Piece]
     cited: Standing | None
     twins: Twins | None
+    proof: Proof | None
+    layer: str
+    """The scope that it would climb to."""
+
+    @property
+    def becomes_doctrine(self) -> bool:
+        return self.layer == SHARED and self.pieces[0].memory.kind == "note"
+
+    @property
+    def route(self) -> str:
+        return "cited" if self.cited else "relearned" if self.twins else "proven"
 
 
 def standings(survey: Survey, every_note: bool) -> dict[str, Standing]:
@@ -55,6 +66,16 @@ def find(survey: Survey, known: dict[str, Standing]) -> list[Candidate]:
         and ref not in survey.superseded
         and ref not in survey.covered
     }
+    is_open = {*(note.ref for note in survey.live_notes), *(fact.ref for fact in survey.snapshot.facts)}
+    proofs = {ref: each for ref, each in survey.proofs.items() if ref in is_open and ref not in survey.covered}
+
+    def candidate(pieces: list[Piece], standing: Standing | None, twins: Twins | None) -> Candidate:
+        proven = [proofs.pop(piece.memory.ref) for piece in pieces if not piece.passage and piece.memory.ref in proofs]
+        # What others cite is shared in all but name, and only a whole memory can move to a role.
+        is_for_all = standing or any(piece.passage for piece in pieces)
+        layer = SHARED if is_for_all else ladder.next_layer([piece.memory for piece in pieces], settings)
+        return Candidate(pieces, standing, twins, next(iter(proven), None), layer)
+
     found = []
     for twins in survey.relearned:
         # A cited note brings its certain twins along. Doubtful ones must not ride on its certainty.
@@ -63,5 +84,6 @@ def find(survey: Survey, known: dict[str, Standing]) -> list[Candidate]:
             None,
         )
         pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
-        found.append(Candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
-    return found + [Candidate([Piece(standing.note)], standing, None) for standing in cited.values()]
+        found.append(candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
+    found += (candidate([Piece(standing.note)], standing, None) for standing in cited.values())
+    return found + [candidate([Piece(survey.snapshot.by_ref[ref])], None, None) for ref in list(proofs)]

@@ -25,6 +25,7 @@ def render(
         "cited": f"Cited at least {count(settings.min_citations, 'time')}, and known to at least "
         f"{count(settings.min_spread, 'other agent')}.",
         "relearned": "Two or more agents wrote the same lesson separately.",
+        "proven": "Much relied on, and backed by what people said in two sessions.",
     }
     by_ref = {each.ref: each for each in scored}
     lines = [f"# Graduation candidates, {survey.snapshot.now.date()}", ""]
@@ -34,7 +35,7 @@ def render(
     ]
     lines += (f"> Warning: {markdown.inert(warning)}\n" for warning in warnings)
     for route in settings.routes:
-        on_route = [each for each in candidates if ("cited" if each[0].cited else "relearned") == route]
+        on_route = [each for each in candidates if each[0].route == route]
         lines += [f"## {route.capitalize()}", "", bars[route] + ("" if on_route else " No candidates."), ""]
         for candidate, finding in on_route:
             lines += _section(candidate, finding, by_ref[candidate.pieces[0].memory.ref], survey)
@@ -58,6 +59,9 @@ def _section(candidate: Candidate, finding: Finding, scored: Scored, survey: Sur
     yield "- Index line: " + (_code(snapshot.lines(entries[0][0])[entries[0][1].line - 1]) if entries else "none")
     yield "- Evidence:"
     yield from (f"  - {_code(quote.ref)} {markdown.inert(quote.text)}" for quote in finding.evidence)
+    if not candidate.becomes_doctrine:
+        yield f"- Target: {_code(candidate.layer)}\n- To accept: `forebear accept {finding.proposal}`\n"
+        return
     targets = snapshot.layout.targets.for_type(note.type)
     if not targets:
         yield f"- Pick its type first: {listing(TYPES, last='or')}."

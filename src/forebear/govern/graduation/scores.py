@@ -15,7 +15,7 @@ from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
 from forebear.model.wording import shorten
 
-_WITHHELD = {"defer": "deferred", "reject": "rejected", "never": "rejected for good"}
+_WITHHELD = {"defer": "deferred", "reject": "rejected", "never": "rejected for good", "conflict": "in conflict"}
 
 
 def warnings(snapshot: Snapshot) -> Iterator[str]:
@@ -32,7 +32,7 @@ def warnings(snapshot: Snapshot) -> Iterator[str]:
                 raise Refused(f"{problem} Restore it, or let `forebear review` write one.")
             yield problem
     yield from (f"{ref} was left out: {cause}." for ref, cause in unreadable.items())
-    if not snapshot.notes:
+    if not snapshot.notes and not snapshot.facts:
         raise NotFound("There are no notes anywhere, so nothing can graduate. `forebear check` shows where it looked.")
 
 
@@ -46,7 +46,8 @@ def score(
     for candidate, finding in candidates:
         for piece in candidate.pieces:
             by_note[piece.memory.ref].append((candidate, finding))
-    scored = [_scored(standing, by_note[ref], held, survey) for ref, standing in standings.items()]
+    facts = {ref: Standing(survey.snapshot.by_ref[ref], [], []) for ref in by_note if ref not in standings}
+    scored = [_scored(standing, by_note[ref], held, survey) for ref, standing in {**standings, **facts}.items()]
     return tuple(sorted(scored, key=lambda s: (not s.candidate, -s.agent_spread, -s.vault_citations, s.ref)))
 
 
@@ -62,6 +63,10 @@ def _scored(
         for piece in candidate.pieces
         if piece.memory is not note
     ]
+    proofs = (candidate.proof for candidate, _ in current if candidate.proof and note.ref in survey.proofs)
+    said = ((witness, quote) for proof in proofs for witness, quote in zip(proof.witnesses, proof.quotes, strict=True))
+    proven = [Trace("proven", who, refs.file_of(q.ref), refs.split_line(q.ref)[1] or 1, q.text) for who, q in said]
+    layers = tuple(candidate.layer for candidate, _ in current if not candidate.becomes_doctrine)
     federation = {surface.ref for surface in snapshot.layout.surfaces if surface.kind == "federation"}
     withheld = (
         "superseded" if note.ref in survey.superseded else "already doctrine" if note.ref in survey.covered else None
@@ -73,14 +78,14 @@ def _scored(
         ref=note.ref,
         type=note.type,
         candidate=bool(current),
-        routes=("cited",) * is_cited + ("relearned",) * bool(relearned),
+        routes=("cited",) * is_cited + ("relearned",) * bool(relearned) + ("proven",) * bool(proven),
         vault_citations=len(standing.citations),
         agent_spread=len(standing.witnesses),
         federation_citations=sum(mention.ref in federation for mention in standing.citations),
         age_days=_age(note, survey),
         needs_description=not note.description,
-        targets=tuple(target.label for target in snapshot.layout.targets.for_type(note.type)),
-        trace=(*standing.trace, *relearned),
+        targets=layers or tuple(target.label for target in snapshot.layout.targets.for_type(note.type)),
+        trace=(*standing.trace, *relearned, *proven),
         citations=tuple(refs.at_line(mention.ref, mention.line) for mention in standing.citations),
         withheld=withheld,
         proposal=current[0][1].proposal if current else None,
@@ -91,7 +96,7 @@ def _age(note: Memory, survey: Survey) -> int:
     known = (
         note.written,
         dates.first(" ".join(note.values("modified"))),
-        survey.checkout.first_seen(note.ref),
+        survey.checkout.first_seen(refs.file_of(note.ref)),
     )
     today = survey.snapshot.now.date()
     return max(0, (today - (note.written or min(filter(None, known), default=today))).days)

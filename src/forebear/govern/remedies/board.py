@@ -32,3 +32,4 @@ def reword(remedy: Remedy, draft: Draft) -> None:
     if not remedy.line and start > 0 and end < len(lines) and not (lines[start - 1] + lines[end]).strip():
         end += 1
     draft.set_lines(file, [*lines[:start], *[remedy.line] * bool(remedy.line), *lines[end:]])
+    draft.refuse_overflow(file)

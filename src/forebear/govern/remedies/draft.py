@@ -3,13 +3,15 @@
 import shlex
 from dataclasses import dataclass, replace
 
-from forebear.formats import instructions, note
+from forebear.formats import facts, instructions, note
 from forebear.govern import prose
 from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
-from forebear.model import refs
-from forebear.model.errors import Stale
+from forebear.model import limits, refs
+from forebear.model.errors import Refused, Stale
+from forebear.model.fact import Entity, Fact
 from forebear.model.finding import Part
+from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
 from forebear.store.base import Store
 from forebear.store.checkout import Checkout
@@ -24,9 +26,10 @@ class Choice:
     by: str
     to: str | None = None
     type: str | None = None
+    when: str | None = None
 
     def picking(self, what: str, option: str) -> "Choice":
-        return replace(self, to=option) if what == "to" else replace(self, type=option)
+        return replace(self, type=option) if what == "type" else replace(self, to=option)
 
     @property
     def flags(self) -> str:
@@ -65,16 +68,34 @@ class Draft(TextDraft):
         """A note's body as it stands in this draft, with nothing masked."""
         return note.body(self.text(ref))
 
+    def open_fact(self, memory: Memory) -> tuple[facts.FactFile, Fact]:
+        """Its file as it stands in this draft, and the fact in it."""
+        ref = refs.file_of(memory.ref)
+        file, entity = facts.FactFile(self.text(ref), ref), Entity.holding(ref, memory.surface, memory.scope)
+        if (fact := next((each for each in file.facts if entity.id_of(each) == memory.id), None)) is None:
+            raise Stale(ref)
+        return file, fact
+
     def is_personal(self, ref: str) -> bool:
         """Whether git does not see the file."""
         return "agent-memory-local" in ref.split("/") or not self.checkout.is_listed(ref)
 
     def add_rule(self, file: str, line: str) -> None:
         self.set_lines(file, instructions.with_rule(self.lines(file), line))
-        most = self.snapshot.layout.codex_bytes
-        is_for_codex = any(surface.ref == file and "codex" in surface.hosts for surface in self.snapshot.instructions)
-        if is_for_codex and len(self.text(file).encode(errors="replace")) > most:
-            self.warnings.append(f"{file} will be over {most:,} bytes, and Codex will not load its end.")
+        self.refuse_overflow(file)
+
+    def refuse_overflow(self, file: str) -> None:
+        """A line that the host would cut off, or that would push another out, is no rule."""
+        hosts = next((surface.hosts for surface in self.snapshot.instructions if surface.ref == file), ())
+        size, characters = len(self._bytes(file) or b""), len(self.text(file))
+        caps = (
+            ("codex", size, self.snapshot.layout.codex_bytes, "bytes"),
+            ("claude-code", size, limits.CLAUDE_FILE_BYTES, "bytes"),
+            ("openclaw", characters, limits.OPENCLAW_FILE_CHARACTERS, "characters"),
+        )
+        for host, used, most, unit in caps:
+            if host in hosts and used > most and size > len(self._original(file) or b""):
+                raise Refused(f"{file} would be over the {most:,} {unit} that {host} loads. Make room in it first.")
 
     def route(self, source: str, target: str) -> str:
         return refs.route(source, target, self.snapshot.layout.main)

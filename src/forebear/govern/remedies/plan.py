@@ -1,6 +1,6 @@
 """From a remedy to its Change."""
 
-from forebear.govern.remedies import board, indexing, lesson, lift, merge, splice
+from forebear.govern.remedies import board, indexing, lesson, lift, merge, promote, settle, shelve, splice
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
 from forebear.model.change import Change
@@ -20,6 +20,9 @@ _PLANNERS = {
     "lesson": lesson.plan,
     "learn": board.learn,
     "reword": board.reword,
+    "settle": settle.plan,
+    "promote": promote.plan,
+    "shelve": shelve.plan,
     "splice": splice.plan,
 }
 
@@ -32,8 +35,11 @@ class Planner:
         self._snapshot = snapshot
         self._resolver = Resolver(snapshot)
 
+    def draft(self, choice: Choice) -> Draft:
+        return Draft(self._store, self._checkout, self._snapshot, self._resolver, self._standings, choice)
+
     def plan(self, remedy: Remedy, choice: Choice) -> Change:
-        draft = Draft(self._store, self._checkout, self._snapshot, self._resolver, self._standings, choice)
+        draft = self.draft(choice)
         _PLANNERS[remedy.action](remedy, draft)
         return draft.change(remedy.summary)
 

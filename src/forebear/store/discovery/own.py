@@ -23,7 +23,7 @@ def private_surfaces(tree: Tree, private: str) -> Iterator[Surface]:
     named = (folder for kind in ("agent", "role", "thread") for folder in tree.subfolders(f"{private}/scopes/{kind}"))
     for folder in (*named, places.of_scope(private, SHARED)):
         scope = folder.removeprefix(f"{private}/scopes/")
-        for name in filter(tree.entries(folder).__contains__, (places.NOTES, places.DAILY)):
+        for name in filter(tree.entries(folder).__contains__, (places.NOTES, places.DAILY, places.ARCHIVE)):
             yield Surface("private-notes", f"{folder}/{name}", scope, tuple(tree.walk(f"{folder}/{name}")))
         if places.LIFE in tree.entries(folder):
             yield from _life(tree, f"{folder}/{places.LIFE}", scope)

@@ -1,0 +1,100 @@
+"""The proven route: a memory that is much relied on, and that people have said too. Reads alone never qualify."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from forebear.formats import markdown, speech
+from forebear.govern import prose
+from forebear.model import refs
+from forebear.model.confidence import Standing
+from forebear.model.event import Session
+from forebear.model.finding import Quote
+from forebear.model.fragment import WEAKENING, Fragment
+from forebear.model.graduation import Proof
+from forebear.model.memory import SHARED, Memory
+from forebear.model.settings import Settings
+from forebear.model.wording import count, shorten
+from forebear.search import agreement
+
+_WITNESSES = 2
+_SAME_WORDS = 0.6
+# A word in more statements than this finds none by itself, which keeps the work linear.
+_MOST_STATEMENTS_A_TERM = 500
+# Agents write daily notes, and anybody can send mail.
+_NOT_THE_OWNER = ("mail", "daily-note")
+_PERSONS_SIGNALS = ("correction", "standing", "fact")
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    witness: str
+    ref: str
+    text: str
+    at: datetime | None
+
+
+def said_in(sessions: Iterable[Session], fragments: Iterable[Fragment]) -> Iterator[Said]:
+    """Fragments stand in for sessions that have expired, and for those that only another tool saw."""
+    for session in (each for each in sessions if each.host not in _NOT_THE_OWNER):
+        for event in (each for each in session.events if each.kind == "said" and not each.inherited):
+            place, at = refs.at_line(session.file, event.line), event.at
+            yield from (Said(session.origin or session.key, place, text, at) for text in speech.assertions(event.text))
+    for fragment in fragments:
+        is_person = fragment.signal in _PERSONS_SIGNALS and fragment.source_kind not in _NOT_THE_OWNER
+        if fragment.counts and is_person and (fragment.is_own or fragment.trajectory != WEAKENING):
+            texts = (sentence for each in fragment.evidence for _, sentence in markdown.sentences(each))
+            yield from (Said(fragment.witness, fragment.source, each, fragment.at) for each in texts)
+
+
+def backing(memories: Iterable[Memory], statements: Sequence[Said]) -> dict[str, list[Said]]:
+    """By ref, what was said that states the memory, for those that enough sessions back."""
+    terms = [frozenset(agreement.core_terms(each.text)) for each in statements]
+    having = defaultdict(list)
+    for place, its_terms in enumerate(terms):
+        for term in its_terms:
+            having[term].append(place)
+    found = {}
+    for memory in (each for each in memories if each.scope != SHARED or each.kind == "note"):
+        matches: dict[int, Said] = {}
+        for claim in (
+            {memory.body} if memory.kind == "fact" else {prose.headline(memory), prose.first_sentence(memory.body)}
+        ):
+            mine = frozenset(agreement.core_terms(claim))
+            near = Counter(
+                at
+                for term in mine
+                if len(having.get(term, ())) <= _MOST_STATEMENTS_A_TERM
+                for at in having.get(term, ())
+            )
+            for at in near:
+                shared = len(mine & terms[at])
+                is_alike = shared >= min(2, len(mine)) and 2 * shared >= _SAME_WORDS * (len(mine) + len(terms[at]))
+                if is_alike and _agree(claim, statements[at].text):
+                    matches[at] = statements[at]
+        if len({each.witness for each in matches.values()}) >= _WITNESSES:
+            found[memory.ref] = [matches[at] for at in sorted(matches)]
+    return found
+
+
+def prove(said: Sequence[Said], standing: Standing, settings: Settings) -> Proof | None:
+    by_witness: Mapping[str, Said] = {each.witness: each for each in reversed(said)}
+    # Ratifying raises confidence, so one step up the ladder must not be enough for the next.
+    if standing.ratified and not any(each.at.timestamp() > standing.ratified.at for each in said if each.at):
+        return None
+    if standing.confidence >= settings.proven_confidence:
+        why = f"its confidence has reached {settings.proven_confidence:g}"
+    elif standing.uses >= settings.proven_uses:
+        why = f"it was used at least {count(settings.proven_uses, 'time')}"
+    elif max(len(standing.sessions), len(by_witness)) >= settings.proven_sessions:
+        why = f"it came up in at least {count(settings.proven_sessions, 'session')}"
+    else:
+        return None
+    return Proof(
+        why, tuple(by_witness), tuple(Quote(each.ref, shorten(each.text, 200)) for each in by_witness.values())
+    )
+
+
+def _agree(claim: str, said: str) -> bool:
+    return not agreement.differ(claim, said) and not agreement.is_swap(claim, said, claim, said)

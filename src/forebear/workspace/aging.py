@@ -1,0 +1,120 @@
+"""Decay, the archive and eviction. Each is a Change that gives its reason."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from forebear.formats import facts, records
+from forebear.govern import decay
+from forebear.model import refs
+from forebear.model.confidence import DECAYING_KINDS, Archived
+from forebear.model.errors import Refused
+from forebear.model.record import Filter, Record
+from forebear.model.wording import count, listing
+from forebear.recall import forgetting
+from forebear.store import standings
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+_LAST_LOGGED = "decay.json"
+_IDS_IN_A_REASON = 20
+
+
+def age(context: Context, indexer: Indexer) -> None:
+    now = context.now()
+    where = Filter(None, DECAYING_KINDS, archived=True, valid_at=now.timestamp())
+    found = indexer.run(lambda: [each for each in indexer.index.every(where) if not each.part], fresh=True)
+    marks, archived = context.marks(), context.lifecycle().archived
+    live = [each for each in found if each.status != "archived" and not marks.hides(each.id, each.digest)]
+    indexer.start_clocks([each.id for each in live if each.recorded is None])
+    _log_decay(context, live, now)
+    newly = _archive(context, indexer, live, now)
+    _evict(context, indexer, [each for each in found if each.id in archived or each.id in newly], now)
+
+
+def restore(context: Context, indexer: Indexer, file: str, record: Record, by: str) -> None:
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        entry = context.lifecycle().archived[record.id]
+        if entry.origin and entry.origin != file:
+            if draft.exists(entry.origin):
+                raise Refused(f"{entry.origin} is in the way. Move it, and restore {record.id} again.")
+            draft.move(file, entry.origin)
+            for index, line in (each.split("\n", 1) for each in entry.index_lines):
+                draft.set_lines(index, [*draft.lines(index), line])
+        context.standings(context.settings(), context.now()).restore(draft, [record.id])
+        return f"Restore {record.id}", None
+
+    context.declare_root(refs.parent(context.lifecycle().archived[record.id].origin or "."))
+    context.change(plan, by)
+    indexer.run(lambda: indexer.drop(file))  # it may have moved since it was archived, and then its stamp is no guide
+
+
+def _log_decay(context: Context, live: list[Record], now: datetime) -> None:
+    """No confidence is stored. The record only says up to when the log is written."""
+    settings, last = context.settings(), context.load(_LAST_LOGGED, float, 0.0)
+    if not live or (last and datetime.fromtimestamp(last, now.tzinfo).date() >= now.date()):
+        return
+    current = context.standings(settings, now)
+    fallen = decay.fallen(replace(current, now=datetime.fromtimestamp(last, now.tzinfo)).of(live), current.of(live))
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        draft.write(f"{context.store.private}/{_LAST_LOGGED}", records.dump(now.timestamp()).decode())
+        return (
+            f"Decay: confidence fell with time, by {settings.weekly_decay * 100:g}% a week, for {named(fallen)}",
+            None,
+        )
+
+    if fallen:
+        context.change(plan, "tend")
+
+
+def _archive(context: Context, indexer: Indexer, live: list[Record], now: datetime) -> set[str]:
+    settings = context.settings()
+    standing, warmths = context.standings(settings, now).of(live), context.climate(settings, now).of_records(live)
+    by_reason = defaultdict(list)
+    for record, warmth in zip(live, warmths, strict=True):
+        if why := decay.due(record, standing[record.id], warmth, settings, now.timestamp()):
+            by_reason[why].append(record)
+    for why, group in by_reason.items():
+        entries = {each.id: Archived(refs.file_of(each.ref), now.timestamp(), why) for each in group}
+
+        def plan(draft: TextDraft, entries: dict[str, Archived] = entries, why: str = why) -> tuple[str, None]:
+            standings.update(draft, archived=entries)
+            return f"Archive {named(entries)}: {why}", None
+
+        context.change(plan, "tend")
+    return {each.id for group in by_reason.values() for each in group}
+
+
+def _evict(context: Context, indexer: Indexer, archived: list[Record], now: datetime) -> None:
+    """What a host or a person wrote takes none of the capacity, since it may not be removed."""
+    settings, private = context.settings(), context.store.private
+    ours = [r for r in archived if r.recorded or refs.is_within(r.ref, private) or (settings.tidy_others and r.entity)]
+    going = list(decay.overflow(ours, context.standings(settings, now).of(ours), settings.archive_capacity))
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        by_file = defaultdict(list)
+        for record in going:
+            by_file[refs.file_of(record.ref), record.scope].append(record)
+        for (file, scope), group in by_file.items():
+            if not facts.is_facts_file(file):
+                draft.write(file, None)
+                continue
+            graph, book = context.book_of(draft, file, scope)
+            for record in group:
+                forgetting.remove_fact(book, record)
+            graph.write_book(book)
+        gone = dict.fromkeys(each.id for each in going)
+        standings.update(draft, archived=gone, anchors=gone)
+        why = f"the archive holds {settings.archive_capacity:,}, and these had the least value"
+        return f"Evict {named(gone)}: {why}", None
+
+    if going:
+        context.change(plan, "tend", is_final=True)
+
+
+def named(ids: Iterable[str]) -> str:
+    ids = sorted(ids)
+    return ids[0] if len(ids) == 1 else f"{count(len(ids), 'memory', 'memories')} ({listing(ids, _IDS_IN_A_REASON)})"

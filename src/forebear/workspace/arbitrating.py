@@ -1,0 +1,54 @@
+"""What `tend` may settle without a person."""
+
+from forebear.govern import arbitration
+from forebear.govern.arbitration import Contender
+from forebear.govern.remedies import settle
+from forebear.govern.remedies.draft import Choice, Draft
+from forebear.model.clash import Side
+from forebear.model.confidence import Standing
+from forebear.workspace import checking, reviewing
+from forebear.workspace.context import Context
+
+
+def settle_conflicts(context: Context) -> None:
+    """Only certain conflicts, and only by retiring a whole memory that Forebear may touch. Nothing is copied."""
+    report, disputes = checking.check_with_disputes(context)
+    open_ids = {finding.id for finding in report.findings}
+    certain = [each.finding.remedy for each in disputes if each.is_certain and each.finding.id in open_ids]
+    if not certain:
+        return
+    draft = reviewing.planner(context).draft(Choice("tend"))
+    reasons, retired = [], set[str]()
+    for sides in (remedy.sides for remedy in certain if remedy):
+        contenders = [_contender(side, draft) for side in sides]
+        ruling = arbitration.rule(contenders[0], contenders[1], draft.snapshot.settings)
+        if ruling is None or not retired.isdisjoint(side.ref for side in sides):
+            continue
+        winner, loser, side = contenders[ruling.winner], contenders[1 - ruling.winner], sides[1 - ruling.winner]
+        if loser.memory and _may_retire(loser, draft) and settle.is_whole(side, draft):
+            successor = winner.memory.id if winner.memory else sides[ruling.winner].place
+            settle.retire(side, successor, draft)
+            retired.add(side.ref)
+            reasons.append(f"{loser.memory.id} gives way to {successor}, as {ruling.why}")
+    if reasons:
+        context.apply(draft.change(f"Settle a conflict: {'; '.join(reasons)}"), "tend")
+
+
+def shelve_notes(context: Context) -> None:
+    """With `tidy_others`, the user has accepted these proposals beforehand."""
+    findings = checking.check(context).findings if context.settings().tidy_others else ()
+    for remedy in (each.remedy for each in findings if each.remedy and each.remedy.action == "shelve"):
+        context.apply(reviewing.planner(context).plan(remedy, Choice("tend")), "tend")
+
+
+def _contender(side: Side, draft: Draft) -> Contender:
+    if memory := draft.snapshot.by_ref.get(side.ref):
+        return Contender(memory, draft.standings.of([memory])[memory.id])
+    return Contender(None, Standing(draft.snapshot.settings.ratified_confidence, 0, (), is_exempt=True))
+
+
+def _may_retire(loser: Contender, draft: Draft) -> bool:
+    """What a person pinned or ratified is theirs to take back."""
+    assert loser.memory is not None
+    is_theirs = loser.standing.ratified or loser.memory.id in draft.standings.marks.pinned
+    return not is_theirs and (loser.memory.is_ours or draft.snapshot.settings.tidy_others)

@@ -1,0 +1,50 @@
+"""Use counts, summaries and maps. Running it twice changes nothing more."""
+
+from datetime import datetime
+
+from forebear.formats import facts, records
+from forebear.model.errors import Refused, Unreadable
+from forebear.model.fact import Entity
+from forebear.model.temperature import Use
+from forebear.recall import summaries
+from forebear.recall.graph import Book, Graph
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+
+def summarise(context: Context, indexer: Indexer) -> list[str]:
+    """Returns the files that it wrote."""
+    indexer.run(lambda: None, fresh=True)  # which starts the clock of whatever was imported
+    # How far the use log has been written into facts. It is part of the same Change, so nothing counts twice.
+    bookmark = f"{context.store.private}/tended.json"
+
+    def plan(draft: TextDraft) -> tuple[str, list[str]]:
+        data = context.store.read(bookmark)
+        uses, end = context.uses.since(records.load(data, int, bookmark) if data else 0)
+        climate, is_counted = context.climate(indexer.settings, context.now()), False
+        for tree in (surface for surface in indexer.layout.surfaces if surface.kind == "life"):
+            graph = Graph(draft, [tree.ref], tree.scope)
+            for ref in context.progress.over("Tending", list(filter(facts.is_facts_file, tree.files))):
+                try:
+                    book = graph.book(Entity.holding(ref, tree.ref, tree.scope))
+                    _count(book, uses)
+                    is_counted |= graph.write_book(book)
+                    summaries.write(graph, book, climate)
+                except (Unreadable, Refused) as error:
+                    context.progress.notice(str(error))
+            graph.write_map(tree.ref)
+        written = [edit.ref for edit in draft.change("").edits]
+        if is_counted:
+            draft.write(bookmark, records.dump(end).decode())
+        return "Bring use counts, summaries and maps up to date", written
+
+    return context.change(plan, "tend")
+
+
+def _count(book: Book, uses: dict[str, Use]) -> None:
+    for fact in book.file.facts:
+        use = uses.get(book.entity.id_of(fact), Use())
+        if use.count and use.last:
+            last = datetime.fromtimestamp(use.last).astimezone()
+            book.file.set(fact.position, last_used=max(last, fact.last_used or last), uses=fact.uses + use.count)

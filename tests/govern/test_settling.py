@@ -1,0 +1,146 @@
+import pytest
+
+from forebear import ForebearError
+
+OLD, NEW = "Staging runs on port 5432", "Staging runs on port 6543"
+
+
+def disagree(project, old_scope="agent/api", new_scope="agent/web", at="2026-08-31"):
+    workspace = project.workspace
+    return workspace.remember(OLD, scope=old_scope, at="2026-08-30"), workspace.remember(NEW, scope=new_scope, at=at)
+
+
+def statuses(project, *memories):
+    return [project.workspace.why(each.id).status for each in memories]
+
+
+def configure(project, text):
+    (project.workspace.private / "config.toml").write_text(text)
+
+
+def test_check_shows_both_sentences_and_recall_marks_them(project):
+    old, new = disagree(project)
+    shown = project.run("check").stdout
+    assert shown.index("first:") < shown.index(OLD) < shown.index("second:") < shown.index(NEW)
+    assert project.only("conflict").refs == (old.ref, new.ref)
+    assert [hit.status for hit in project.workspace.recall("staging port", scope="agent/api")] == ["disputed"]
+    assert "[disputed]" in project.workspace.wake(scope="agent/api").text
+    project.workspace.defer(project.only("conflict").proposal)
+    assert project.findings() == [] and statuses(project, old, new) == ["disputed"] * 2
+
+
+def test_a_rejected_conflict_is_no_dispute_and_is_never_settled(project):
+    memories = disagree(project, new_scope="shared")
+    project.workspace.reject(project.only("conflict").proposal)
+    project.workspace.tend()
+    assert statuses(project, *memories) == ["active"] * 2
+
+
+class TestArbitration:
+    def test_without_a_clear_margin_a_person_decides(self, project):
+        memories = disagree(project)
+        project.workspace.tend()
+        assert statuses(project, *memories) == ["disputed"] * 2
+
+    @pytest.mark.parametrize("wider", ["role/dev", "shared"])
+    def test_authority_comes_before_recency(self, project, wider):
+        old = project.workspace.remember(OLD, scope=wider, at="2026-01-01")
+        new = project.workspace.remember(NEW)
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["active", "superseded"]
+        assert any(f"{new.id} gives way to {old.id}, as its layer" in each.reason for each in project.workspace.log())
+
+    def test_the_order_is_a_setting(self, project):
+        configure(project, 'arbitration = ["recency", "authority"]\n')
+        old, new = project.workspace.remember(OLD, scope="shared", at="2026-01-01"), project.workspace.remember(NEW)
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["superseded", "active"]
+        assert project.texts("staging port", scope="shared", as_of="2026-02-01") == [OLD]
+
+    @pytest.mark.parametrize(
+        ("sessions", "uses", "why"), [(4, 1, "more confidence"), (1, 5, "used more"), (1, 4, None)]
+    )
+    def test_confidence_and_usage_need_their_margins(self, project, monkeypatch, sessions, uses, why):
+        old, new = disagree(project)
+        for session in list(range(sessions)) * uses:
+            monkeypatch.setenv("FOREBEAR_SESSION", str(session))
+            project.texts("staging port", scope="agent/api")
+        changes = " ".join(reason for step in project.workspace.tend().steps for reason in step.changes)
+        assert statuses(project, old, new) == (["active", "superseded"] if why else ["disputed"] * 2)
+        assert (why or "") in changes
+
+    def test_doctrine_is_never_overruled(self, project):
+        configure(project, 'arbitration = ["usage"]\n')
+        project.write("CLAUDE.md", f"- {OLD}.\n")
+        new = project.workspace.remember(NEW)
+        for _ in range(6):
+            project.texts("staging port", kind="fact")
+        project.workspace.tend()
+        assert project.read("CLAUDE.md") == f"- {OLD}.\n" and statuses(project, new) == ["disputed"]
+
+    def test_what_a_person_pinned_or_a_host_wrote_waits_for_them(self, project):
+        pinned, _ = disagree(project, new_scope="shared")
+        project.workspace.pin(pinned.id)
+        project.note("staging", "Staging runs on port 1111", type="project")
+        project.facts("projects/staging", "Staging runs on port 2222")
+        before = project.read("life/projects/staging/items.json"), project.read(".claude/agent-memory/dev/staging.md")
+        project.workspace.tend()
+        after = project.read("life/projects/staging/items.json"), project.read(".claude/agent-memory/dev/staging.md")
+        assert before == after and statuses(project, pinned) == ["disputed"]
+
+
+class TestAPersonSettles:
+    def test_they_have_to_pick(self, project):
+        disagree(project)
+        for choice, cause in (({}, "Say which"), ({"to": "both"}, "Say when"), ({"to": "third"}, "neither side")):
+            with pytest.raises(ForebearError, match=cause):
+                project.accept("conflict", **choice)
+        assert "With --to first" in project.workspace.proposals()[0].diff
+
+    def test_the_agent_that_missed_the_update_gets_it(self, project):
+        old, new = disagree(project)
+        project.accept("conflict", to=new.id)
+        assert project.texts("staging port", scope="agent/api") == [NEW] and project.findings("conflict") == []
+        story = project.workspace.why(new.id)
+        assert (statuses(project, old), story.status, story.confidence) == (["superseded"], "active", 0.9)
+        project.workspace.undo(by="Ana")
+        assert project.texts("staging port", scope="agent/api") == [OLD]
+
+    def test_both_become_one_conditional_memory(self, project):
+        project.workspace.remember(OLD, scope="shared")
+        project.workspace.remember(NEW)
+        finding = project.only("conflict")
+        usual = next(
+            name for name, quote in zip(("first", "second"), finding.evidence, strict=True) if OLD in quote.text
+        )
+        project.json("accept", finding.proposal, "--to", usual, "--when", "in CI", "--yes", "--by", "Ana")
+        assert project.texts("staging port") == [f"Usually {OLD}; in CI, {NEW}."]
+        assert project.findings("conflict") == []
+
+    def test_only_the_sentence_of_a_long_note_is_replaced(self, project):
+        body = f"We moved the database in spring.\r\n\r\n{OLD}. Ask Bo for access."
+        ref = project.note("staging", "How to reach staging", body, type="reference")
+        project.write("CLAUDE.md", f"- {NEW}.\n")
+        before = project.read(ref)
+        project.accept("conflict", to="first")
+        assert project.read(ref) == before.replace(OLD, NEW)
+
+    def test_a_description_is_brought_in_line_with_its_body(self, project):
+        ref = project.note("staging", OLD, f"{NEW}.", type="reference")
+        finding = project.only("conflict")
+        project.accept("conflict", to=next(each.ref for each in finding.evidence if NEW in each.text))
+        assert OLD not in project.read(ref) and "type: reference\n" in project.read(ref) and project.findings() == []
+
+    def test_review_asks_which_stands_and_when(self, project, monkeypatch):
+        monkeypatch.setattr("forebear.cli.terminal.is_interactive", lambda: True)
+        disagree(project)
+        assert "1 accepted" in project.run("review", "--kind", "conflict", input="a\n3\non Sundays\na\n").stdout
+        assert project.texts("staging port", scope="agent/web") == [f"Usually {OLD}; on Sundays, {NEW}."]
+
+
+def test_a_promotion_waits_while_it_contradicts_the_layer_that_it_would_join(project):
+    project.candidate("feedback_use_pnpm", "Always use pnpm for installs")
+    project.write("CLAUDE.md", "- Never use pnpm for installs.\n")
+    assert project.findings("graduate") == [] and project.scored("feedback_use_pnpm").withheld == "in conflict"
+    project.workspace.reject(project.only("conflict").proposal)
+    assert project.only("graduate")
