@@ -1,53 +1,73 @@
 """Facts that say the same. They are short, so a small difference usually matters and the bar is high."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
+import numpy as np
+
+from forebear.govern import copies
 from forebear.model.memory import Memory
-from forebear.model.record import wording_digest
 from forebear.search import agreement
 from forebear.search.similar import Weights
 from forebear.search.vectors import Vectors
 
 _SHARED_WORDS, _ALIKE, _WORDS_ALONE = 0.5, 0.8, 0.9
 _NEIGHBOURS = 3
+# A chain of likenesses drifts, so a group stops at this many wordings.
+_MOST_WORDINGS = 12
 
 
 def group(facts: Sequence[Memory], vectors: Vectors) -> Iterator[tuple[list[Memory], float]]:
-    """Each group with its score, which is 1 for the very same words."""
-    copies = defaultdict(list)
-    for fact in facts:
-        # "Prefers short meetings" under two people is two facts. With its subject named, it is one.
-        copies[wording_digest(fact.scope, fact.body, fact.name)].append(fact)
-    for same in copies.values():
-        names = {fact.name for fact in same}
-        if len(same) > 1 and (len(names) == 1 or any(_is_named(name, same[0]) for name in names)):
-            yield same, 1.0
-    yield from _reworded([same[0] for same in copies.values()], vectors)
+    """Each group with the score of its weakest link, which is 1 for the very same words.
+
+    A group may span scopes, and no fact is in two.
+    """
+    same = {each[0].ref: each for each in copies.group(facts)}
+    repeats = {fact.ref for each in same.values() for fact in each[1:]}
+    distinct = [fact for fact in facts if fact.ref not in repeats]
+    for wordings, score in _reworded(distinct, vectors):
+        yield [copy for fact in wordings for copy in same.pop(fact.ref, [fact])], score
+    yield from ((each, 1.0) for each in same.values())
 
 
-def _reworded(facts: list[Memory], vectors: Vectors) -> Iterator[tuple[list[Memory], float]]:
-    weights, close = Weights(fact.body for fact in facts), {}
-    for row, others in enumerate(weights.neighbours(_NEIGHBOURS)):
-        for other, words in zip(others.tolist(), weights.cosines(row, others).tolist(), strict=True):
-            if words >= _SHARED_WORDS and _can_be_one(facts[row], facts[other]):
-                close[min(row, other), max(row, other)] = words
+def _reworded(facts: Sequence[Memory], vectors: Vectors) -> Iterator[tuple[list[Memory], float]]:
+    """The closest join first, and none joins one that it contradicts."""
+    groups: dict[int, tuple[int, ...]] = {}
+    scores: dict[tuple[int, ...], float] = {}
+    for score, row, other in sorted(_pairs(facts, vectors), reverse=True):
+        ones, others = groups.get(row, (row,)), groups.get(other, (other,))
+        if ones == others or len(ones) + len(others) > _MOST_WORDINGS:
+            continue
+        if all((a, b) == (row, other) or _can_be_one(facts[a], facts[b]) for a, b in product(ones, others)):
+            joined = tuple(sorted(ones + others))
+            groups.update(dict.fromkeys(joined, joined))
+            scores[joined] = min(score, 0.99)
+    for rows in sorted(set(groups.values())):
+        yield [facts[row] for row in rows], scores[rows]
+
+
+def _pairs(facts: Sequence[Memory], vectors: Vectors) -> Iterator[tuple[float, int, int]]:
+    entities: dict[str, int] = {}
+    topics = np.array([entities.setdefault(fact.name, len(entities)) for fact in facts], np.intp)
+    near = Weights(fact.body for fact in facts).close_pairs(_SHARED_WORDS, _NEIGHBOURS, topics)
+    close = {pair: words for pair, words in near.items() if _can_be_one(facts[pair[0]], facts[pair[1]])}
     rows = sorted({row for pair in close for row in pair})
     found = vectors.of([facts[row].body for row in rows])
     meanings = None if found is None else dict(zip(rows, found, strict=True))
     for (row, other), words in close.items():
         score = words if meanings is None else (words + 2 * float(meanings[row] @ meanings[other])) / 3
         if score >= (_WORDS_ALONE if meanings is None else _ALIKE):
-            yield [facts[row], facts[other]], min(score, 0.99)
+            yield score, row, other
 
 
 def _can_be_one(one: Memory, other: Memory) -> bool:
-    if one.scope != other.scope or not (
-        one.name == other.name or _is_named(one.name, other) or _is_named(other.name, one)
-    ):
+    if one.name != other.name and not (_names_entity_of(one, other) or _names_entity_of(other, one)):
         return False
-    return not agreement.differ(one.body, other.body) and not agreement.is_swap(*(one.body, other.body) * 2)
+    if len({one.values("key"), other.values("key")} - {()}) > 1:
+        return False
+    return not agreement.is_swap(*(one.body, other.body) * 2) and not agreement.differ(one.body, other.body)
 
 
-def _is_named(entity: str, fact: Memory) -> bool:
-    return entity.partition("-")[0] in fact.body.casefold()
+def _names_entity_of(fact: Memory, other: Memory) -> bool:
+    name = copies.short_name(other.name)
+    return copies.names(fact.body, other.name if name == copies.short_name(fact.name) else name)

@@ -1,5 +1,6 @@
 """Shortlists of similar texts, by shared rare words or by vectors, without holding every pair in memory."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -17,6 +18,7 @@ _KEY_TERMS = 16
 # A word in more texts than this suggests no pair, which keeps the work linear.
 _MOST_TEXTS_A_TERM = 100
 _BLOCK_CELLS = 2_000_000
+_BLOCK_TEXTS = 500
 
 
 class Weights:
@@ -24,28 +26,48 @@ class Weights:
 
     def __init__(self, texts: Iterable[str]) -> None:
         vocabulary: dict[str, int] = {}
-        self._terms: list[NDArray[np.int32]] = []
-        self._weights: list[Matrix] = []
+        ids, counts, starts = array("i"), array("f"), [0]
         for text in texts:
-            counts = Counter(terms(text))
-            self._terms.append(np.array([vocabulary.setdefault(term, len(vocabulary)) for term in counts], np.int32))
-            self._weights.append(np.log(np.array(list(counts.values()), np.float32)) + np.float32(1))
-        self._spread = np.bincount(np.concatenate([*self._terms, np.empty(0, np.int32)]), minlength=len(vocabulary))
-        rarity = np.log((len(self._terms) + _PRIOR_TEXTS) / (self._spread + 0.5))
-        for ids, weights in zip(self._terms, self._weights, strict=True):
-            weights *= rarity[ids]
-            weights /= np.linalg.norm(weights) or 1
+            found = Counter(terms(text))
+            ids.extend([vocabulary.setdefault(term, len(vocabulary)) for term in found])
+            counts.extend(found.values())
+            starts.append(len(ids))
+        # One cell for each term of each text, in the texts' order.
+        self._starts, self._size = starts, len(starts) - 1
+        self._terms = np.array(ids, np.int32)
+        self._rows = np.repeat(np.arange(self._size), np.diff(starts))
+        self._spread = np.bincount(self._terms, minlength=len(vocabulary))
+        weights = (np.log(np.array(counts)) + 1) * np.log((self._size + _PRIOR_TEXTS) / (self._spread + 0.5))[
+            self._terms
+        ]
+        self._weights = (weights / np.sqrt(np.bincount(self._rows, weights**2))[self._rows]).astype(np.float32)
         self._scratch = np.zeros(len(vocabulary), np.float32)
 
     def cosines(self, row: int, others: Rows) -> Matrix:
-        self._scratch[self._terms[row]] = self._weights[row]
-        found = [self._scratch[self._terms[other]] @ self._weights[other] for other in others.tolist()]
-        self._scratch[self._terms[row]] = 0
+        own = self._cells(row)
+        self._scratch[self._terms[own]] = self._weights[own]
+        found = [self._scratch[self._terms[each]] @ self._weights[each] for each in map(self._cells, others.tolist())]
+        self._scratch[self._terms[own]] = 0
         return np.array(found, np.float32)
+
+    def close_pairs(self, least: float, most: int, topics: Rows) -> dict[tuple[int, int], float]:
+        """The cosines of at least `least` between each text and its `most` nearest, in its topic and outside it."""
+        found = {}
+        for all_rows, all_others, overlap in self._overlaps(topics):
+            # Common words are missing from the overlap, so it gets a lower bar.
+            is_near = overlap >= least / 2
+            rows, others, shared = all_rows[is_near], all_others[is_near], overlap[is_near]
+            lists = 2 * rows + (topics[rows] == topics[others])
+            order = np.lexsort((-shared, lists))
+            best = order[np.arange(len(order)) - np.searchsorted(lists[order], lists[order]) < most]
+            for row, other in zip(rows[best].tolist(), others[best].tolist(), strict=True):
+                if (cosine := float(self.cosines(row, np.array([other]))[0])) >= least:
+                    found[min(row, other), max(row, other)] = cosine
+        return found
 
     def neighbours(self, most: int, groups: Rows | None = None) -> Iterator[Rows]:
         """For each text, those that share most of its rare words. Texts in one group are never paired."""
-        keys = [self._key_terms(row) for row in range(len(self._terms))]
+        keys = [self._key_terms(row) for row in range(self._size)]
         holders: dict[int, list[int]] = {}
         for row, ids in enumerate(keys):
             for term in ids:
@@ -58,8 +80,32 @@ class Weights:
             yield others[allowed][np.argsort(-shared[allowed], kind="stable")[:most]]
 
     def _key_terms(self, row: int) -> list[int]:
-        ids = self._terms[row][np.argsort(-self._weights[row], kind="stable")]
+        ids = self._terms[self._cells(row)][np.argsort(-self._weights[self._cells(row)], kind="stable")]
         return list(ids[self._spread[ids] > 1][:_KEY_TERMS].tolist())
+
+    def _cells(self, row: int) -> slice:
+        return slice(self._starts[row], self._starts[row + 1])
+
+    def _overlaps(self, topics: Rows) -> Iterator[tuple[Rows, Rows, Matrix]]:
+        """Pairs of texts with the part of their cosine that rare words make, a block of texts at a time.
+
+        A word that is common on the whole may still be rare within one topic.
+        """
+        is_common = self._spread[self._terms] > _MOST_TEXTS_A_TERM
+        keys = self._terms + is_common * (topics[self._rows] + 1) * len(self._spread)
+        by_key = np.argsort(keys, kind="stable")
+        firsts = np.searchsorted(keys[by_key], keys)
+        holders = np.searchsorted(keys[by_key], keys, "right") - firsts
+        holders[holders > _MOST_TEXTS_A_TERM] = 0
+        for start in range(0, self._size, _BLOCK_TEXTS):
+            cells = np.arange(self._starts[start], self._starts[min(start + _BLOCK_TEXTS, self._size)])
+            sizes = holders[cells]
+            own = np.repeat(cells, sizes)
+            theirs = by_key[np.arange(len(own)) + np.repeat(firsts[cells] - (np.cumsum(sizes) - sizes), sizes)]
+            own, theirs = own[own != theirs], theirs[own != theirs]
+            pairs, which = np.unique(self._rows[own] * self._size + self._rows[theirs], return_inverse=True)
+            shared = np.bincount(which, self._weights[own] * self._weights[theirs]).astype(np.float32)
+            yield pairs // self._size, pairs % self._size, shared
 
 
 def nearest(queries: Matrix, among: Matrix, most: int) -> Iterator[Rows]:

@@ -1,0 +1,53 @@
+"""What a merged text has lost of an original.
+
+This verifies the condenser, and so shares none of its ideas of what a statement is or when two are the same.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left
+
+_BREAK = re.compile(r"(?<=[.!?])[*_)\"”]{0,3}\s+|[。！？]|\n(?=[ \t]*(?:\n|[-*+•#|]|\d+[.)] ))")
+_WORD = re.compile(r"[^\W_]+")
+_ARTICLES = ("a", "an", "the")
+_VERBATIM = (
+    re.compile(r"(?<![\d.,])(?:[-+−±<>≤≥~$€£] ?)?\d+(?:[.,:]\d+)*(?: ?%)?"),
+    re.compile(r"`[^`\n]+`"),
+)
+_PATH_OR_URL = re.compile(r"[/\\]|\w\.[A-Za-z]")
+_NEGATION = re.compile(
+    r"(?:\b(?:not|no|never|none|nor|neither|cannot|without|avoid\w*|unless|except)\b|n['’]t\b|[不没别勿禁]|ない|ません)"
+    r"(?=((?:[^.,;:!?。，；]|[.,:](?=\w)){0,200}))"
+)
+
+
+def find(original: str, merged: str) -> list[str]:
+    """The statements, numbers, paths, URLs, code spans and negations of `original` that `merged` lacks."""
+    original, merged = (unicodedata.normalize("NFC", text) for text in (original, merged))
+    kept = sorted(_statements(merged))
+    lost = [each for each in _statements(original) if not _opens_one_of(each, kept)]
+    return lost + sorted((_verbatim(original) - _verbatim(merged)) | (_denials(original) - _denials(merged)))
+
+
+def _statements(text: str) -> list[str]:
+    return [f"{words} " for sentence in _BREAK.split(text) if (words := _words(sentence))]
+
+
+def _opens_one_of(statement: str, ordered: list[str]) -> bool:
+    place = bisect_left(ordered, statement)
+    return place < len(ordered) and ordered[place].startswith(statement)
+
+
+def _verbatim(text: str) -> set[str]:
+    tokens = (token.lstrip("*(\"'").rstrip("*)\"'.,;:!?") for token in text.split())
+    return {*filter(_PATH_OR_URL.search, tokens), *(found for each in _VERBATIM for found in each.findall(text))}
+
+
+def _denials(text: str) -> set[str]:
+    """Each negation with the rest of its clause."""
+    clauses = (found for part in _BREAK.split(text.casefold()) for found in _NEGATION.finditer(part))
+    return {_words(found[0] + found[1]) for found in clauses}
+
+
+def _words(text: str) -> str:
+    return " ".join(word for word in _WORD.findall(text.casefold()) if word not in _ARTICLES)
