@@ -15,7 +15,9 @@ _OLD, _NEW = rf"(?P<old>{_CODE})", rf"(?P<new>{_CODE})"
 _KIND = r"(?: (?!is|was|has)[a-z]+)?"
 _IS = r"(?: (?:is|are|was|were|has been|have been|got))(?: now)?"
 _RENAMING = re.compile(r"(?i)\brenam")
-_CUE = re.compile(r"(?i)renam|replac|remov|delet|drop|deprecat|retir|no longer|gone|now called|moved|switch|migrat")
+_CUE = re.compile(
+    r"(?i)renam|replac|remov|delet|drop|deprecat|retir|no longer|gone|now called|moved|switch|migrat|legacy"
+)
 _ARROW = re.compile(rf"{_OLD} ?(?:→|->|=>) ?{_NEW}")
 _CHANGES = tuple(
     re.compile(form, re.IGNORECASE)
@@ -23,7 +25,7 @@ _CHANGES = tuple(
         rf"\b(?:renamed|replaced) (?:the )?{_OLD}{_KIND} (?:to|with|by) (?:the )?{_NEW}",
         rf"\b(?:renamed|moved|switched|migrated) from {_OLD} to {_NEW}",
         rf"{_OLD}{_KIND}(?:{_IS})? (?:renamed(?: to)?|replaced (?:by|with)|now called) (?:the )?{_NEW}",
-        rf"{_OLD}{_KIND}{_IS} (?:removed|deleted|dropped|deprecated|retired|gone)\b(?! (?:from|when|if|on|by|at) \D)",
+        rf"{_OLD}{_KIND}{_IS} (?:removed|deleted|dropped|deprecated|retired|gone)\b(?! (?:from|when|if|unless|on|by|at) \D)",
         rf"{_OLD}{_KIND} (?:no longer exists|is no longer (?:used|read|supported|available))\b",
         rf"(?:^|\b(?:we|I) )(?:removed|deleted|dropped|retired) (?:the )?{_OLD}{_KIND}(?:[.,;]| in | on |$)",
     )
@@ -57,7 +59,7 @@ def clashes(statements: Sequence[Statement]) -> Iterator[Clash]:
             is_central = use.is_lead and (change.statement.is_lead or bool(change.new))
             why = f"{old} was renamed to {change.new}" if change.new else f"{old} was removed"
             score = 0.45 + 0.15 * use.is_lead + 0.15 * change.statement.is_lead
-            is_likely = is_central or (bool(change.new) and change.statement.is_lead)
+            is_likely = is_central or (len(uses) > 1 and bool(change.new) and change.statement.is_lead)
             yield Clash(use.side, change.statement.side, why, "likely" if is_likely else "doubtful", score)
 
 

@@ -12,7 +12,7 @@ from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
 
 _LONGEST = 700
-_BRIEF_NOTE = 400
+_BRIEF_NOTE, _BRIEF_SENTENCE = 400, 160
 _NESTED_ITEM = re.compile(r"^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+", re.MULTILINE)
 _DESCRIPTION = re.compile(r"(?im)^[ \t]*description[ \t]*:")
 _REASON = re.compile(r"(?i)(?:why|reason|because|example|evidence)\b[^:]{0,20}:")
@@ -42,6 +42,22 @@ class Statement:
     def holder(self) -> str:
         """What a pair is counted by: a memory, or one line of an instruction file."""
         return self.side.ref if self.memory else self.side.place
+
+    @property
+    def topic(self) -> str:
+        """The entity of a fact."""
+        return self.memory.name if self.memory and self.memory.kind == "fact" else ""
+
+    @property
+    def attribute(self) -> str:
+        keys = self.memory.values("key") if self.memory and self.topic else ()
+        return f"{self.topic} {keys[0]}" if keys else ""
+
+    @property
+    def is_brief(self) -> bool:
+        """It is most of what its memory says, so its own words name its subject."""
+        is_short = self.memory is None or len(self.memory.body) <= _BRIEF_NOTE
+        return self.is_lead and is_short and len(self.plain) <= _BRIEF_SENTENCE
 
     def can_meet(self, other: "Statement") -> bool:
         """A note may correct itself as it goes, and one instruction file may override another."""

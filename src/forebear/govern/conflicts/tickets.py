@@ -15,15 +15,18 @@ _TICKET = re.compile(
     r"|(?<![\w-])(?P<step>(?i:(?:sub-?)?task|phase|milestone|stage|sprint|story|epic|wave) #?\d+(?:\.\d+)*[a-z]?)\b"
 )
 _ENDED = (
-    "closed|fixed|resolved|merged|done|completed?|finished|shipped|released|landed|implemented|deployed|settled"
-    "|verified|approved|cancell?ed|abandoned"
+    "closed|fixed|resolved|merged|done|completed?|finished|shipped|released|landed|implemented|deployed"
+    "|approved|cancell?ed|abandoned"
 )
+# These show that work has happened, which answers "not yet", and leave open whether it is finished.
+_WORKED = ("verified", "settled", "reviewed", "tested", "reproduced")
+_UNWORKED = re.compile(r"yet|being|started|todo")
 _STATUS = re.compile(
     rf"(?P<open>\b(?:not (?:yet )?(?:been )?(?:{_ENDED}|started)|(?:not|n['’]t) yet \w+|(?:is|are) being \w+ed"
     r"|(?:still|left|remains?|remaining|stays?|is|are) (?:open|broken|failing|outstanding)|open (?:items|issues|bugs)"
     r"|in[- ]progress|in review|underway|pending|(?<!non-)blocked|awaiting|unresolved|unfixed|unmerged|incomplete"
     r"|deferred|reopened|on hold|todo|wip)\b|(?<=[(:] )open\b|(?<=\()open\b|未完成|进行中|待修复)"
-    rf"|(?P<done>\b(?<!code-)(?:{_ENDED})\b(?!-)|已完成|已修复|已上线|已合并|✅)",
+    rf"|(?P<done>\b(?<!code-)(?:{_ENDED}|{'|'.join(_WORKED)})\b(?!-| (?:as )?incomplete)|已完成|已修复|已上线|已合并|✅)",
     re.IGNORECASE,
 )
 _NOT_SO = re.compile(
@@ -33,6 +36,7 @@ _NOT_SO = re.compile(
 _CONDITION = re.compile(r"(?i)\b(?:if|when|once|until|unless|before|whether)\b[^,;:]*$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _BREAK = re.compile(r";|, (?:but|so|which|while)\b|\b(?:because|by|on|see|unlike|like|from)\b")
+_ITS_PARTS = re.compile(r" (?:\w+ )?(?:items|tasks|questions|parts|follow-ups)\b")
 _REACH = 90
 
 
@@ -48,7 +52,8 @@ class Status:
 
     @property
     def weight(self) -> float:
-        return 0.6 + 0.3 * self.statement.is_lead - 0.2 * self.distance / _REACH
+        is_weak = self.word in (*_WORKED, "approved")
+        return 0.65 + 0.3 * self.statement.is_lead - 0.1 * is_weak - 0.2 * self.distance / _REACH
 
 
 def clashes(statements: Sequence[Statement]) -> Iterator[Clash]:
@@ -63,15 +68,18 @@ def clashes(statements: Sequence[Statement]) -> Iterator[Clash]:
         closers = {status.statement.holder for status in done if status.statement.is_lead}
         for status in statuses:
             if not (status.is_done or status.statement.is_history or status.statement.holder in closers):
-                yield from _against(status, done[:3])
+                yield from _against(status, done[:5])
 
 
 def _against(stale: Status, done: list[Status]) -> Iterator[Clash]:
     is_first = True
     for status in done:
         one, other = stale.statement, status.statement
-        if one.can_meet(other) and (stale.is_unique or _share_a_topic(stale, status)):
-            is_likely = is_first and (other.is_lead or one.is_lead) and one.side.ref != other.side.ref
+        is_answer = status.word not in _WORKED or _UNWORKED.search(stale.word)
+        if is_answer and one.can_meet(other) and (stale.is_unique or _share_a_topic(stale, status)):
+            # An approved fix may still leave its ticket open.
+            is_final = status.word != "approved" or (one.is_lead and "open" not in stale.word)
+            is_likely = is_first and is_final and (other.is_lead or one.is_lead) and one.side.ref != other.side.ref
             why = f"{stale.ticket} {stale.word} against {status.word}"
             yield Clash(one.side, other.side, why, "likely" if is_likely else "doubtful", stale.weight * status.weight)
             is_first = False
@@ -87,6 +95,8 @@ def _statuses(statement: Statement) -> Iterator[Status]:
     if not (re.search(r"\d", text) and _TICKET.search(text) and _STATUS.search(text)):
         return
     for ticket in _TICKET.finditer(text):
+        if _ITS_PARTS.match(text, ticket.end()):
+            continue
         if found := _nearest_status(_without_other_asides(text, ticket), ticket):
             word, distance = found
             name = f"#{ticket['number']}" if ticket["number"] else ticket[0]

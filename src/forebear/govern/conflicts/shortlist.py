@@ -1,0 +1,90 @@
+"""Which statements are worth comparing, in time that grows with their number and no faster."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from forebear.govern.conflicts import lexicon
+from forebear.govern.conflicts.statements import Statement
+from forebear.model.progress import Progress
+
+_NEIGHBOURS = 5
+_SINGLE_TERMS, _PAIRED_TERMS = 6, 4
+# A key that more statements hold than this suggests no pair.
+_CROWD = 24
+# As if there were this many more statements. Among five, a word that two share is not a common one.
+_PRIOR = 50
+
+Key = str | tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    one: Statement
+    other: Statement
+    words: float
+    """The cosine of their terms, weighted by rarity."""
+    shared: int
+
+    @property
+    def is_of_leads(self) -> bool:
+        return self.one.is_lead and self.other.is_lead
+
+    @property
+    def is_brief(self) -> bool:
+        return self.one.is_brief and self.other.is_brief
+
+
+class Shortlist:
+    def __init__(self, said: Sequence[Statement]) -> None:
+        self._terms = {each: lexicon.topics(f"{each.attribute or each.topic} {each.plain}") for each in said}
+        self._spread = Counter(term for terms in self._terms.values() for term in terms)
+        self._weight = {term: math.log((len(said) + _PRIOR) / n) ** 2 for term, n in self._spread.items()}
+        self._length = {each: math.sqrt(self._sum(terms)) for each, terms in self._terms.items()}
+
+    def pairs(self, progress: Progress) -> list[Pair]:
+        """Each statement with the few that share most of its rare terms."""
+        said = list(self._terms)
+        keys = [self._keys(each) for each in said]
+        holders: dict[Key, list[int]] = defaultdict(list)
+        for row, its_keys in enumerate(keys):
+            for key in its_keys:
+                holders[key].append(row)
+        found: dict[tuple[int, int], None] = {}
+        for row, its_keys in enumerate(progress.over("Comparing statements", keys)):
+            shared: dict[int, float] = defaultdict(float)
+            for key in its_keys:
+                if 1 < len(rows := holders[key]) <= _CROWD:
+                    weight = self._weight[key] if isinstance(key, str) else self._sum(key)
+                    for other in rows:
+                        shared[other] += weight
+            others = (n for n in sorted(shared, key=shared.__getitem__, reverse=True) if said[row].can_meet(said[n]))
+            for _, other in zip(range(_NEIGHBOURS), others, strict=False):
+                found[min(row, other), max(row, other)] = None
+        return [self._pair(said[row], said[other], set(self._terms[said[row]])) for row, other in found]
+
+    def across(self, first: Iterable[Statement], second: Sequence[Statement], least: int) -> Iterator[Pair]:
+        """Every pair with that many terms in common."""
+        for one in first:
+            terms = set(self._terms[one])
+            for other in second:
+                if len(terms.intersection(self._terms[other])) >= least:
+                    yield self._pair(one, other, terms)
+
+    def _pair(self, one: Statement, other: Statement, terms: set[str]) -> Pair:
+        shared = [term for term in self._terms[other] if term in terms]
+        return Pair(one, other, self._sum(shared) / (self._length[one] * self._length[other]), len(shared))
+
+    def _keys(self, statement: Statement) -> list[Key]:
+        """Its rarest terms, and pairs of the common ones among them, which are rare together."""
+        spread = self._spread
+        rarest = sorted((t for t in self._terms[statement] if spread[t] > 1), key=lambda t: (spread[t], t))[
+            :_SINGLE_TERMS
+        ]
+        common = [term for term in rarest if spread[term] > _CROWD]
+        return [*rarest[: len(rarest) - len(common)], *combinations(common[:_PAIRED_TERMS], 2)]
+
+    def _sum(self, terms: Iterable[str]) -> float:
+        return sum(map(self._weight.__getitem__, terms))
