@@ -16,6 +16,7 @@ _MODULES = {
     "history": ("log", "undo"),
     "ingest": ("ingest",),
     "learn": ("fragments", "crystallize"),
+    "lock": ("lock",),
     "memories": ("why", "forget", "restore", "pin"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "questions": ("questions", "answer"),
@@ -23,6 +24,7 @@ _MODULES = {
     "remember": ("remember", "daily", "lesson"),
     "review": ("review",),
     "rules": ("rules",),
+    "schedule": ("schedule",),
     "status": ("status",),
     "tend": ("tend",),
 }

@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from forebear.judge.asking import Asked
     from forebear.model.fragment import Fragment
     from forebear.model.learning import Crystallized, Replay, RulesReport
+    from forebear.model.lock import Adoption, Release
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
     from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
+    from forebear.workspace.scheduling import Schedule
     from forebear.workspace.tending import Tended
 
 __all__ = ["Workspace"]
@@ -314,6 +316,42 @@ class Workspace:
         from forebear.workspace import reviewing
 
         return reviewing.silence(self._context, finding, why, by)
+
+    def lock(self, *, by: str) -> "Adoption":
+        """Create forebear.lock, or adopt the hand edits of doctrine into it."""
+        from forebear.workspace import locking
+
+        return locking.adopt(self._context, by)
+
+    def releases(self) -> "list[Release]":
+        """The states of forebear.lock, newest first."""
+        from forebear.workspace import locking
+
+        return locking.releases(self._context)
+
+    def preview_release(self, number: int, *, by: str) -> Change:
+        """The Change that `restore_release` would make."""
+        from forebear.workspace import locking
+
+        return locking.preview_restore(self._context, number, by)
+
+    def restore_release(self, number: int, *, by: str) -> Operation:
+        """Put doctrine and its lockfile back as a release had them."""
+        from forebear.workspace import locking
+
+        return locking.restore(self._context, number, by)
+
+    def schedule(self, scheduler: str | None = None, *, dry_run: bool = False) -> "Schedule":
+        """Have launchd, systemd or cron run `tend` every hour."""
+        from forebear.workspace import scheduling
+
+        return scheduling.install(self._context, scheduler, dry_run)
+
+    def unschedule(self) -> list[str]:
+        """Remove that job, and return the schedulers that had it."""
+        from forebear.workspace import scheduling
+
+        return scheduling.remove(self._context)
 
     def log(self) -> list[Operation]:
         """Every Change, newest first."""

@@ -9,7 +9,7 @@ from forebear.formats import config, diff, secrets, text
 from forebear.govern.queue import Queue, most_deserving
 from forebear.govern.remedies.draft import Choice
 from forebear.govern.remedies.plan import Planner
-from forebear.model import refs
+from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.cooldown import Answer, Verdict
 from forebear.model.errors import ForebearError, NotFound, NotText, Refused
@@ -17,6 +17,7 @@ from forebear.model.finding import Proposal
 from forebear.model.report import Offer
 from forebear.workspace import checking
 from forebear.workspace.context import Context
+from forebear.workspace.locking import Ratifier
 
 __all__ = ["Choice", "accept", "decide", "new_rule", "offers", "planner", "preview", "silence"]
 
@@ -26,12 +27,13 @@ _SOMEBODY = "(whoever accepts)"
 def offers(context: Context, everything: bool) -> list[Offer]:
     report = checking.check(context)
     findings = most_deserving(report.findings, 0) if everything else report.queue
-    plans, found = planner(context), []
+    plans, ratifier, found = planner(context), Ratifier(context), []
     for finding in findings:
         if finding.remedy is None or finding.proposal is None:
             continue
         try:
             options = plans.options(finding.remedy, _SOMEBODY)
+            options = {flags: ratifier.pinned(change, _SOMEBODY) for flags, change in options.items()}
         except ForebearError as error:
             found.append(Offer(finding.proposal, finding, "", blocked=str(error)))
             continue
@@ -107,9 +109,12 @@ def _plan(context: Context, proposal: Proposal, choice: Choice, edited: Mapping[
     plans = planner(context)
     Queue(context.store).verify(proposal)
     change = plans.plan(proposal.remedy, choice)
+    if lock.FILE in edited:
+        raise Refused(f"{lock.FILE} follows the other files by itself. Edit one of those.")
     if unknown := edited.keys() - {edit.ref for edit in change.edits if edit.after is not None}:
         raise Refused(f"{proposal.id} does not write {min(unknown)}, so that cannot be edited with it.")
-    return replace(change, edits=tuple(_edited(e, edited[e.ref]) if e.ref in edited else e for e in change.edits))
+    change = replace(change, edits=tuple(_edited(e, edited[e.ref]) if e.ref in edited else e for e in change.edits))
+    return Ratifier(context).pinned(change, choice.by)
 
 
 def _edited(edit: Edit, content: str) -> Edit:

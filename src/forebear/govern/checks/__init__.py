@@ -3,6 +3,7 @@
 from forebear.govern.checks import (
     already_doctrine,
     dangling,
+    drift,
     duplicate,
     expired,
     graduate,
@@ -21,6 +22,7 @@ from forebear.model.finding import Finding
 CHECKS = {
     "secret": secret.find,
     "over-budget": over_budget.find,
+    "drift": drift.find,
     "graduate": graduate.find,
     "lesson": lesson.find,
     "already-doctrine": already_doctrine.find,

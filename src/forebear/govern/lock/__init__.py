@@ -1,0 +1,1 @@
+"""The lockfile: what it pins, how that drifts, and going back to a release."""
