@@ -12,6 +12,7 @@ from forebear.cli import findings, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.formats import diff, text
+from forebear.model import lock
 from forebear.model.change import Change, Operation
 from forebear.model.errors import ChoiceNeeded, ForebearError, Refused
 from forebear.model.finding import KINDS, Finding
@@ -179,7 +180,7 @@ def _try_preview(decision: Decision, ask: bool) -> Change | None:
 
 
 def _edit(decision: Decision, change: Change) -> Change:
-    written = {edit.ref: edit.after for edit in change.edits if edit.after is not None}
+    written = {edit.ref: edit.after for edit in change.edits if edit.after is not None and edit.ref != lock.FILE}
     if not written:
         raise Refused("This proposal only removes files, so there is nothing to edit.")
     ref = _pick("Edit which file?", tuple(written))

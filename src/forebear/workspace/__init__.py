@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from forebear.model.lock import Adoption, Release
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
+    from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
@@ -56,6 +57,8 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
+        if "decisions" in vars(self):
+            self.decisions._release()
         if "_indexer" in vars(self):
             self._indexer.index.close()
             self._indexer.embedder.close()
@@ -71,6 +74,12 @@ class Workspace:
         from forebear.workspace.entities import Entities
 
         return Entities(self._context)
+
+    @cached_property
+    def decisions(self) -> "Decisions":
+        from forebear.workspace.deciding import Decisions
+
+        return Decisions(self._context, lambda: self._indexer)
 
     @property
     def root(self) -> Path:

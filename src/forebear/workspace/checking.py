@@ -10,7 +10,7 @@ from forebear.govern import disputes
 from forebear.govern.disputes import Dispute
 from forebear.govern.queue import Queue, Sifted, most_deserving
 from forebear.judge.answers import Answers
-from forebear.model import refs
+from forebear.model import lock, refs
 from forebear.model.cooldown import Verdict
 from forebear.model.errors import Unreadable
 from forebear.model.finding import Finding
@@ -130,6 +130,7 @@ def _key(context: Context, look: Look, now: datetime) -> str:
     inputs = (
         look.sources.digest,
         look.checkout.stamp(),
+        context.store.stamp(lock.FILE) or "",
         repr(look.settings),
         context.embedder(look.settings).model or "",
     )

@@ -1,0 +1,1 @@
+"""Cases, gates, outcomes and proof, for agents that propose actions."""

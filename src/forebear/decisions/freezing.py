@@ -1,0 +1,31 @@
+"""The end of a case: its precedents are looked up, it is decided, and its trace is written, all in one step."""
+
+from dataclasses import replace
+
+from forebear.decisions import verdicts
+from forebear.decisions.quarantine import Quarantine
+from forebear.model.case import TURNED_DOWN, Precedent, Trace
+from forebear.store.library import Library
+
+
+def freeze(trace: Trace, library: Library, must_emit: bool = False) -> Trace:
+    """No other case can come between the look and the write, so a condition never has two open cards."""
+    with library.session():
+        decided = verdicts.decide(_with_precedents(trace, library))
+        if decided.is_card or not must_emit:
+            library.add(decided)
+    return decided
+
+
+def _with_precedents(trace: Trace, library: Library) -> Trace:
+    about, context = trace.observed, replace(trace.context, open_card=None, turned_down=None)
+    measured = [row.id for row in context.rows if row.tier == "measured"]
+    if (card := library.open_card(about.condition)) and (earlier := library.trace(card.id)):
+        seen = tuple(library.seen(about.condition, measured, card.id, until_closed=False))
+        context = replace(context, open_card=Precedent(card.id, earlier.at, seen, earlier.approval is not None))
+    closed = library.last_closed(about.condition, about.pattern)
+    if closed and closed.closed in TURNED_DOWN and (earlier := library.trace(closed.id)) and earlier.closure:
+        seen = tuple(library.seen(about.condition, measured, closed.id, until_closed=True))
+        is_quarantined = Quarantine(library, about).holds(closed)
+        context = replace(context, turned_down=Precedent(closed.id, earlier.closure.at, seen, False, is_quarantined))
+    return replace(trace, context=context)

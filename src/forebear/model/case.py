@@ -1,0 +1,218 @@
+"""A decision case: the rows that it rested on, what it proposed, which gates it met, and how it ended."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Terminal = Literal["emit", "supersede", "withhold", "abstain"]
+CARDS = ("emit", "supersede")
+CLOSES = ("verified", "no-change", "rejected", "expired")
+TURNED_DOWN = ("no-change", "rejected")
+POLARITIES = ("support", "oppose", "bound", "context-only")
+PARTITIONS = {
+    "measured": "measured",
+    "confirmed": "measured",
+    "modeled": "model",
+    "unknown": "model",
+    "advisory": "advisory",
+}
+"""By tier."""
+OPEN_CARD, COOLDOWN = "open_card", "reproposal_cooldown"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: str
+    text: str
+    tier: str
+    source: str
+    effective_time: datetime
+    recorded_time: datetime
+    asset: str = ""
+    name: str = ""
+    """What it is a reading of. Obligations and gates find it by this."""
+    value: float | None = None
+    unit: str = ""
+    polarity: str = "support"
+    provenance: str = ""
+
+    @property
+    def partition(self) -> str:
+        return PARTITIONS[self.tier]
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a case is about."""
+
+    condition: str
+    pattern: str
+    asset: str = ""
+    family: str = ""
+    version: str = ""
+    detector: str = ""
+    epoch: int = 0
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Footprint:
+    assets: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+    crew: str = ""
+    start: datetime | None = None
+    end: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GateRecord:
+    id: str
+    hard: bool
+    threshold: float
+    value: float | None
+    is_floor: bool
+    """Whether the value must be at least the threshold. Else it must be at most that."""
+    fired: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """An earlier card, as far as it bears on this case."""
+
+    case: str
+    at: datetime
+    seen: tuple[str, ...]
+    """Those of this case's measured rows that were known by then."""
+    is_accepted: bool = False
+    is_quarantined: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Disagreement:
+    row: str
+    case: str
+    bank_says: str
+    library_says: str
+
+
+@dataclass(frozen=True, slots=True)
+class Frozen:
+    rows: tuple[Row, ...] = ()
+    hash: str = ""
+    open_card: Precedent | None = None
+    turned_down: Precedent | None = None
+    disagreements: tuple[Disagreement, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    candidates: tuple[str, ...] = ()
+    preferred: str = ""
+    footprint: Footprint = field(default_factory=Footprint)
+    bullets: tuple[str, ...] = ()
+    """The playbook bullets that it followed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    lock: str
+    obligations: tuple[str, ...] = ()
+    gates: tuple[GateRecord, ...] = ()
+    waived: tuple[str, ...] = ()
+    """The soft gates that the owner let it through."""
+    seams: tuple[str, ...] = ()
+    """Other decisions on the way, such as going on without a bank that was down."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    case: str
+    status: Terminal
+    gate: str | None = None
+    """The first gate that fired, or the first obligation that was unmet."""
+    why: str = ""
+    supersedes: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    case: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Closure:
+    case: str
+    status: str
+    at: datetime
+    by: str = ""
+    verification: str = ""
+    reason: str = ""
+    shift: str = ""
+
+    @property
+    def outcome(self) -> str | None:
+        """None unless it is eligible, and then it is neither a success nor a failure."""
+        backing = {"verified": self.verification, "no-change": self.verification, "rejected": self.reason}
+        return self.status if backing.get(self.status) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """The last three are joined to it from later entries."""
+
+    id: str
+    at: datetime
+    observed: Subject
+    context: Frozen
+    action: Action
+    policy: Policy
+    verdict: Verdict
+    explores: str | None = None
+    """The withheld case that the owner let through as this one."""
+    error: str | None = None
+    approval: Approval | None = None
+    closure: Closure | None = None
+
+    @property
+    def is_card(self) -> bool:
+        return self.verdict.status in CARDS
+
+    @property
+    def outcome(self) -> str | None:
+        return self.closure.outcome if self.closure else None
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """The owner's view of a blocked case."""
+
+    case: str
+    outcome: Literal["owner_promoted", "owner_dismissed"]
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Rekey:
+    """The owner's statement that memory from earlier versions or epochs applies to the present one."""
+
+    dimension: Literal["version", "detector", "epoch"]
+    name: str
+    """The pattern or, for an epoch, the asset."""
+    earlier: tuple[str, ...]
+    present: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An exception after the verdict, when the trace was already written."""
+
+    case: str
+    error: str
+
+
+Entry = Trace | Approval | Closure | Ruling | Rekey | Failure

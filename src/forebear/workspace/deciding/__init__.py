@@ -1,0 +1,179 @@
+"""`Workspace.decisions`: cases, outcomes and proof. Only the application's own code and the owner call this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from forebear.decisions import gates, ledger, verdicts
+from forebear.decisions.gates import Candidate, Gate
+from forebear.formats.decision_doctrine import FILE, Pattern
+from forebear.model.case import Closure, Rekey, Subject, Trace, Verdict
+from forebear.model.casework import Advice, Opportunity, Replayed, Scorecard, Where
+from forebear.model.errors import Refused
+from forebear.store.library.local import LocalLibrary
+from forebear.workspace.context import Context
+from forebear.workspace.deciding import owner, reports
+from forebear.workspace.deciding.case import Case, Surroundings, names
+from forebear.workspace.deciding.in_force import Doctrine, InForce
+
+if TYPE_CHECKING:
+    from forebear.workspace.deciding.banks import Banks
+    from forebear.workspace.indexing import Indexer
+
+
+class Decisions:
+    def __init__(self, context: Context, indexer: Callable[[], "Indexer"]) -> None:
+        self._context, self._indexer = context, indexer
+        self._library = LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")
+        self._doctrine = Doctrine(context)
+        self._gates: dict[str, Gate] = {}
+
+    def gate(
+        self,
+        id: str,
+        *,
+        hard: bool = False,
+        value: str | Callable[[Candidate], float | None] | None = None,
+        at_least: float | None = None,
+        at_most: float | None = None,
+        blocks: Callable[[Candidate], bool] | None = None,
+        because: str = "",
+        patterns: Sequence[str] = (),
+    ) -> None:
+        """Register a gate for the cases that this workspace object opens: a bound on a value, or a test that blocks."""
+        bounds = {"at_least": at_least, "at_most": at_most}
+        gate = gates.define(id, hard=hard, value=value, blocks=blocks, because=because, patterns=patterns, **bounds)
+        if gate.id in self._gates:
+            raise Refused(f"The gate {gate.id} is already registered.")
+        self._gates[gate.id] = gate
+
+    def open(
+        self,
+        condition: str,
+        *,
+        pattern: str = "default",
+        asset: str | None = None,
+        family: str | None = None,
+        version: str | int | None = None,
+        detector: str | int | None = None,
+        epoch: int | None = None,
+        tags: Sequence[str] = (),
+        obligations: Sequence[str] = (),
+    ) -> Case:
+        """A version, detector or epoch that is left out is the one last stated."""
+        doctrine, pattern = self._doctrine.in_force(), ledger.name(pattern, "pattern", required=True)
+        registered = doctrine.registry.patterns.get(pattern, Pattern())
+        subject = Subject(
+            condition=ledger.name(condition, "condition key", required=True),
+            pattern=pattern,
+            asset=ledger.name(asset, "asset"),
+            family=ledger.name(family, "family") or registered.family,
+            version=ledger.name(version, "version") or registered.version,
+            detector=ledger.name(detector, "detector"),
+            tags=names(tags, "tag"),
+        )
+        if unknown := set(subject.tags) - set(doctrine.registry.tags):
+            raise Refused(f"The tag {min(unknown)} is not among the `tags` of {FILE}.")
+        if registered.version and subject.version != registered.version:
+            raise Refused(f"{FILE} has version {registered.version} of {pattern}, and not {subject.version}.")
+        required = names([*registered.obligations, *names(obligations, "obligation")], "obligation")
+        around = Surroundings(self._library, doctrine, tuple(self._gates.values()), self._advise, self._context.now)
+        return Case(self._in_the_present(subject, epoch), required, around)
+
+    def close(
+        self,
+        case: str,
+        status: str,
+        *,
+        verification: str = "",
+        reason: str = "",
+        shift: str = "",
+        by: str = "application",
+    ) -> Closure:
+        """End a card. Its outcome is null unless it has a verification id or, when rejected, a reason."""
+        closure = owner.closure(case, status, self._context.now(), by, verification, reason, shift)
+        trace = owner.close(self._library, closure)
+        if closure.outcome:
+            self._banks.learn(trace)
+        return closure
+
+    def accept(self, case: str, *, by: str) -> None:
+        """The owner takes a card up, after which no case supersedes it."""
+        owner.accept(self._library, case, by, self._context.now())
+
+    def explore(self, case: str, *, by: str) -> Verdict:
+        """The owner lets a withheld case through its soft gates, as a new card, to learn what they miss."""
+        return owner.explore(self._library, case, by, self._context.now())
+
+    def judge(self, case: str, *, worthwhile: bool, by: str) -> None:
+        """The owner says whether a withheld case should have become a card."""
+        owner.judge(self._library, case, worthwhile, by, self._context.now())
+
+    def rekey(
+        self, *, pattern: str | None = None, asset: str | None = None, earlier: str | int | None = None, by: str
+    ) -> list[Rekey]:
+        """The owner states that memory from all earlier versions or epochs, or from one, still applies."""
+        return owner.rekey(self._library, pattern, asset, earlier, by, self._context.now())
+
+    def trace(self, case: str) -> Trace:
+        with self._library.session():
+            return owner.known(self._library, case)
+
+    def cases(
+        self,
+        *,
+        condition: str = "",
+        asset: str = "",
+        family: str = "",
+        pattern: str = "",
+        footprint: str = "",
+        open: bool = False,
+        limit: int | None = 50,
+    ) -> list[Trace]:
+        """Traces with their outcomes, newest first."""
+        return reports.traces(self._library, Where(condition, asset, family, pattern, footprint, open), limit)
+
+    def proof(self, *, pattern: str = "", asset: str = "", family: str = "", condition: str = "") -> int:
+        """The verified closes that are independent of each other and not quarantined."""
+        return reports.proof(self._library, Where(condition, asset, family, pattern))
+
+    def replay(self, case: str, *, thresholds: Mapping[str, float] | None = None) -> Verdict:
+        """The verdict from the frozen trace alone, with any of its soft gates' thresholds replaced."""
+        return verdicts.replay(self.trace(case), reports.numbers(thresholds or {})).verdict
+
+    def what_if(self, thresholds: Mapping[str, float]) -> list[Replayed]:
+        """The past cases whose verdict these thresholds would have changed, each taken by itself."""
+        return reports.what_if(self._library, thresholds)
+
+    def opportunities(self, *, gate: str = "", limit: int | None = 50) -> list[Opportunity]:
+        """The blocked candidates, newest first, each with what became of it."""
+        return reports.opportunities(self._library, gate, limit)
+
+    def scorecard(self) -> Scorecard:
+        return reports.scorecard(self._library, self._doctrine.in_force())
+
+    def _release(self) -> None:
+        self._library.close()
+
+    @cached_property
+    def _banks(self) -> "Banks":
+        from forebear.workspace.deciding.banks import Banks
+
+        return Banks(self._context, self._indexer, self._library, self._doctrine)
+
+    def _advise(
+        self, query: str, most: int, subject: Subject, doctrine: InForce, its_gates: Sequence[Gate]
+    ) -> tuple[list[Advice], list[str]]:
+        return self._banks.advise(query, most, subject, doctrine, its_gates)
+
+    def _in_the_present(self, subject: Subject, epoch: int | None) -> Subject:
+        with self._library.session():
+            version, detector = (self._library.present(each, subject.pattern) or "" for each in ("version", "detector"))
+            present = int(self._library.present("epoch", subject.asset) or 0)
+        if epoch is not None and (type(epoch) is not int or not present <= epoch < 2**62 or not subject.asset):
+            raise Refused(
+                f"An epoch is an asset's counter, and only rises. Give an asset, and a whole number from {present}."
+            )
+        stated = {"version": subject.version or version, "detector": subject.detector or detector}
+        return replace(subject, epoch=present if epoch is None else epoch, **stated)  # type: ignore[arg-type]

@@ -1,0 +1,85 @@
+"""The doctrine that a case is opened under. A case keeps its own copy, so nothing changes while it is open."""
+
+import time
+from dataclasses import dataclass
+
+from forebear.formats import config, decision_doctrine, lockfile, text
+from forebear.formats.decision_doctrine import Registry
+from forebear.govern.lock.doctrine import KINDS, pins_of
+from forebear.model import lock, refs
+from forebear.model.case import COOLDOWN
+from forebear.model.errors import NotText, Refused, Unreadable
+from forebear.model.settings import Settings
+from forebear.workspace import locking
+from forebear.workspace.context import Context
+
+# Listing the whole project takes longer than a case does. The files that a case obeys are looked at every time.
+_RELIST_SECONDS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class InForce:
+    hash: str
+    settings: Settings
+    registry: Registry
+    playbooks: dict[str, str]
+    """Their text, by ref."""
+    prompts: dict[str, str]
+    """By name."""
+
+    @property
+    def cooldown_days(self) -> float:
+        return self.registry.thresholds.get(COOLDOWN, _COOLDOWN_DAYS)
+
+
+_COOLDOWN_DAYS = 14.0
+
+
+class Doctrine:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._known: tuple[object, float, InForce] | None = None
+
+    def in_force(self) -> InForce:
+        context, store = self._context, self._context.store
+        folders = decision_doctrine.PLAYBOOKS, decision_doctrine.PROMPTS
+        files = [
+            decision_doctrine.FILE,
+            *(f"{at}/{name}" for at in folders for name in store.names(at) if name.endswith(".md")),
+        ]
+        settings = config.PROJECT_FILE, *(f"{at}/{config.USER_FILE}" for at in (context.home, store.private))
+        stamps = [(ref, store.stamp(ref)) for ref in (lock.FILE, *settings, *files)]
+        if not self._known or self._known[0] != stamps or time.monotonic() - self._known[1] > _RELIST_SECONDS:
+            self._known = stamps, time.monotonic(), self._read({ref: store.read(ref) for ref in files})
+        return self._known[2]
+
+    def _read(self, files: dict[str, bytes | None]) -> InForce:
+        if (data := self._context.store.read(lock.FILE)) is None:
+            digest = locking.digest(self._context)
+        else:
+            locked = lockfile.parse(data)
+            _refuse_drift(files, locked.pins)
+            digest = lock.digest(locked.pins)
+        registry = decision_doctrine.parse(files.pop(decision_doctrine.FILE) or b"")
+        pages = {ref: _text(ref, content or b"") for ref, content in files.items()}
+        playbooks = {ref: each for ref, each in pages.items() if refs.parent(ref) == decision_doctrine.PLAYBOOKS}
+        prompts = {refs.stem(ref): each for ref, each in pages.items() if ref not in playbooks}
+        return InForce(digest, self._context.settings(), registry, playbooks, prompts)
+
+
+def _refuse_drift(files: dict[str, bytes | None], pins: lock.Pins) -> None:
+    """Else a trace would name a hash that its case did not obey."""
+    folders = decision_doctrine.PLAYBOOKS, decision_doctrine.PROMPTS
+    for ref in {*files, *(file for file, _ in pins if refs.parent(file) in folders and file.endswith(".md"))}:
+        data, kind = files.get(ref), KINDS[refs.name(refs.parent(ref))]
+        if lock.hashes([] if data is None else pins_of(kind, ref, data)) != lock.hashes(pins.get((ref, ""), ())):
+            raise Refused(
+                f"{ref} differs from {lock.FILE}, so no case can open. Revert it, or adopt it with `forebear lock`."
+            )
+
+
+def _text(ref: str, data: bytes) -> str:
+    try:
+        return text.decode(data)
+    except NotText as error:
+        raise Unreadable(ref, str(error)) from None

@@ -1,0 +1,80 @@
+"""Reading the case library."""
+
+from collections.abc import Mapping
+from itertools import islice
+
+from forebear.decisions import ledger, verdicts
+from forebear.decisions import opportunities as sequels
+from forebear.decisions import proof as proofs
+from forebear.decisions.quarantine import Quarantine
+from forebear.model.case import COOLDOWN, Trace
+from forebear.model.casework import Opportunity, Reading, Replayed, Scorecard, Where
+from forebear.model.errors import NotFound, Refused
+from forebear.store.library import Library
+from forebear.workspace.deciding.in_force import InForce
+from forebear.workspace.deciding.owner import known
+
+
+def traces(library: Library, where: Where, most: int | None) -> list[Trace]:
+    with library.session():
+        return [known(library, case.id) for case in library.briefs(where, most)]
+
+
+def proof(library: Library, where: Where) -> int:
+    with library.session():
+        return proofs.count(library.briefs(where), Quarantine(library))
+
+
+def scorecard(library: Library, doctrine: InForce) -> Scorecard:
+    thresholds = doctrine.registry.thresholds | {COOLDOWN: doctrine.cooldown_days}
+    with library.session():
+        cases, quarantine = library.briefs(Where()), Quarantine(library)
+        current = [case for case in cases if not quarantine.holds(case)]
+        return Scorecard(
+            tuple(sequels.score(current, library.readings(), thresholds)), proofs.by_pattern(cases, quarantine)
+        )
+
+
+def opportunities(library: Library, gate: str, most: int | None) -> list[Opportunity]:
+    with library.session():
+        after = sequels.sequels(library.briefs(Where()))
+        blocks = (each for each in reversed(library.readings()) if each.fired and gate in ("", each.gate))
+        return [
+            _opportunity(each, known(library, each.case), after[each.case].outcome) for each in islice(blocks, most)
+        ]
+
+
+def what_if(library: Library, thresholds: Mapping[str, float]) -> list[Replayed]:
+    thresholds = numbers(thresholds)
+    with library.session():
+        readings = [each for each in library.readings() if each.gate in thresholds]
+        if unknown := thresholds.keys() - {each.gate for each in readings}:
+            raise NotFound(f"No case has met a gate {min(unknown)}. `forebear case scorecard` lists them.")
+        if hard := next((each for each in readings if each.hard), None):
+            raise Refused(f"{hard.gate} is a hard gate, and is never tuned.")
+        flipped = (
+            each.case
+            for each in readings
+            if each.value is not None
+            and verdicts.passes(each.value, thresholds[each.gate], each.is_floor) == each.fired
+        )
+        replays = [verdicts.replay(known(library, case), thresholds) for case in dict.fromkeys(flipped)]
+    return [each for each in replays if each.is_changed]
+
+
+def numbers(thresholds: Mapping[str, float]) -> dict[str, float]:
+    return {gate: ledger.number(value, f"threshold for {gate}") for gate, value in thresholds.items()}
+
+
+def _opportunity(reading: Reading, trace: Trace, outcome: str) -> Opportunity:
+    return Opportunity(
+        case=trace.id,
+        condition=trace.observed.condition,
+        gate=reading.gate,
+        gate_class="hard" if reading.hard else "soft",
+        threshold=reading.threshold,
+        value=reading.value,
+        candidate=trace.action.preferred,
+        lock=trace.policy.lock,
+        outcome=outcome,
+    )
