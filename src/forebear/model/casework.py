@@ -42,6 +42,19 @@ class Brief(NamedTuple):
     shift: str | None
 
 
+class Settled(NamedTuple):
+    """A card with an eligible close."""
+
+    case: Brief
+    action: str
+    bullets: tuple[str, ...]
+    reason: str
+
+    @property
+    def is_verified(self) -> bool:
+        return self.case.outcome == "verified"
+
+
 class Reading(NamedTuple):
     """One gate's record in one case."""
 

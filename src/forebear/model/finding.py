@@ -61,11 +61,34 @@ class Splice:
 
 
 @dataclass(frozen=True, slots=True)
+class Amendment:
+    """A new value for one place in the doctrine that cases obey."""
+
+    file: str
+    path: tuple[str, ...]
+    """A key of the registry, or a bullet's id. A prompt is one place, and has none."""
+    value: str
+    was: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Remedy:
     """What to do, rather than the bytes to write: it outlives other accepted changes to the same index."""
 
     action: Literal[
-        "lift", "merge", "retire", "list", "fit", "splice", "lesson", "learn", "reword", "settle", "promote", "shelve"
+        "lift",
+        "merge",
+        "retire",
+        "list",
+        "fit",
+        "splice",
+        "lesson",
+        "learn",
+        "reword",
+        "settle",
+        "promote",
+        "shelve",
+        "amend",
     ]
     summary: str
     files: tuple[str, ...]
@@ -79,6 +102,7 @@ class Remedy:
     """The two statements that `settle` decides between."""
     document: Quote | None = None
     """The node that `learn` files with its line, or the text that `reword` replaces."""
+    amendment: Amendment | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +132,7 @@ class Finding:
         if self.remedy is None:
             return None
         remedy = self.remedy
-        replaced = remedy.document if remedy.action == "reword" else remedy.target
+        replaced = remedy.document if remedy.action == "reword" else remedy.amendment or remedy.target
         content = (remedy.action, replaced, remedy.parts, remedy.splices, remedy.line, remedy.sides)
         return "p" + refs.short_digest(self.id, repr(content), length=7)
 

@@ -86,7 +86,7 @@ def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     if result.words_only and result.memories:
         context.progress.notice(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
     queue, found = Queue(context.store), disputes.standing(result.disputes, Answers(context.store).of("conflict"))
-    every = (*result.findings, *(each.finding for each in found), *_learned(context, look))
+    every = (*result.findings, *(each.finding for each in found), *_learned(context, look), *_decided(context, look))
     sifted = queue.sift(sorted(every, key=lambda finding: finding.rank), look.settings.silenced, now)
     # A conflict that is put off is still one. One that is rejected is none.
     found = [
@@ -114,6 +114,15 @@ def _learned(context: Context, look: Look) -> list[Finding]:
             return []
         context.cache.put("learned", _evidence_key(context, look), found)
     return [finding for finding in found if finding.kind not in look.settings.ignore_kinds]
+
+
+def _decided(context: Context, look: Look) -> list[Finding]:
+    """What suggestions and the outcomes of cases would change in doctrine."""
+    if not any(context.store.names(f"{context.store.private}/{name}") for name in ("cases", "suggestions")):
+        return []
+    from forebear.workspace.deciding import proposing
+
+    return [finding for finding in proposing.findings(context) if finding.kind not in look.settings.ignore_kinds]
 
 
 def _evidence_key(context: Context, look: Look) -> str:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from forebear.model.case import Entry, Rekey, Trace
-from forebear.model.casework import Brief, Reading, Where
+from forebear.model.casework import Brief, Reading, Settled, Where
 
 
 class Library(Protocol):
@@ -21,6 +21,9 @@ class Library(Protocol):
         """Newest first."""
 
     def readings(self) -> list[Reading]: ...
+
+    def settled(self) -> list[Settled]:
+        """Newest first."""
 
     def open_card(self, condition: str) -> Brief | None: ...
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from forebear.formats import case_log
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Trace
-from forebear.model.casework import Brief, Reading, Where
+from forebear.model.casework import Brief, Reading, Settled, Where
 from forebear.model.errors import Unreadable, WriteFailed
 from forebear.store.base import Store
 from forebear.store.library.tables import Tables
@@ -78,6 +78,9 @@ class LocalLibrary:
 
     def readings(self) -> list[Reading]:
         return self._tables.readings()
+
+    def settled(self) -> list[Settled]:
+        return self._tables.settled()
 
     def open_card(self, condition: str) -> Brief | None:
         return next(iter(self._tables.briefs(Where(condition, is_open=True), 1)), None)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Ruling, Trace
-from forebear.model.casework import Brief, Reading, Where
+from forebear.model.casework import Brief, Reading, Settled, Where
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS position (file, offset, stamp);
@@ -17,6 +17,7 @@ CREATE TABLE IF NOT EXISTS cases (
     explores, ruling, closed, outcome, day, shift, closed_number
 );
 CREATE TABLE IF NOT EXISTS readings (number, gate, hard, threshold, value, is_floor, fired);
+CREATE TABLE IF NOT EXISTS cards (id PRIMARY KEY, action, bullets, reason) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS touches (name, number, PRIMARY KEY (name, number)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS seen (condition, row, number, PRIMARY KEY (condition, row)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS generations (dimension, name, value, rank, PRIMARY KEY (dimension, name, value))
@@ -98,6 +99,14 @@ class Tables:
         query = "SELECT id, gate, hard, threshold, value, is_floor, fired FROM readings JOIN cases USING (number)"
         return list(map(Reading._make, self._db.execute(query + " ORDER BY readings.rowid")))
 
+    def settled(self) -> list[Settled]:
+        query = f"""SELECT {", ".join(Brief._fields)}, action, bullets, reason FROM cases JOIN cards USING (id)
+            WHERE outcome IS NOT NULL ORDER BY number DESC"""
+        return [
+            Settled(Brief._make(case), action, tuple(json.loads(bullets)), reason)
+            for *case, action, bullets, reason in self._db.execute(query)
+        ]
+
     def last_closed(self, condition: str, pattern: str) -> Brief | None:
         query = f"""{_BRIEF} INDEXED BY decided WHERE condition = ? AND pattern = ?
             AND closed IN ('verified', 'no-change', 'rejected') ORDER BY closed_number DESC LIMIT 1"""
@@ -131,6 +140,9 @@ class Tables:
         )
         gates = ((number, g.id, g.hard, g.threshold, g.value, g.is_floor, g.fired) for g in trace.policy.gates)
         many("INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?, ?)", gates)
+        if trace.is_card:
+            card = trace.id, trace.action.preferred, json.dumps(trace.action.bullets)
+            self._db.execute("INSERT INTO cards VALUES (?, ?, ?, '')", card)
         touched = {*footprint.assets, *footprint.resources, footprint.crew} - {""}
         many("INSERT INTO touches VALUES (?, ?)", ((name, number) for name in touched))
         measured = ((about.condition, row.id, number) for row in trace.context.rows if row.tier == "measured")
@@ -144,6 +156,7 @@ class Tables:
             many("REPLACE INTO generations VALUES (?, ?, ?, ?)", generations)
 
     def _close(self, closure: Closure, number: int) -> None:
+        self._db.execute("UPDATE cards SET reason = ? WHERE id = ?", (closure.reason, closure.case))
         self._db.execute(
             "UPDATE cases SET closed = ?, outcome = ?, day = ?, shift = ?, closed_number = ? WHERE id = ?",
             (closure.status, closure.outcome, str(closure.at.date()), closure.shift, number, closure.case),

@@ -1,0 +1,70 @@
+"""Reading and setting the one place in doctrine that an amendment is about."""
+
+import json
+import tomllib
+from typing import Any
+
+from forebear.formats import decision_doctrine, playbook
+from forebear.formats.decision_doctrine import FILE, PLAYBOOKS
+from forebear.formats.playbook import Bullet
+from forebear.model import refs
+from forebear.model.errors import Refused
+from forebear.model.finding import Amendment
+
+
+def of_key(path: tuple[str, ...], value: Any) -> Amendment:
+    """None takes the key out. One tag is `("tags", name)`, with True."""
+    try:
+        return Amendment(FILE, path, _encoded(value))
+    except (TypeError, ValueError):
+        raise Refused(f"`{'.'.join(path)}` takes only text, finite numbers, lists and tables.") from None
+
+
+def of_bullet(ref: str, bullet: Bullet) -> Amendment:
+    return Amendment(ref, (bullet.id,), f"{bullet.status}: {bullet.text}")
+
+
+def present(content: str, amendment: Amendment) -> str:
+    """What the file has in that place, spelled as an amendment's value is."""
+    file, path = amendment.file, amendment.path
+    if refs.parent(file) == PLAYBOOKS:
+        bullet = playbook.parse(content, file).get(path[0])
+        return of_bullet(file, bullet).value if bullet else ""
+    if file != FILE:
+        return content.strip()
+    tags = decision_doctrine.parse(content.encode()).tags
+    if _is_tag(path):
+        return _encoded(path[1] in tags or None)
+    value: Any = tomllib.loads(content)
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return _encoded(value)
+
+
+def applied(content: str, amendment: Amendment) -> str:
+    """It raises rather than give a file that cases could not open under."""
+    file, path = amendment.file, amendment.path
+    if refs.parent(file) == PLAYBOOKS:
+        status, _, text = amendment.value.partition(": ")
+        return playbook.with_bullet(content, file, Bullet(path[0], status, text))
+    if file != FILE:
+        return amendment.value + "\n"
+    value = json.loads(amendment.value or "null")
+    if _is_tag(path):
+        others = [tag for tag in decision_doctrine.parse(content.encode()).tags if tag != path[1]]
+        path, value = path[:1], others + [path[1]] * bool(value)
+    try:
+        content = decision_doctrine.with_value(content, path, value)
+    except (TypeError, ValueError, AttributeError):
+        raise Refused(f"`{'.'.join(path)}` in {FILE} cannot be {amendment.value}.") from None
+    decision_doctrine.parse(content.encode())
+    return content
+
+
+def _is_tag(path: tuple[str, ...]) -> bool:
+    return len(path) == 2 and path[0] == "tags"
+
+
+def _encoded(value: Any) -> str:
+    plain = int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+    return "" if value is None else json.dumps(plain, ensure_ascii=False, allow_nan=False, sort_keys=True)
