@@ -21,6 +21,7 @@ _USER_ONLY = (
     "model",
     "undo_days",
     "evidence_days",
+    "thread_days",
     "tidy_others",
     "answerer",
     "answerer_command",
@@ -28,6 +29,8 @@ _USER_ONLY = (
     "answerer_seconds",
     "daily_calls",
     "daily_tokens",
+    "hindsight_url",
+    "hindsight_seconds",
 )
 _PATHS = (
     "memory_folders",

@@ -55,6 +55,7 @@ class Settings:
     exclude_sessions: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
     evidence_days: int = 0
+    thread_days: int = 30
     min_evidence: int = 2
     min_weakening: int = 2
     weakening_percent: int = 20
@@ -67,6 +68,9 @@ class Settings:
     answerer_seconds: int = 120
     daily_calls: int = 20
     daily_tokens: int = 200_000
+
+    hindsight_url: str = ""
+    hindsight_seconds: int = 3
 
     model: str = "Xenova/all-MiniLM-L6-v2"
     undo_days: int = 365

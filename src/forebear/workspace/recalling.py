@@ -15,7 +15,7 @@ from forebear.model.wording import count
 from forebear.recall import question, sections, wake
 from forebear.recall.ranking import Ranked, Ranker
 from forebear.store.draft import TextDraft
-from forebear.workspace import times
+from forebear.workspace import threads, times
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
@@ -38,6 +38,8 @@ class Request:
     until: times.When | None
     archived: bool
     budget: int | None
+    is_alone: bool = False
+    """Without the other scopes that this one may read."""
 
 
 def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
@@ -46,7 +48,8 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
     def search() -> list[Ranked]:
         where, registry = _filter(request, indexer, now)
         waiting = indexer.embed(_VECTORS_A_RECALL)
-        ranker = Ranker(indexer.index, indexer.embedder, context.marks(), registry)
+        marks = threads.marks(context, indexer, request.scope or MAIN)
+        ranker = Ranker(indexer.index, indexer.embedder, marks, registry)
         asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.unalias, now)
         found = ranker.rank(asked, where, request.k) if indexer.index.size() else []
         if (
@@ -96,6 +99,7 @@ def _filter(request: Request, indexer: Indexer, now: datetime) -> tuple[Filter, 
     visible = (
         None if request.everything else scopes.readable(scopes.parse(request.scope or MAIN), indexer.settings.roles)
     )
+    visible = visible[:1] if visible and request.is_alone else visible
     known = (s for s in indexer.registries if (s in visible if visible else not scopes.is_thread(s)))
     registry = Registry.joined(each for scope in known for each in indexer.registries[scope])
     as_of = times.end_of(request.as_of).timestamp() if request.as_of else None
@@ -158,7 +162,9 @@ def wake_up(context: Context, indexer: Indexer, scope: str | None, budget: int |
     def compose() -> wake.Brief:
         settings = indexer.settings
         visible = scopes.readable(scopes.parse(scope or MAIN), settings.roles)
-        climate = context.climate(settings, context.now())
+        climate = replace(
+            context.climate(settings, context.now()), marks=threads.marks(context, indexer, scope or MAIN)
+        )
         gatherer = sections.Gatherer(
             indexer.index,
             TextDraft(context.store),

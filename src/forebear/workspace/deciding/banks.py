@@ -8,13 +8,20 @@ from forebear.decisions.gates import Gate
 from forebear.model.case import Subject, Trace
 from forebear.model.casework import Advice
 from forebear.model.memory import SHARED
+from forebear.store.bank import Bank
 from forebear.store.library import Library
 from forebear.workspace import recalling, remembering
 from forebear.workspace.context import Context
 from forebear.workspace.deciding.in_force import Doctrine, InForce
+from forebear.workspace.deciding.local_bank import LocalBank
 
 if TYPE_CHECKING:
     from forebear.workspace.indexing import Indexer
+
+
+def bank_for(context: Context, indexer: Callable[[], "Indexer"], scope: str) -> Bank:
+    """The one place that decides where a scope's bank lives."""
+    return LocalBank(context, indexer, scope)
 
 
 class Banks:

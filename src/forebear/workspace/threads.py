@@ -1,0 +1,173 @@
+"""A thread's retention. What has expired is hidden at once, and `tend` removes it for good."""
+
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from forebear.capture import turns
+from forebear.formats import facts, own_note, records, views
+from forebear.formats.evidence import Entry, Stretch
+from forebear.model import refs, scopes
+from forebear.model.marks import Forgotten, Marks
+from forebear.model.memory import MAIN
+from forebear.model.record import Filter, Record
+from forebear.model.wording import count
+from forebear.recall import forgetting
+from forebear.store import places
+from forebear.store.batch import Batch
+from forebear.store.draft import TextDraft
+from forebear.store.evidence import Evidence
+from forebear.store.ledger import Ledger
+from forebear.store.lock import Lock
+from forebear.workspace.context import Context
+
+if TYPE_CHECKING:
+    from forebear.workspace.indexing import Indexer
+
+
+def oldest_kept(context: Context) -> datetime | None:
+    days = context.settings().thread_days
+    return context.now() - timedelta(days) if days else None
+
+
+def marks(context: Context, indexer: "Indexer", scope: str) -> Marks:
+    """The marks, with all that has expired in a thread as if it were forgotten. Call it inside `indexer.run`."""
+    known = context.marks()
+    if not scopes.is_thread(scope) or not (before := oldest_kept(context)):
+        return known
+    # By id alone, since the same words may have been said again since.
+    expired = (Forgotten(each.id, each.id, before) for each in _Ages(context, scope, before).expired(indexer))
+    return replace(known, forgotten=(*known.forgotten, *expired))
+
+
+def every(context: Context) -> list[str]:
+    """The threads that have files or copies here."""
+    store = context.store
+    folders = (f"thread/{name}" for name in store.names(places.of_scope(store.private, "thread")) if name[0] != ".")
+    copied = (each.scope for copy in _copies(Ledger(store)) for each in Evidence(store).stretches(copy))
+    return sorted({*folders, *filter(scopes.is_thread, copied)})
+
+
+def erase(context: Context, indexer: "Indexer", scope: str, before: datetime) -> int:
+    """From files, copies, journal and index. Files of memories go last, so that a next run finishes a broken one."""
+    store, ages = context.store, _Ages(context, scope, before)
+    with Lock(context.private / "ingest.lock", wait_seconds=600):
+        expired = indexer.run(lambda: ages.expired(indexer), fresh=True)
+        ids, folder = {each.id for each in expired}, places.of_scope(store.private, scope)
+        with store.lock():
+            Batch.finish_interrupted(store)
+            if any(each.kind == "turn" for each in expired):
+                turns.remove(store, lambda turn: turn.scope == scope and turn.id in ids)
+            if not (_erase_events(context, ages) or ids):
+                return 0
+            reason = f"Expire {count(len(ids), 'memory', 'memories')} of {scope}, from before {before.date()}"
+            context.change(lambda draft: (reason, _remove(context, draft, expired)), "tend")
+            store.erase(lambda edit: refs.is_within(edit.ref, folder) or edit.ref == _logged(context))
+    if not context.is_rehearsal:
+        indexer.run(indexer.index.scrub, fresh=True)
+    return len(ids)
+
+
+class _Ages:
+    """What was ingested is as old as the moment it was said. All else ages from when it was written down."""
+
+    def __init__(self, context: Context, scope: str, before: datetime) -> None:
+        self._context, self.scope, self._before = context, scope, before.timestamp()
+
+    def expired(self, indexer: "Indexer") -> list[Record]:
+        held = indexer.index.every(Filter((self.scope,), archived=True, valid_at=-1))
+        return [record for record in list(held) if self._time(record) < self._before]
+
+    def is_old(self, entry: Entry, stretch: Stretch) -> bool:
+        said = datetime.fromisoformat(entry.at).timestamp() if entry.at else self._copied(stretch.file, stretch.key)
+        return said < self._before
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self._context.store)
+
+    def _time(self, record: Record) -> float:
+        if record.kind == "turn":
+            return record.at or self._copied(*record.thread.split("\0")[1:3])
+        if record.recorded and record.at and record.at < self._before <= record.recorded and self._is_ingested(record):
+            return record.at
+        if written := record.recorded or record.at:
+            return written
+        use = self._context.uses.of([record.id]).get(record.id)
+        return (use.seen if use else None) or self._before
+
+    def _copied(self, file: str, key: str) -> float:
+        return self._sessions.get((file, key), 0.0)
+
+    @cached_property
+    def _sessions(self) -> dict[tuple[str, str], float]:
+        given = (source for source in self.ledger.sources.values() if source.name == _name(source.file, self.scope))
+        return {(source.file, key): held.latest for source in given for key, held in source.sessions.items()}
+
+    def _is_ingested(self, record: Record) -> bool:
+        file, files = refs.file_of(record.ref), {file for file, _ in self._sessions}
+        if not files:
+            return False
+        text = TextDraft(self._context.store).text(file)
+        if facts.is_facts_file(file):
+            sources = [fact.source for fact in facts.FactFile(text, file).facts if fact.uid == record.id]
+        else:
+            sources = own_note.sources(text)
+        return any(refs.file_of(source) in files for source in sources[:1])
+
+
+def _name(file: str, scope: str) -> str:
+    return refs.short_digest(file, scope, length=16)
+
+
+def _copies(ledger: Ledger) -> set[str]:
+    """Those that may be a thread's. A source is named for its scope, which spares reading the main agent's."""
+    others = (source for source in ledger.sources.values() if source.name != _name(source.file, MAIN))
+    return {held.copy for source in others for held in source.sessions.values()}
+
+
+def _erase_events(context: Context, ages: _Ages) -> bool:
+    """They stay claimed in the ledger, so they are not read again."""
+    evidence, erased = Evidence(context.store), False
+    for copy in _copies(ages.ledger):
+        stretches = evidence.stretches(copy)
+        kept = [
+            replace(each, entries=[entry for entry in each.entries if not ages.is_old(entry, each)])
+            if each.scope == ages.scope
+            else each
+            for each in stretches
+        ]
+        if kept != stretches:
+            evidence.rewrite(copy, kept)
+            erased = True
+    return erased
+
+
+def _logged(context: Context) -> str:
+    return f"{context.store.private}/bank/expired.json"
+
+
+def _remove(context: Context, draft: TextDraft, expired: list[Record]) -> None:
+    by_file = defaultdict(list)
+    for record in expired:
+        if record.kind != "turn":
+            by_file[refs.file_of(record.ref)].append(record)
+    for file, group in by_file.items():
+        if facts.is_facts_file(file):
+            _remove_facts(context, draft, file, group)
+        else:
+            draft.write(file, None)
+    # Turns and copies are outside the journal, so this count is what puts their removal in the log.
+    draft.write(_logged(context), records.dump(context.load("bank/expired.json", int, 0) + 1).decode())
+
+
+def _remove_facts(context: Context, draft: TextDraft, file: str, group: list[Record]) -> None:
+    _, book = context.book_of(draft, file, group[0].scope)
+    for record in group:
+        forgetting.remove_fact(book, record)
+    draft.write(file, book.file.render() if book.file.facts else None)
+    for view in (f"{book.entity.folder}/{views.SUMMARY}", f"{book.entity.tree}/{views.MAP}"):
+        draft.write(view, None)  # it repeats facts, and is written again with the next one
+    draft.empties.append(book.entity.folder)
