@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from forebear.govern.conflicts import renames, sentences, statements, tickets
 from forebear.govern.conflicts.asking import FORM, item
-from forebear.govern.conflicts.contrast import CERTAINTIES
+from forebear.govern.conflicts.difference import CERTAINTIES
 from forebear.govern.conflicts.doubts import Doubts, related
 from forebear.govern.conflicts.shortlist import Shortlist
 from forebear.model.clash import Clash

@@ -9,8 +9,8 @@ from forebear.search.words import stem, terms
 _SYNONYMS = """
 be is are am was were been being; have has had having; do does did; go goes went gone; take took taken; pay paid
 make made; run ran; write wrote written; keep kept; send sent; eat ate eaten; drink drank; drive drove driven; fly flew
-speak spoke; teach taught; feed fed; buy bought purchase; sell sold; meet met; hold held; build built; lead led head; leave left
-depart leave departure; arrive arrival; start begin began begun commence kickoff; end finish; expire expiry expiration valid
+speak spoke; teach taught; feed fed; buy bought purchase; sell sold; meet met; hold held; build built; lead led head; leave
+depart leave departure; arrive arrival land; start begin began begun commence kickoff; end finish; expire expiry expiration
 need require mandatory compulsory necessary obligatory requirement; like love enjoy adore fond; live reside
 prefer favourite favorite preference want; cost price fee charge; earn salary; weigh weight; deadline due; manager boss
 manager manage supervisor supervise; own owner ownership; employer employ; maximum max limit cap ceiling quota exceed
@@ -21,6 +21,8 @@ employee staff; customer client; doctor gp physician; car vehicle; flat apartmen
 holiday vacation; colour color; grey gray; allergy allergic; medicine medication; dose dosage; shop store; retry retries
 keep retain retention; delete remove erase; indent indentation; approve approval; deploy deployment; pay payment
 marry married; reply response respond answer; renew renewal; deliver delivery; collect collection pickup; bike bicycle
+subscribe subscription; resign resignation; expand expansion; engage engagement; member membership
+fly flight; choose chose chosen; lose lost; certify certification certificate; guest visitor; freeze frozen
 headquarters hq headquartered; license licence; organise organize; rotate rotation; install installation; hold capacity
 """
 _LABEL = re.compile(r"\b([A-Z][a-z]{1,20}) (\d\d?)\b")  # "Phase 2" is also written "Phase-2"
@@ -52,7 +54,10 @@ def roots(text: str) -> frozenset[str]:
 
 
 AUXILIARIES = words("is are am was were be been being has have had do does did will shall must should can may ought")
-PAST = words("was were had did went took made ran wrote ate drank drove flew spoke taught met led bought began paid")
+PAST = words(
+    "was were had did went took made ran wrote ate drank drove flew spoke taught met led bought began paid"
+    " chose chosen lost sold left won kept withdrew withdrawn gave got done held built sang"
+)
 ARTICLES = words("the a an this that these those its their his her our my your all any some both each every")
 PRONOUNS = words("he she they it we i you them him us me everyone everybody anyone")
 PREPOSITIONS = words(
@@ -60,14 +65,14 @@ PREPOSITIONS = words(
     " between around against over under behind toward towards than outside"
 )
 CONDITIONS = words("if when whenever while unless except without where until once whether provided")
-NEGATIONS = words("not never no nobody none neither nor nothing")
+NEGATIONS = words("not never no non nobody none neither nor nothing")
 HEDGES = words("might could would maybe perhaps probably possibly sometimes occasionally whether rarely seldom")
-INTENTIONS = roots("plan hope consider think propose suggest wish intend try prefer")
-ADDITIONS = words("also too another additionally additional second")
+INTENTIONS = roots("plan hope consider think propose suggest wish intend try")
+ADDITIONS = words("also too another additionally additional")
 FILLERS = words(
-    "now currently still just really very already yet anymore longer ever please always usually normally typically"
-    " generally actually definitely strictly completely fully entirely directly exactly there here then again only"
-    " today nowadays instead right well straight total up out off down back so quite recently old ok okay fine"
+    "now currently still just really very already yet herself himself themselves anymore longer ever please always usually normally typically"
+    " generally actually definitely strictly completely fully entirely directly exactly most mostly there here then again only"
+    " today nowadays instead well straight total up out down so quite recently old ok okay fine"
     " which who what ago sharp away altogether everywhere anywhere"
 )
 # They link a subject to its value, and say little of their own.
@@ -78,7 +83,7 @@ LIGHT = roots(
 )
 CHANGES = roots(
     "change switch move become upgrade bump raise increase reduce lower decrease update migrate relocate reschedule"
-    " rename postpone extend replace decide agree choose set quit stop drop"
+    " rename postpone extend replace decide agree vote opt promote choose set quit stop drop"
 )
 # Seldom nouns, so that they mark where the subject ends.
 VERBS = LIGHT - roots("default name host store schedule book place update change call switch upgrade") | roots(
@@ -94,21 +99,10 @@ COMMANDS = VERBS | roots(
     " indent mock cache release sign book schedule email reply water delete enable disable print throw catch import"
     " export edit share mention tag document bill invoice turn wash park lint encrypt restart answer address show"
 )
-# Several values of these can hold at once.
-MANY = roots(
-    "like manager have know speak play support include contain offer provide sell buy accept allow visit attend eat drink own"
-    " need depend teach study allergy take read write watch collect grow cook wear cover handle maintain use avoid add"
-    " join meet friend sister brother child son daughter cousin colleague member customer hobby interest skill"
-    " available compatible good fluent travel fly ship deliver send run test check review learn practise practice pet"
-    " feature option goal supplier partner volunteer mentor help call integrate export import serve stock produce make"
-)
 # One person has the role, so the name is its value.
 ROLES = roots("own lead manager chair responsible charge maintain captain coach run organise")
 # They happen to a thing once, so their past tense tells no story.
 ONCE = roots("born found build graduate marry sign die establish join hire buy launch adopt incorporate")
-# They give a measure or a time that a thing has only one of.
-MEASURES = roots("cost earn weigh expire deadline maximum minimum timeout port version born birthday size length")
-
 # Each denies the root that it maps to. An empty one denies the rest of its clause.
 DENIALS = {
     root(word): root(denied)
@@ -129,16 +123,19 @@ DENIALS = {
 _KINDS = {
     "weekday": "monday/mon tuesday/tue wednesday thursday/thu friday/fri saturday sunday",
     "month": "january february march april june july august september october november december",
-    "daytime": "morning afternoon evening/night/overnight",
+    "daytime": "morning afternoon evening/night/overnight/bedtime",
     "season": "spring summer autumn winter",
     "colour": "red orange yellow green blue purple pink brown black white grey silver beige navy teal",
+    "setting": "production/prod staging development/dev",
+    "system": "linux windows macos ios android",
+    "days": "weekday/weekdays/weeknights weekend/weekends",
     "side": "north south east west",
     "order": "before/prior after",
     "progress": "done/complete/finished/resolved/fixed/closed/shipped/merged/launched/released/delivered"
     " open/pending/outstanding/unresolved/ongoing/progress/underway/unfinished/incomplete/blocked/paused/stalled"
     " cancelled/canceled/abandoned/scrapped",
     "verdict": "approved/granted rejected/denied/declined",
-    "life": "active/live/maintained/supported inactive/deprecated/retired/archived/decommissioned/discontinued",
+    "life": "active/maintained/supported inactive/deprecated/retired/archived/decommissioned/discontinued",
     "health": "passing/healthy/working/stable failing/broken/unhealthy/flaky/unstable",
     "truth": "true false",
     "access": "public private",
@@ -155,6 +152,7 @@ _KINDS = {
     "seat": "aisle window",
     "cabin": "economy business-class first-class",
     "presence": "remote/remotely onsite/on-site/in-person hybrid",
+    "size": "small/little large/big",
     "hours": "full-time part-time",
     "term": "permanent temporary",
     "hand": "left-handed right-handed",
@@ -163,7 +161,7 @@ _KINDS = {
     "place": "indoors/indoor outdoors/outdoor",
     "storey": "upstairs downstairs basement attic",
     "direction": "ascending descending",
-    "system": "metric imperial",
+    "measures": "metric imperial",
     "scale": "celsius fahrenheit",
     "log level": "debug info warn/warning",
     "database": "postgres/postgresql mysql mariadb sqlite mongodb/mongo dynamodb oracle cassandra",
@@ -184,11 +182,9 @@ _KIND_OF_STEM = {
 _NO_TOPIC = roots("use always never get make be have do")
 TIMES = ("weekday", "month", "daytime", "season", "clock", "date", "year", "period")
 
-# A name among these may contain another place.
-REGIONS = words(
-    "africa america asia europe eu uk us usa states kingdom britain argentina australia austria belgium brazil canada"
-    " chile china colombia czechia denmark egypt england finland france germany ghana greece hungary india indonesia"
-    " ireland israel italy japan kenya korea mexico morocco netherlands nigeria norway pakistan peru poland portugal"
-    " romania russia scotland spain sweden switzerland taiwan thailand turkey ukraine vietnam wales zealand california"
-    " texas florida oregon colorado ontario bavaria"
-)
+WORD_KINDS = frozenset(_KINDS)
+_GRAMMATICAL = AUXILIARIES | ARTICLES | NEGATIONS | PRONOUNS | FILLERS | PREPOSITIONS | CONDITIONS | {"and", "or"}
+
+
+def is_content(word: str) -> bool:
+    return word not in _GRAMMATICAL

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from heapq import nlargest
 
 from forebear.formats.claims import recognise
 from forebear.govern.conflicts import contrast, grammar
-from forebear.govern.conflicts.contrast import CERTAINTIES, Verdict
+from forebear.govern.conflicts.difference import CERTAINTIES, Verdict
 from forebear.govern.conflicts.grammar import Claim
 from forebear.govern.conflicts.shortlist import Pair
 from forebear.model.clash import Clash
@@ -15,22 +16,20 @@ from forebear.search.vectors import Vectors
 
 # Deep in a note, a sentence leans on those around it, so it takes more to show that two have one subject.
 _DEEP_WORDS, _DEEP_TERMS, _DEEP_OVERLAP = 0.35, 2, 0.6
-_SAME_MEANING = 0.6
-_MOST_PHRASES = 100
+_ONE_MATTER, _MOST_UNEXPLAINED = 0.72, 60
 
 
 def clashes(pairs: Sequence[Pair], vectors: Vectors) -> Iterator[Clash]:
     claims = lru_cache(maxsize=4096)(grammar.claims)
-    found = []
+    unexplained = []
     for pair in filter(_is_worth_parsing, pairs):
         first, second = (claims(each.plain, each.topic) for each in (pair.one, pair.other))
         if verdict := _judge(pair, first, second):
-            found.append((pair, verdict))
-    synonyms = _synonyms([verdict.loose for pair, verdict in found if pair.is_brief], vectors)
-    for pair, verdict in found:
-        certainty = "likely" if pair.is_brief and verdict.loose in synonyms else verdict.certainty
-        score = (verdict.overlap + pair.words) / (4 if certainty == "doubtful" else 2)
-        yield Clash(pair.one.side, pair.other.side, verdict.why, certainty, score)
+            score = (verdict.overlap + pair.words) / (4 if verdict.certainty == "doubtful" else 2)
+            yield Clash(pair.one.side, pair.other.side, verdict.why, verdict.certainty, score)
+        elif pair.is_brief and any(contrast.is_unexplained(one, other) for one in first for other in second):
+            unexplained.append(pair)
+    yield from _on_one_matter(nlargest(_MOST_UNEXPLAINED, unexplained, key=lambda pair: pair.words), vectors)
 
 
 def _is_worth_parsing(pair: Pair) -> bool:
@@ -78,9 +77,9 @@ def _by_attribute(pair: Pair, first: list[Claim], second: list[Claim]) -> Verdic
     return Verdict(f"two values of {attribute}", "likely", "value", 1.0, 2) if one - other and other - one else None
 
 
-def _synonyms(phrases: list[tuple[str, str]], vectors: Vectors) -> set[tuple[str, str]]:
-    wanted = [both for both in dict.fromkeys(phrases) if all(both)][:_MOST_PHRASES]
-    rows = vectors.of([phrase for both in wanted for phrase in both]) if wanted else None
-    if rows is None:
-        return set()
-    return {both for both, a, b in zip(wanted, rows[::2], rows[1::2], strict=True) if a @ b >= _SAME_MEANING}
+def _on_one_matter(pairs: list[Pair], vectors: Vectors) -> Iterator[Clash]:
+    """Meaning cannot tell a contradiction from a paraphrase, but it shows that the question is worth asking."""
+    if pairs and (rows := vectors.of([each.plain for pair in pairs for each in (pair.one, pair.other)])) is not None:
+        for pair, meaning in zip(pairs, (rows[::2] * rows[1::2]).sum(axis=1).tolist(), strict=True):
+            if meaning >= _ONE_MATTER:
+                yield Clash(pair.one.side, pair.other.side, "two accounts of one matter", "doubtful", meaning / 4)

@@ -14,6 +14,7 @@ from forebear.model.snapshot import Snapshot
 _LONGEST = 700
 _BRIEF_NOTE, _BRIEF_SENTENCE = 400, 160
 _NESTED_ITEM = re.compile(r"^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+", re.MULTILINE)
+_TITLE = re.compile(r"\b(Dr|Mrs?|Ms|Prof|St|approx|[ap]\.m(?=\. [a-z]))\.")
 _DESCRIPTION = re.compile(r"(?im)^[ \t]*description[ \t]*:")
 _REASON = re.compile(r"(?i)(?:why|reason|because|example|evidence)\b[^:]{0,20}:")
 _LOG_HEADING = re.compile(r"(?i)(?:\w+ )?(?:history|change ?log|log|timeline|archive)\W*$")
@@ -77,7 +78,7 @@ def of(snapshot: Snapshot, superseded: Collection[str]) -> list[Statement]:
 
 
 def _of_fact(fact: Memory) -> Iterator[Statement]:
-    texts = [text for _, text in markdown.sentences(fact.body) if len(text) <= _LONGEST]
+    texts = [text for _, text in _split(fact.body) if len(text) <= _LONGEST]
     for text in texts:
         plain = _plain(text)
         yield Statement(Side(fact.ref, text), plain, fact, True, len(texts) == 1, _is_history(plain))
@@ -92,7 +93,7 @@ def _of_note(note: Memory, document: str) -> Iterator[Statement]:
         yield replace(each, is_lead=True, is_alone=is_alone) if is_lead else each
     key = _DESCRIPTION.search(document)
     line = document.count("\n", 0, key.start()) + 1 if key else 1
-    for _, text in markdown.sentences(note.description):
+    for _, text in _split(note.description):
         if len(text) <= _LONGEST and text not in note.body:
             plain = _plain(text)
             yield Statement(Side(note.ref, text, line, True), plain, note, True, not body, _is_history(plain))
@@ -129,8 +130,8 @@ def _split(text: str) -> Iterator[tuple[int, str]]:
     """Sentences with their offsets. A nested item ends one even without a full stop."""
     edges = [0, *(edge for item in _NESTED_ITEM.finditer(text) for edge in item.span()), len(text)]
     for start, end in list(pairwise(edges))[::2]:
-        for offset, sentence in markdown.sentences(text[start:end]):
-            yield start + offset, sentence
+        for offset, sentence in markdown.sentences(_TITLE.sub(r"\1_", text[start:end])):
+            yield start + offset, text[start + offset : start + offset + len(sentence)]
 
 
 def _plain(text: str) -> str:

@@ -70,7 +70,7 @@ _TOKEN = re.compile(
     r"|(?P<clock>(?P<hour>\d\d?)(?:(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b|:(?P<minutes>\d\d)\b| o'clock))"
     r"|(?P<ordinal>\d\d?)(?:st|nd|rd|th)\b"
     r"|(?P<version>v\d+(?:\.[\dx]+)*|\d+(?:\.[\dx]+){2,3}|\d+\.x)\b"
-    rf"|(?:every|each|per|(?<=[\w%] )an?(?= (?:{_PERIOD})\b)(?<!is a)(?<!is an)(?<!for a)(?<!for an)(?<!in an)(?<!es an))"
+    rf"|(?:every|each|per|(?<=[\w%] )an?(?= (?:{_PERIOD})\b))"
     rf" (?:(?P<every>{_AMOUNT}|other) )?(?P<period>{_PERIOD})s?\b"
     rf"|(?P<sign>[$€£])?(?P<amount>{_AMOUNT})(?: ?(?P<factor>(?-i:{'|'.join(_FACTORS)}))\b)?"
     rf"(?:[ -]?(?P<unit>{_UNIT}))?(?![^\W{CJK}]|[-.:/]\d)"
@@ -81,6 +81,30 @@ _TOKEN = re.compile(
 _REWRITES = tuple(
     (re.compile(rf"\b(?:{said})\b", re.IGNORECASE), meant)
     for said, meant in {
+        "(?:can't|cannot) (?:stand|bear)": "hates",
+        "would (?:rather|prefer)": "prefers",
+        "turn(ed|s|ing)? down|rul(?:ed|es|ing) out|(?:decided|voted|opted) against": "declined",
+        "call(?:ed|ing) off|brok(?:e|en) (?:off|up)|shut down|wound down": "cancelled",
+        "(?:pull|back|dropp?|opt)(?:ed|ing) out|stepp(?:ed|ing) down": "withdrawn",
+        "sold out|out of stock": "not in stock",
+        "out of (?:order|service|action)": "broken",
+        "paid off": "settled",
+        "signed off": "approved",
+        "out of": "from",
+        "(?:went|going|gone) with": "chose",
+        "(has|have) been to": "has visited",
+        "(?:is|are) going to(?= [a-z]+ )": "will",
+        "after all": "again",
+        r"chang(?:ed|es) \w+ minds? (?:about|on)": "abandoned",
+        r"(is|are) (?:still )?down(?! to)": r"\1 offline",
+        r"(is|are) (?:back )?up(?! to| for)": r"\1 online",
+        r"(is|are) out(?=\W*$|,)": r"\1 abandoned",
+        "head office": "headquarters",
+        r"(full|part) time": r"\1-time",
+        "(?:picked|settled on)": "chose",
+        "half a dozen": "6",
+        "a dozen": "12",
+        r"(takes|lasts|is|for|in|within|after) an? (minute|hour|day|week|month|year)": r"\1 1 \2",
         "can't|cannot": "can not",
         "won't": "will not",
         r"(\w{1,8})n't": r"\1 not",
@@ -100,10 +124,9 @@ _REWRITES = tuple(
         "in charge of": "responsible for",
         "at most|no more than|up to": "maximum",
         "on hold": "paused",
-        "valid (?:for|until|through)": "valid in",
+        "valid (?:for|until|through)": "expire in",
         r"(expir\w+|times? out) after": r"\1 in",
         "in the office": "on-site",
-        "(has|have) been to": "has visited",
         "by hand": "manually",
         "from home": "remotely",
         "in person": "in-person",
