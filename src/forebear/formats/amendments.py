@@ -38,6 +38,8 @@ def present(content: str, amendment: Amendment) -> str:
     value: Any = tomllib.loads(content)
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
+    if isinstance(value, dict) and (named := _pattern_keys(amendment)):
+        value = {key: value[key] for key in named if key in value} or None
     return _encoded(value)
 
 
@@ -48,17 +50,25 @@ def applied(content: str, amendment: Amendment) -> str:
         status, _, text = amendment.value.partition(": ")
         return playbook.with_bullet(content, file, Bullet(path[0], status, text))
     if file != FILE:
-        return amendment.value + "\n"
+        return amendment.value and amendment.value + "\n"
     value = json.loads(amendment.value or "null")
     if _is_tag(path):
         others = [tag for tag in decision_doctrine.parse(content.encode()).tags if tag != path[1]]
         path, value = path[:1], others + [path[1]] * bool(value)
+    values = {(*path, key): each for key, each in _pattern_keys(amendment).items()} or {path: value}
     try:
-        content = decision_doctrine.with_value(content, path, value)
+        for place, each in values.items():
+            content = decision_doctrine.with_value(content, place, each)
     except (TypeError, ValueError, AttributeError):
         raise Refused(f"`{'.'.join(path)}` in {FILE} cannot be {amendment.value}.") from None
     decision_doctrine.parse(content.encode())
     return content
+
+
+def _pattern_keys(amendment: Amendment) -> dict[str, Any]:
+    """A table for a pattern sets only the keys that it names, so that a new version does not drop the recipe."""
+    value = json.loads(amendment.value or "null")
+    return value if amendment.path[:-1] == ("patterns",) and isinstance(value, dict) else {}
 
 
 def _is_tag(path: tuple[str, ...]) -> bool:

@@ -120,9 +120,10 @@ def _decided(context: Context, look: Look) -> list[Finding]:
     """What suggestions and the outcomes of cases would change in doctrine."""
     if not any(context.store.names(f"{context.store.private}/{name}") for name in ("cases", "suggestions")):
         return []
-    from forebear.workspace.deciding import proposing
+    from forebear.workspace.deciding import procedures, proposing
 
-    return [finding for finding in proposing.findings(context) if finding.kind not in look.settings.ignore_kinds]
+    found = (*proposing.findings(context), *procedures.findings(context))
+    return [finding for finding in found if finding.kind not in look.settings.ignore_kinds]
 
 
 def _evidence_key(context: Context, look: Look) -> str:

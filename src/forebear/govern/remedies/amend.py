@@ -11,7 +11,7 @@ def plan(remedy: Remedy, draft: Draft) -> None:
     amendment, content = remedy.amendment, draft.text(remedy.target)
     if amendments.present(content, amendment) != amendment.was:  # another proposal has settled the same place
         raise Stale(remedy.target)
-    draft.write(remedy.target, amendments.applied(content, amendment))
+    draft.write(remedy.target, amendments.applied(content, amendment) or None)
     # The suggestion goes in the same Change, so that an undo brings it back.
     for suggestion in remedy.files[1:]:
         draft.write(suggestion, None)

@@ -41,7 +41,7 @@ def propose(context: Context, amendment: Amendment, why: str) -> str:
         finding = _finding(context, ref, suggestion)
         if finding is None or finding.proposal is None:
             raise Refused(f"{amendment.file} already says that.")
-        context.store.save(ref, records.dump(suggestion, indent=1) + b"\n")
+        context.store.save(ref, records.dump(suggestion) + b"\n")
     return finding.proposal
 
 
@@ -78,7 +78,9 @@ def _finding(context: Context, ref: str, suggestion: _Suggestion) -> Finding | N
 def _summary(amendment: Amendment) -> str:
     place, value = ".".join(amendment.path), shorten(amendment.value, 120).rstrip(".")
     if refs.parent(amendment.file) == PROMPTS:
-        return f"{'Rewrite' if amendment.was else 'Add'} the prompt {refs.stem(amendment.file)}"
+        return (
+            f"{'Remove' if not value else 'Rewrite' if amendment.was else 'Add'} the prompt {refs.stem(amendment.file)}"
+        )
     if refs.parent(amendment.file) == PLAYBOOKS:
         return f"{'Make' if amendment.was else 'Add'} bullet {place}{'' if amendment.was else ' as'} {value}"
     if amendment.path[0] == "tags" and amendment.path[1:] and value:

@@ -1,0 +1,68 @@
+"""Playbooks with their counts, and the offline review of the case library."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+
+from forebear.decisions import ledger, playbook, review
+from forebear.decisions.quarantine import Quarantine
+from forebear.formats.decision_doctrine import FILE, PLAYBOOKS
+from forebear.formats.playbook import Bullet, ref_of
+from forebear.model import refs
+from forebear.model.casework import Settled
+from forebear.model.errors import ForebearError
+from forebear.model.finding import Finding
+from forebear.store.draft import TextDraft
+from forebear.store.library import Library
+from forebear.store.library.local import LocalLibrary
+from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.deciding import reports
+from forebear.workspace.deciding.in_force import Doctrine, InForce
+
+
+def counted(library: Library, doctrine: InForce, pattern: str) -> list[Bullet]:
+    pattern = ledger.name(pattern, "pattern", required=True)
+    following = playbook.followers(_evidence(library)[pattern])
+    return [
+        playbook.counted(each, following[each.id]) for each in playbook.bullets(doctrine.playbooks, pattern).values()
+    ]
+
+
+def findings(context: Context) -> list[Finding]:
+    store = context.store
+    if not store.names(f"{store.private}/cases"):
+        return []
+    files = (FILE, *(f"{PLAYBOOKS}/{name}" for name in store.names(PLAYBOOKS)))
+    try:
+        with closing(LocalLibrary(store, context.private / "cache" / "cases.sqlite")) as library:
+            stamps = (f"{ref} {store.stamp(ref)}" for ref in files)
+            with library.session():
+                key = refs.short_digest(library.stamp(), str(context.root), code_stamp(), *stamps, length=32)
+            if (found := context.cache.get("reviewed", key, list[Finding])) is None:
+                found = list(_reviewed(library, Doctrine(context).in_force(), TextDraft(store).text(FILE)))
+                context.cache.put("reviewed", key, found)
+    except ForebearError as error:
+        context.progress.notice(f"{error} Cases were not reviewed.")
+        return []
+    return found
+
+
+def _reviewed(library: Library, doctrine: InForce, registry: str) -> Iterator[Finding]:
+    with library.session():
+        once_hard = {each.gate for each in library.readings() if each.hard}
+    for score in reports.scorecard(library, doctrine).gates:
+        if score.proposed is not None and score.gate not in once_hard:
+            yield review.of_gate(score, reports.what_if(library, {score.gate: score.proposed}), registry)
+    for pattern, cards in _evidence(library).items():
+        yield from review.of_playbook(ref_of(pattern), playbook.bullets(doctrine.playbooks, pattern), cards)
+
+
+def _evidence(library: Library) -> defaultdict[str, list[Settled]]:
+    """By pattern. An exploratory card was expected to fail, so it says nothing about the advice that it followed."""
+    found = defaultdict(list)
+    with library.session():
+        quarantine = Quarantine(library)
+        for card in library.settled():
+            if not card.case.explores and not quarantine.holds(card.case):
+                found[card.case.pattern].append(card)
+    return found
