@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from forebear.decisions import gates, ledger, verdicts
 from forebear.decisions.gates import Candidate, Gate
 from forebear.formats.decision_doctrine import FILE, Pattern
+from forebear.formats.playbook import Bullet
 from forebear.model.case import Closure, Rekey, Subject, Trace, Verdict
 from forebear.model.casework import Advice, Opportunity, Replayed, Scorecard, Where
 from forebear.model.errors import Refused
 from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
-from forebear.workspace.deciding import owner, reports
+from forebear.workspace.deciding import owner, procedures, reports, suggesting
 from forebear.workspace.deciding.case import Case, Surroundings, names
 from forebear.workspace.deciding.in_force import Doctrine, InForce
 
@@ -152,6 +153,14 @@ class Decisions:
 
     def scorecard(self) -> Scorecard:
         return reports.scorecard(self._library, self._doctrine.in_force())
+
+    def playbook(self, pattern: str) -> list[Bullet]:
+        """Its bullets, each with the independent closes in which following it was helpful and harmful."""
+        return procedures.counted(self._library, self._doctrine.in_force(), pattern)
+
+    def suggest(self, kind: str, name: str, value: object = None, *, why: str, remove: bool = False) -> str:
+        """Propose a threshold, bullet, recipe, pattern, tag, model or prompt. It returns the proposal's id."""
+        return suggesting.suggest(self._context, self._library, self._gates, kind, name, value, why, remove)
 
     def _release(self) -> None:
         self._library.close()
