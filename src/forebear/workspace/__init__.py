@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from forebear.model.lock import Adoption, Release
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
+    from forebear.workspace.corpus import Corpus
     from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
@@ -68,6 +69,12 @@ class Workspace:
         from forebear.workspace.indexing import Indexer
 
         return Indexer(self._context)
+
+    @cached_property
+    def corpus(self) -> "Corpus":
+        from forebear.workspace.corpus import Corpus
+
+        return Corpus(self._context)
 
     @cached_property
     def entities(self) -> "Entities":

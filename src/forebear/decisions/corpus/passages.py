@@ -70,8 +70,12 @@ class Passages:
             for name, each in documents.items()
             for number, line in enumerate(lines[each.digest], 1)
         }
-        self._usual_length = sum(map(len, self._lines.values())) / max(1, len(self._lines))
-        self._scores = lru_cache(256)(self._score)
+        usual = sum(map(len, self._lines.values())) / max(1, len(self._lines))
+        self._damping = {
+            place: _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(line) / usual)
+            for place, line in self._lines.items()
+        }
+        self._scores = lru_cache(_MOST_TERMS)(self._score)
 
     def search(self, terms: Collection[str], needs_all: bool = False) -> list[Place]:
         """The chunks that are about these terms, best first."""
@@ -98,10 +102,6 @@ class Passages:
 
     def _score(self, term: str) -> dict[Place, float]:
         spaced = f" {term} "
-        counts = {place: line.count(spaced) for place, line in self._lines.items() if spaced in line}
+        counts = {place: count for place, line in self._lines.items() if (count := line.count(spaced))}
         rarity = math.log(1 + (len(self._lines) - len(counts) + 0.5) / (len(counts) + 0.5))
-
-        def damping(place: Place) -> float:
-            return _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(self._lines[place]) / self._usual_length)
-
-        return {place: rarity * count / (count + damping(place)) for place, count in counts.items()}
+        return {place: rarity * count / (count + self._damping[place]) for place, count in counts.items()}

@@ -19,7 +19,7 @@ _HEADING_CHARACTERS = 200
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _TEXT = (".txt", ".text", ".rst", "")
 _BREAKS = ("\n\n", ".\n", ". ", "。", "\n", " ")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\ud800-\udfff\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1f\xad\ud800-\udfff\ufeff]")
 
 
 @dataclass(frozen=True, slots=True)
