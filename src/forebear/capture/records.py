@@ -82,6 +82,7 @@ def _parts(memory: Memory, surface: Surface) -> Iterator[Record]:
         status="superseded" if is_superseded else "active",
         at=_seconds(next(filter(None, written), None) or dates.moment(memory.written)),
         recorded=_seconds(dates.moment(memory.values("recorded")[0])) if is_ours else None,
+        last_used=_seconds(dates.moment(memory.values("last_used")[0])) if memory.values("last_used") else None,
         digest=wording_digest(memory.scope, body or memory.description, ""),
         name=_name(memory, memory.slug),
         replaces=tuple({_name(memory, name): None for name in others}.keys() - {_name(memory, memory.slug)}),

@@ -9,7 +9,9 @@ import click
 from forebear import __version__
 
 _MODULES = {
+    "case": ("case",),
     "check": ("check", "silence"),
+    "corpus": ("corpus",),
     "demo": ("demo",),
     "entities": ("entity",),
     "graduate": ("graduate",),

@@ -20,8 +20,6 @@ def find(survey: Survey) -> Iterator[Finding]:
     checkout = survey.checkout
     if not checkout.exists(FILE):
         return
-    if not checkout.is_listed(FILE):
-        checkout.probed[FILE] = False  # the cache's key does not cover an ignored file, so this result must not hold
     try:
         found = drift.find(lockfile.parse(shared.read(checkout, FILE) or b"").pins, Doctrine(checkout))
     except Unreadable as error:
