@@ -166,7 +166,7 @@ class TestTend:
     def test_steps_are_due_every_two_hours_and_nightly_and_catch_up_once(self, project, monkeypatch):
         frequent = ["ingest", "duplicates", "decay", "summaries", "index"]
         everything = self.ran(project)
-        assert len(everything) == 11
+        assert len(everything) == 13
         for time, expected in (
             ("09-01T13:00", []),
             ("09-01T14:00", frequent),
@@ -213,7 +213,7 @@ class TestTend:
         before = state()
         assert f"would: Archive {memory.id}" in project.run("tend", "--dry-run").stdout
         assert state() == before
-        assert len(self.ran(project)) == 11 and project.workspace.status().archived == 1
+        assert len(self.ran(project)) == 13 and project.workspace.status().archived == 1
 
     def test_concurrent_runs_do_the_work_once(self, project, days_later):
         project.workspace.remember(STATUS)

@@ -9,6 +9,7 @@ import click
 from forebear import __version__
 
 _MODULES = {
+    "bank": ("bank",),
     "case": ("case",),
     "check": ("check", "silence"),
     "corpus": ("corpus",),

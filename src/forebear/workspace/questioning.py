@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from forebear.capture import extraction
 from forebear.crystallize import dossiers, doubts, forms, rules
+from forebear.decisions import mental_models
 from forebear.govern import conflicts
 from forebear.judge import asking, validation
 from forebear.judge.answerer import answerer_for
@@ -13,6 +14,7 @@ from forebear.model.errors import BadSetting, NotFound
 from forebear.model.question import Form, Item, Question
 from forebear.workspace import checking, learning, measuring
 from forebear.workspace.context import Context
+from forebear.workspace.deciding import banks
 
 _KNOWN_LESSONS = 40
 
@@ -49,6 +51,7 @@ def open_questions(context: Context) -> list[Question]:
         *posed(forms.SAME, doubts.pairs(study.lines.rules, study.sameness.doubts)),
         *posed(forms.CHECK, doubts.unchecked(lines * has_sessions), "The forms:\n- " + "\n- ".join(rules.FORMS)),
         *posed(conflicts.FORM, [each.doubt for each in checking.check_with_disputes(context)[1] if each.doubt]),
+        *posed(mental_models.FORM, banks.to_word(context)),
         *posed(forms.FOLLOWED, moments.items()),
         *posed(extraction.FORM, sorted(facts, key=lambda item: -item.value)),
         *posed(dossiers.FORM, dossiers.items(study.fragments, max(1, study.settings.min_evidence))),

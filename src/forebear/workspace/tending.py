@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from forebear.workspace.indexing import Indexer
 
 # They read the hosts' files, call a model, or write no Change, so a preview has nothing to show of them.
-_NOT_REHEARSED = ("ingest", "questions", "index", "graduation")
+_NOT_REHEARSED = ("ingest", "bank", "questions", "index", "graduation")
 _LONGEST_RUN_SECONDS = 3600
 
 
@@ -72,10 +72,15 @@ def _attempt(name: str, context: Context, indexer: Callable[[], "Indexer"]) -> S
 def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
     """Imported here, since most runs find nothing due."""
     from forebear.workspace import aging, arbitrating, checking, crystallizing, merging, summarising
+    from forebear.workspace.deciding import tending as banks
 
     match name:
         case "ingest":
             return _ingest(context, indexer)
+        case "threads":
+            return banks.expire(context, indexer)
+        case "bank":
+            return banks.consolidate(context, indexer)
         case "questions":
             return _ask(context)
         case "crystallize":

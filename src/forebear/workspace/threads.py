@@ -1,15 +1,19 @@
 """A thread's retention. What has expired is hidden at once, and `tend` removes it for good."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from forebear.capture import records as reading
 from forebear.capture import turns
 from forebear.formats import facts, own_note, records, views
 from forebear.formats.evidence import Entry, Stretch
 from forebear.model import refs, scopes
+from forebear.model.errors import Unreadable
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.memory import MAIN
 from forebear.model.record import Filter, Record
@@ -25,6 +29,8 @@ from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
     from forebear.workspace.indexing import Indexer
+
+_REMOVALS = "bank/removals.json"
 
 
 def oldest_kept(context: Context) -> datetime | None:
@@ -55,19 +61,32 @@ def erase(context: Context, indexer: "Indexer", scope: str, before: datetime) ->
     store, ages = context.store, _Ages(context, scope, before)
     with Lock(context.private / "ingest.lock", wait_seconds=600):
         expired = indexer.run(lambda: ages.expired(indexer), fresh=True)
-        ids, folder = {each.id for each in expired}, places.of_scope(store.private, scope)
+        ids = {each.id for each in expired}
         with store.lock():
             Batch.finish_interrupted(store)
             if any(each.kind == "turn" for each in expired):
                 turns.remove(store, lambda turn: turn.scope == scope and turn.id in ids)
             if not (_erase_events(context, ages) or ids):
                 return 0
-            reason = f"Expire {count(len(ids), 'memory', 'memories')} of {scope}, from before {before.date()}"
-            context.change(lambda draft: (reason, _remove(context, draft, expired)), "tend")
-            store.erase(lambda edit: refs.is_within(edit.ref, folder) or edit.ref == _logged(context))
+            log(context, scope, before, len(ids), expired)
     if not context.is_rehearsal:
         indexer.run(indexer.index.scrub, fresh=True)
     return len(ids)
+
+
+def log(context: Context, scope: str, before: datetime, number: int, expired: Sequence[Record] = ()) -> None:
+    """One final Change, which also takes these memories out of their files."""
+    store, folder = context.store, places.of_scope(context.store.private, scope)
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        _remove(context, draft, expired)
+        # Turns and copies are outside the journal, so this count is what puts their removal in the log.
+        draft.write(f"{store.private}/{_REMOVALS}", records.dump(context.load(_REMOVALS, int, 0) + 1).decode())
+        return f"Expire {count(number, 'memory', 'memories')} of {scope}, from before {before.date()}", None
+
+    with store.lock():
+        store.erase(lambda edit: refs.is_within(edit.ref, folder))
+        context.change(plan, "tend", is_final=True)
 
 
 class _Ages:
@@ -78,7 +97,13 @@ class _Ages:
 
     def expired(self, indexer: "Indexer") -> list[Record]:
         held = indexer.index.every(Filter((self.scope,), archived=True, valid_at=-1))
-        return [record for record in list(held) if self._time(record) < self._before]
+        found = [record for record in held if record.kind != "fact"]
+        # No one filter gives both the facts that have ended and those that have not begun.
+        for surface in (each for each in indexer.layout.surfaces if each.scope == self.scope):
+            for ref in filter(facts.is_facts_file, surface.files):
+                with suppress(Unreadable):  # the index leaves it out too, and says so
+                    found += reading.read(self._context.store, ref, surface)
+        return [record for record in found if self._time(record) < self._before]
 
     def is_old(self, entry: Entry, stretch: Stretch) -> bool:
         said = datetime.fromisoformat(entry.at).timestamp() if entry.at else self._copied(stretch.file, stretch.key)
@@ -145,11 +170,7 @@ def _erase_events(context: Context, ages: _Ages) -> bool:
     return erased
 
 
-def _logged(context: Context) -> str:
-    return f"{context.store.private}/bank/expired.json"
-
-
-def _remove(context: Context, draft: TextDraft, expired: list[Record]) -> None:
+def _remove(context: Context, draft: TextDraft, expired: Sequence[Record]) -> None:
     by_file = defaultdict(list)
     for record in expired:
         if record.kind != "turn":
@@ -159,8 +180,6 @@ def _remove(context: Context, draft: TextDraft, expired: list[Record]) -> None:
             _remove_facts(context, draft, file, group)
         else:
             draft.write(file, None)
-    # Turns and copies are outside the journal, so this count is what puts their removal in the log.
-    draft.write(_logged(context), records.dump(context.load("bank/expired.json", int, 0) + 1).decode())
 
 
 def _remove_facts(context: Context, draft: TextDraft, file: str, group: list[Record]) -> None:

@@ -10,6 +10,8 @@ FILE = "upkeep.json"
 # In order: each step comes after those that can give it work, so that a second run finds none.
 STEPS = {
     "ingest": False,
+    "threads": False,
+    "bank": False,
     "questions": True,
     "crystallize": True,
     "nodes": True,

@@ -20,6 +20,8 @@ from forebear.workspace.deciding.in_force import Doctrine, InForce
 
 if TYPE_CHECKING:
     from forebear.workspace.deciding.banks import Banks
+    from forebear.workspace.deciding.dialogue import Dialogue
+    from forebear.workspace.deciding.workspace_bank import WorkspaceBank
     from forebear.workspace.indexing import Indexer
 
 
@@ -161,6 +163,18 @@ class Decisions:
     def suggest(self, kind: str, name: str, value: object = None, *, why: str, remove: bool = False) -> str:
         """Propose a threshold, bullet, recipe, pattern, tag, model or prompt. It returns the proposal's id."""
         return suggesting.suggest(self._context, self._library, self._gates, kind, name, value, why, remove)
+
+    @cached_property
+    def bank(self) -> "WorkspaceBank":
+        from forebear.workspace.deciding.workspace_bank import WorkspaceBank
+
+        return WorkspaceBank(self._context, self._banks, self._library, self._doctrine, lambda: [*self._gates.values()])
+
+    def dialogue(self, id: str) -> "Dialogue":
+        """What to hand to a conversation, in place of this object."""
+        from forebear.workspace.deciding.talking import Thread
+
+        return Thread(self._context, self._banks, id).dialogue(self._library)
 
     def _release(self) -> None:
         self._library.close()

@@ -1,0 +1,57 @@
+"""The dialogue banks, and the wall around each."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from forebear.decisions import ledger
+from forebear.model import scopes
+from forebear.model.casework import Advice, Where
+from forebear.model.record import memory_id, normalised
+from forebear.recall.remembering import cleaned
+from forebear.store import places
+from forebear.store.bank import Item
+from forebear.store.library import Library
+from forebear.workspace import threads
+from forebear.workspace.context import Context
+from forebear.workspace.deciding import reports
+from forebear.workspace.deciding.banks import Banks
+from forebear.workspace.deciding.dialogue import Dialogue
+from forebear.workspace.deciding.local_bank import LocalBank
+
+
+class Thread:
+    def __init__(self, context: Context, banks: Banks, id: str) -> None:
+        self.scope = scopes.parse("thread/" + ledger.name(id, "thread's id", required=True).removeprefix("thread/"))
+        self._context, self._banks, self._bank = context, banks, banks.of(self.scope)
+
+    def dialogue(self, library: Library) -> Dialogue:
+        return Dialogue(
+            self.say,
+            self.recall,
+            self._banks.shared.recall,
+            lambda condition, asset, most: [e.verdict for e in reports.traces(library, Where(condition, asset), most)],
+        )
+
+    def say(self, text: str) -> str:
+        store, text = self._context.store, cleaned(text)[0]
+        item = Item(memory_id(self.scope, normalised(text)), text, "", self._context.now(), "dialogue")
+        # Wherever its bank lives, `tend` finds the thread by its folder.
+        if not store.names(folder := places.of_scope(store.private, self.scope)):
+            store.save(f"{folder}/.thread", b"")
+        [id] = self._bank.retain([item])
+        # Words that are told again join their first telling, which may have expired.
+        if self.find(id) is None and (oldest := threads.oldest_kept(self._context)) and self._bank.erase(oldest):
+            [id] = self._bank.retain([item])
+        return id
+
+    def find(self, id: str) -> Item | None:
+        item = self._bank.find(id)
+        return item if item and self._is_kept(item.at) else None
+
+    def recall(self, query: str, most: int) -> list[Advice]:
+        return [replace(each, source="thread") for each in self._bank.recall(query, most) if self._is_kept(each.at)]
+
+    def _is_kept(self, at: datetime | None) -> bool:
+        """The ordinary store hides what has expired by itself."""
+        oldest = threads.oldest_kept(self._context)
+        return isinstance(self._bank, LocalBank) or oldest is None or (at is not None and at >= oldest)

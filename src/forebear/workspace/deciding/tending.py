@@ -1,0 +1,40 @@
+"""The banks' steps of maintenance."""
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from forebear.formats.decision_doctrine import FILE
+from forebear.model.wording import count
+from forebear.store.library.local import LocalLibrary
+from forebear.workspace import threads
+from forebear.workspace.context import Context
+from forebear.workspace.deciding.banks import Banks, bank_for
+from forebear.workspace.deciding.in_force import Doctrine
+from forebear.workspace.deciding.local_bank import LocalBank
+
+if TYPE_CHECKING:
+    from forebear.workspace.indexing import Indexer
+
+
+def expire(context: Context, indexer: "Indexer") -> str:
+    if (oldest := threads.oldest_kept(context)) is None:
+        return ""
+    # The files come first, since a bank that lives elsewhere may be down.
+    every = threads.every(context)
+    erased = sum(threads.erase(context, indexer, scope, oldest) for scope in every)
+    for scope in every if not context.is_rehearsal else ():
+        bank = bank_for(context, lambda: indexer, scope)
+        if not isinstance(bank, LocalBank) and (gone := bank.erase(oldest)):
+            threads.log(context, scope, oldest, gone)
+            erased += gone
+    return f"{count(erased, 'memory', 'memories')} expired" * bool(erased)
+
+
+def consolidate(context: Context, indexer: "Indexer") -> str:
+    if not context.store.names(f"{context.store.private}/cases") and not context.store.stamp(FILE):
+        return ""
+    with closing(LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")) as library:
+        banks = Banks(context, lambda: indexer, library, Doctrine(context))
+        observations, missed = banks.observations(), banks.catch_up()
+        banks.refresh_models(())
+    return count(len(observations), "observation") + f", and {count(missed, 'close')} caught up" * bool(missed)
