@@ -6,6 +6,7 @@ from forebear.formats.geography import is_place
 from forebear.govern.conflicts import values
 from forebear.govern.conflicts.grammar import Claim, Term
 from forebear.govern.conflicts.lexicon import LIGHT, TIMES, WORD_KINDS, roots, words
+from forebear.govern.conflicts.stances import ENDED, REACHED
 
 Value = Sequence[Term]
 
@@ -16,8 +17,8 @@ _SEVERAL_OF = roots(
 _TAKE_SEVERAL = roots("support visit accept offer sell know speak include")
 _ONE_OF = roots(
     "prefer default primary main sole single official name type branch language format model plan method major title"
-    " role job occupation style provider editor theme owner status mode level policy address password code brand"
-    " venue destination topic subject region zone currency tier engine framework size"
+    " role job occupation style provider editor theme owner status mode level policy address password code brand venue"
+    " destination topic subject region zone currency tier engine framework size"
 )
 # With these links, a verb takes one value. The empty one is its object.
 _TAKE_ONE = {
@@ -53,6 +54,9 @@ _REGIONS = words(
 def is_one_of_many(claim: Claim, one: Value, rival: Claim) -> bool:
     """For values of a known kind: "likes red" and "likes green", or "closed on Mondays" and "on Tuesdays"."""
     kind, verbs, said = one[0].token.kind, {claim.verb, rival.verb}, {term.token.root for term in claim.terms}
+    is_event = any(t.lemma in REACHED | ENDED and t.token.word.endswith("ed") for t in claim.having("verb", "object"))
+    if is_event and not one[0].link and one[0].role == "object" and kind not in WORD_KINDS:
+        return True  # "merged PR 41" and "merged PR 42"
     if not kind or claim.says("only") or rival.says("only"):
         return False
     if verbs & _TAKE_SEVERAL and (kind in WORD_KINDS or kind in TIMES or one[0] not in claim.having("object")[:1]):
@@ -80,6 +84,11 @@ def compete(claim: Claim, one: Value, rival: Claim, other: Value) -> bool:
     if _has_name(one) != _has_name(other) and not (one[0].link and other[0].link and claim.verb != "live"):
         return False  # "an electric car" and "a Nissan"
     return _takes_one(claim, one) and _takes_one(rival, other)
+
+
+def is_bare_preference(claim: Claim, value: Value) -> bool:
+    """Nothing says what the choice is among: one can prefer both tea and short meetings."""
+    return claim.verb == "prefer" and all(term in value or term.role in ("subject", "verb") for term in claim.terms)
 
 
 def _is_region(value: Value) -> bool:
@@ -127,7 +136,7 @@ def _takes_one(claim: Claim, value: Value) -> bool:
 
 def is_plainly_single(claim: Claim, one: Value, rival: Claim, other: Value) -> bool:
     """Whether nobody could read the two values as both true. The claims are the same but for them."""
-    if claim.verb != rival.verb or claim.is_denied or not claim.having("subject") or one[0].role == "subject":
+    if claim.is_denied or not claim.having("subject") or one[0].role == "subject":
         return False
     if any(each.says("a", "an", "and", "or", "can", "may", "will", "some", *values.INEXACT) for each in (claim, rival)):
         return False

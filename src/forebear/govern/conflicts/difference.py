@@ -9,10 +9,15 @@ from forebear.govern.conflicts.grammar import Claim, Term
 from forebear.govern.conflicts.stances import AS_A_RULE, OPPOSITES
 
 Certainty = Literal["certain", "likely", "doubtful"]
+About = Literal["sign", "value", "wording"]
 CERTAINTIES = ("certain", "likely", "doubtful")
 
 _ANYBODY = lexicon.roots("user team project person codebase repository company board")
 _OTHER_TIME = lexicon.words("next last till soon tomorrow temporarily tonight")
+_HARMLESS = lexicon.NEGATIONS | lexicon.words(
+    "do does is are has have been must should always the a an any every now currently still yet longer anymore please"
+)
+_INDEFINITE = lexicon.words("a an some one this that he she it they")
 _PLACES = (("subject",), ("verb",), ("object",), ("qualifier", "condition"))
 
 
@@ -20,11 +25,13 @@ _PLACES = (("subject",), ("verb",), ("object",), ("qualifier", "condition"))
 class Verdict:
     why: str
     certainty: Certainty
-    about: Literal["sign", "value", "wording"]
+    about: About
     """A value has a known kind, such as a duration. Other wording needs a short statement to be trusted."""
     overlap: float
     """The share of their other terms that both claims have."""
     shared: int
+    rivals: tuple[str, ...] = ()
+    """Two texts that must prove to be about one sort of thing, as tea and coffee are, for it to be likely."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +102,7 @@ def _are_about_others(first: Rest, second: Rest) -> bool:
 
 
 def _is_about_a_relative(rest: Rest, rival: Rest) -> bool:
-    """ "Ana's sister lives in Leeds" is not about Ana."""
+    """As "Ana's sister lives in Leeds" is, and not about Ana."""
     own, subject, words = rest.having("subject"), rest.claim.having("subject"), rest.claim.words
     if not own or "'s" not in words or rest.claim.verb != rival.claim.verb:
         return False
@@ -121,8 +128,21 @@ def are_contrasted(first: Rest, second: Rest) -> bool:
     )
 
 
-def frame(claim: Claim, besides: Sequence[Term] = ()) -> list[tuple[str, str]]:
+def are_the_same_but_for(one: Claim, value: Sequence[Term], other: Claim, rival: Sequence[Term]) -> bool:
+    """Down to the small words that are no terms, such as "can", "or" and "her"."""
+    small = {word for word in set(one.words) ^ set(other.words) if not lexicon.is_content(word)}
+    is_alike = one.verb == other.verb and one.is_rule == other.is_rule and small <= _HARMLESS
+    is_definite = one.words[0] not in _INDEFINITE and bool(one.is_rule or one.having("subject"))
+    return is_alike and is_definite and _frame(one, value) == _frame(other, rival)
+
+
+def _frame(claim: Claim, besides: Sequence[Term]) -> list[tuple[str, str]]:
     return [(term.token.root if term not in besides else "", term.link) for term in claim.terms]
+
+
+def overlap(shared: int, denial: Rest, assertion: Rest) -> float:
+    """What an assertion adds matters less, since a denial covers every case."""
+    return shared / (shared + len(denial.terms) + len(assertion.terms) / 2)
 
 
 def said(terms: Sequence[Term]) -> str:

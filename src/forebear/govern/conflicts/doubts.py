@@ -9,7 +9,7 @@ from heapq import nlargest
 import numpy as np
 
 from forebear.govern.conflicts import signs
-from forebear.govern.conflicts.shortlist import Pair, Shortlist
+from forebear.govern.conflicts.shortlist import Pair, Shortlist, likeness
 from forebear.govern.conflicts.signs import Hint
 from forebear.govern.conflicts.statements import Statement
 from forebear.model.clash import Clash
@@ -20,7 +20,7 @@ from forebear.search.vectors import Vectors
 _LEAST_WORDS, _LEAST_IN_NEAR_NOTES, _NEAR_COPY, _LEAST_TERMS = 0.3, 0.07, 0.75, 2
 _NEAR_NOTES, _NEAR_A_CHANGE, _NEIGHBOURS = 0.12, 0.08, 16
 _MOST_NOTE_PAIRS, _MOST_COMPARISONS, _OPENING = 600, 100_000, 40
-_LEAST_MEANING, _READ_FOR_MEANING = 0.35, 240
+_LEAST_MEANING = 0.35
 
 Note = list[Statement]
 
@@ -69,10 +69,8 @@ class Doubts:
 
 def related(doubts: list[Clash], vectors: Vectors) -> list[Clash]:
     """Without those whose sentences share words by chance."""
-    texts = [side.text[:_READ_FOR_MEANING] for clash in doubts for side in (clash.one, clash.other)]
-    if not doubts or (rows := vectors.of(texts)) is None:
+    if (meanings := likeness([(clash.one.text, clash.other.text) for clash in doubts], vectors)) is None:
         return doubts
-    meanings = (rows[::2] * rows[1::2]).sum(axis=1).tolist()
     return [
         replace(clash, score=clash.score * min(1, 0.4 + meaning))
         for clash, meaning in zip(doubts, meanings, strict=True)
@@ -111,6 +109,6 @@ def _near(notes: list[Note], changes: dict[int, Hint]) -> list[tuple[float, int,
     return nlargest(_MOST_NOTE_PAIRS, ((nearness, *pair) for pair, nearness in near.items()))
 
 
-def _clash(pair: Pair, hint: Hint, likeness: float) -> Clash:
+def _clash(pair: Pair, hint: Hint, closeness: float) -> Clash:
     standing = 0.6 + 0.2 * (pair.one.is_lead + pair.other.is_lead)
-    return Clash(pair.one.side, pair.other.side, hint.why, "doubtful", hint.weight * standing * likeness)
+    return Clash(pair.one.side, pair.other.side, hint.why, "doubtful", hint.weight * standing * closeness)

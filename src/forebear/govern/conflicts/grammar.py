@@ -1,5 +1,6 @@
 """A sentence as claims: a subject, a verb, what is said of the subject, and under which conditions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -59,12 +60,14 @@ def claims(sentence: str, topic: str = "") -> list[Claim]:
             found.append(claim)
             if len(found) > 1 and claim.words[0] == "not":
                 found[-2:] = _qualified_alike(found[-2:])
-    about = [token for token in tokens.read(topic.replace("-", " ")) if _is_content(token)] if topic else []
-    named = {token.word for token in said} | {part for token in said if token.is_name for part in token.word.split("-")}
-    if all(token.word in named for token in about) or (about[0].word in named and about[-1].word.isalpha()):
-        return found
-    filed = tuple(Term(replace(token, is_name=True), "subject") for token in about if token.word not in named)
-    return [replace(claim, terms=filed + claim.terms) for claim in found]
+    filed = tuple(Term(Token(word, lexicon.root(word), is_name=True), "subject") for word in _unnamed(topic, said))
+    return [replace(claim, terms=filed + claim.terms) for claim in found] if filed else found
+
+
+def _unnamed(topic: str, said: list[Token]) -> list[str]:
+    """The words of an entity's name that the sentence leaves out."""
+    named = {part for token in said for part in re.split(r"[\W_]+", token.word)} if topic else {""}
+    return [word for word in topic.split("-") if word not in named]
 
 
 def _clauses(said: list[Token]) -> Iterator[list[Token]]:
@@ -103,7 +106,7 @@ def _claim(clause: list[Token], previous: Claim | None) -> Claim | None:
     terms += _phrases(fronted, "condition")
     claim = Claim(
         terms=tuple(filter(None, (_affirmed(term, verb) for term in terms))),
-        verb=verb.root if verb else "be",
+        verb=(DENIALS.get(verb.root) or verb.root) if verb else "be",
         words=words,
         is_denied=_is_denied(clause, verb) != ("without" in words),
         is_past=verbs.is_past(words, verb),

@@ -7,23 +7,24 @@ from forebear.search.words import stem, terms
 
 # The first of a group stands for the others.
 _SYNONYMS = """
-be is are am was were been being; have has had having; do does did; go goes went gone; take took taken; pay paid
-make made; run ran; write wrote written; keep kept; send sent; eat ate eaten; drink drank; drive drove driven; fly flew
-speak spoke; teach taught; feed fed; buy bought purchase; sell sold; meet met; hold held; build built; lead led head; leave
-depart leave departure; arrive arrival land; start begin began begun commence kickoff; end finish; expire expiry expiration
-need require mandatory compulsory necessary obligatory requirement; like love enjoy adore fond; live reside
-prefer favourite favorite preference want; cost price fee charge; earn salary; weigh weight; deadline due; manager boss
-manager manage supervisor supervise; own owner ownership; employer employ; maximum max limit cap ceiling quota exceed
-minimum min; database db; repository repo; production prod; development dev; configuration config; application app
-documentation docs doc; authentication auth; environment env; directory folder dir; postgres postgresql
-kubernetes k8s; javascript js; typescript ts; mother mum mom; father dad; child children kid; person people
-employee staff; customer client; doctor gp physician; car vehicle; flat apartment; phone mobile telephone cellphone
-holiday vacation; colour color; grey gray; allergy allergic; medicine medication; dose dosage; shop store; retry retries
-keep retain retention; delete remove erase; indent indentation; approve approval; deploy deployment; pay payment
-marry married; reply response respond answer; renew renewal; deliver delivery; collect collection pickup; bike bicycle
-subscribe subscription; resign resignation; expand expansion; engage engagement; member membership
-fly flight; choose chose chosen; lose lost; certify certification certificate; guest visitor; freeze frozen
-headquarters hq headquartered; license licence; organise organize; rotate rotation; install installation; hold capacity
+be is are am was were been being; have has had having; do does did; go goes went; take took taken; pay paid; make made
+run ran; write wrote written; keep kept; send sent; eat ate eaten; drink drank; drive drove driven; fly flew
+speak spoke; teach taught; feed fed; buy bought purchase; sell sold; meet met; hold held; build built; lead led head
+leave; depart leave departure; arrive arrival land; start begin began begun commence kickoff; end finish
+expire expiry expiration; need require mandatory compulsory necessary obligatory requirement
+like love enjoy adore fond; live reside; prefer favourite favorite preference want; cost price fee charge; earn salary
+weigh weight; deadline due; manager boss; manager manage supervisor supervise; own owner ownership; employer employ
+maximum max limit cap ceiling quota exceed; minimum min; database db; repository repo; production prod
+development dev; configuration config; application app; documentation docs doc; authentication auth; environment env
+directory folder dir; postgres postgresql; kubernetes k8s; javascript js; typescript ts; mother mum mom; father dad
+child children kid; person people; employee staff; customer client; doctor gp physician; car vehicle; flat apartment
+phone mobile telephone cellphone; holiday vacation; colour color; grey gray; allergy allergic; medicine medication
+dose dosage; shop store; retry retries; keep retain retention; delete remove erase; indent indentation
+approve approval; deploy deployment; pay payment; marry married; reply response respond answer; renew renewal
+deliver delivery; collect collection pickup; bike bicycle; subscribe subscription; resign resignation
+expand expansion; engage engagement; member membership; fly flight; choose chose chosen; lose lost
+certify certification certificate; guest visitor; freeze frozen; headquarters hq headquartered; license licence
+organise organize; rotate rotation; install installation; hold capacity
 """
 _LABEL = re.compile(r"\b([A-Z][a-z]{1,20}) (\d\d?)\b")  # "Phase 2" is also written "Phase-2"
 _ROOTS: dict[str, str] = {}
@@ -55,8 +56,8 @@ def roots(text: str) -> frozenset[str]:
 
 AUXILIARIES = words("is are am was were be been being has have had do does did will shall must should can may ought")
 PAST = words(
-    "was were had did went took made ran wrote ate drank drove flew spoke taught met led bought began paid"
-    " chose chosen lost sold left won kept withdrew withdrawn gave got done held built sang"
+    "was were had did went took made ran wrote ate drank drove flew spoke taught met led bought began paid chose"
+    " chosen lost sold left won kept withdrew withdrawn gave got done held built sang"
 )
 ARTICLES = words("the a an this that these those its their his her our my your all any some both each every")
 PRONOUNS = words("he she they it we i you them him us me everyone everybody anyone")
@@ -70,16 +71,17 @@ HEDGES = words("might could would maybe perhaps probably possibly sometimes occa
 INTENTIONS = roots("plan hope consider think propose suggest wish intend try")
 ADDITIONS = words("also too another additionally additional")
 FILLERS = words(
-    "now currently still just really very already yet herself himself themselves anymore longer ever please always usually normally typically"
-    " generally actually definitely strictly completely fully entirely directly exactly most mostly there here then again only"
-    " today nowadays instead well straight total up out down so quite recently old ok okay fine"
-    " which who what ago sharp away altogether everywhere anywhere"
+    "initially now currently still just really very already yet herself himself themselves anymore longer ever please"
+    " always usually normally typically generally actually definitely strictly completely fully entirely directly"
+    " exactly most mostly there here then again only today nowadays instead well straight total up out down so quite"
+    " recently old ok okay fine which who what ago sharp away altogether everywhere anywhere"
 )
 # They link a subject to its value, and say little of their own.
 LIGHT = roots(
     "be have do use get go run set make take happen occur stay remain sit base locate situate host schedule configure"
-    " default pin come put keep store hold last listen serve call name allow permit accept acceptable change switch move"
-    " become upgrade bump raise increase reduce lower decrease update migrate relocate reschedule book place ensure"
+    " default pin come put keep store hold last listen serve call name allow permit accept acceptable change switch"
+    " move become upgrade bump raise increase reduce lower decrease update migrate relocate reschedule book place"
+    " ensure"
 )
 CHANGES = roots(
     "change switch move become upgrade bump raise increase reduce lower decrease update migrate relocate reschedule"
@@ -87,17 +89,19 @@ CHANGES = roots(
 )
 # Seldom nouns, so that they mark where the subject ends.
 VERBS = LIGHT - roots("default name host store schedule book place update change call switch upgrade") | roots(
-    "live work like prefer need cost earn weigh own lead start end open close expire depart arrive eat drink drive fly"
-    " speak teach buy sell meet pay send write play know want include contain support offer provide allow belong depend"
-    " attend study wear smoke wake sleep walk commute rent renew return receive give handle maintain cover employ ship"
-    " deliver collect retry avoid hate dislike lack stop quit seat fit measure swim ride cook grow feed visit join say"
-    " expect follow rely apply connect point target bring carry enforce manage approve rotate exceed travel mean fail"
+    "live work like prefer need cost earn weigh own lead start end open close expire depart arrive eat drink drive"
+    " fly speak teach buy sell meet pay send write play know want include contain support offer provide allow belong"
+    " depend attend study wear smoke wake sleep walk commute rent renew return receive give handle maintain cover"
+    " employ ship deliver collect retry avoid hate dislike lack stop quit seat fit measure swim ride cook grow feed"
+    " visit join say expect follow rely apply connect point target bring carry enforce manage approve rotate exceed"
+    " travel mean fail timeout"
 )
 COMMANDS = VERBS | roots(
-    "copy read check ask add call pass test verify confirm treat wrap commit push pull install store log name leave wait"
-    " update squash rebase merge format lock reject skip create build deploy validate save mark split review quote"
-    " indent mock cache release sign book schedule email reply water delete enable disable print throw catch import"
-    " export edit share mention tag document bill invoice turn wash park lint encrypt restart answer address show"
+    "copy read check ask add call pass test verify confirm treat wrap commit push pull install store log name leave"
+    " wait update squash rebase merge format lock reject skip create build deploy validate save mark split review"
+    " quote indent mock cache release sign book schedule email reply water delete enable disable print throw catch"
+    " import export edit share mention tag document bill invoice turn wash park lint encrypt restart answer address"
+    " show"
 )
 # One person has the role, so the name is its value.
 ROLES = roots("own lead manager chair responsible charge maintain captain coach run organise")
@@ -131,7 +135,7 @@ _KINDS = {
     "days": "weekday/weekdays/weeknights weekend/weekends",
     "side": "north south east west",
     "order": "before/prior after",
-    "progress": "done/complete/finished/resolved/fixed/closed/shipped/merged/launched/released/delivered"
+    "progress": "done/complete/finished/resolved/fixed/closed/shipped/merged/released/delivered"
     " open/pending/outstanding/unresolved/ongoing/progress/underway/unfinished/incomplete/blocked/paused/stalled"
     " cancelled/canceled/abandoned/scrapped",
     "verdict": "approved/granted rejected/denied/declined",
@@ -179,6 +183,7 @@ KINDS = {
 _KIND_OF_STEM = {
     stem(word): f"<{kind}>" for word, (kind, _) in KINDS.items() if kind in ("indent", "database", "installer")
 }
+_KIND_OF_STEM |= dict.fromkeys(roots("live base locate move relocate host"), "<place>")
 _NO_TOPIC = roots("use always never get make be have do")
 TIMES = ("weekday", "month", "daytime", "season", "clock", "date", "year", "period")
 

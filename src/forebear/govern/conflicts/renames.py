@@ -15,9 +15,7 @@ _OLD, _NEW = rf"(?P<old>{_CODE})", rf"(?P<new>{_CODE})"
 _KIND = r"(?: (?!is|was|has)[a-z]+)?"
 _IS = r"(?: (?:is|are|was|were|has been|have been|got))(?: now)?"
 _RENAMING = re.compile(r"(?i)\brenam")
-_CUE = re.compile(
-    r"(?i)renam|replac|remov|delet|drop|deprecat|retir|no longer|gone|now called|moved|switch|migrat|legacy"
-)
+_CUE = re.compile(r"renam|replac|remov|delet|drop|deprecat|retir|no longer|gone|now called|moved|switch|migrat|legacy")
 _ARROW = re.compile(rf"{_OLD} ?(?:→|->|=>) ?{_NEW}")
 _CHANGES = tuple(
     re.compile(form, re.IGNORECASE)
@@ -25,7 +23,8 @@ _CHANGES = tuple(
         rf"\b(?:renamed|replaced) (?:the )?{_OLD}{_KIND} (?:to|with|by) (?:the )?{_NEW}",
         rf"\b(?:renamed|moved|switched|migrated) from {_OLD} to {_NEW}",
         rf"{_OLD}{_KIND}(?:{_IS})? (?:renamed(?: to)?|replaced (?:by|with)|now called) (?:the )?{_NEW}",
-        rf"{_OLD}{_KIND}{_IS} (?:removed|deleted|dropped|deprecated|retired|gone)\b(?! (?:from|when|if|unless|on|by|at) \D)",
+        rf"{_OLD}{_KIND}{_IS} (?:removed|deleted|dropped|deprecated|retired|gone)\b"
+        r"(?! (?:from|when|if|unless|on|by|at) \D)",
         rf"{_OLD}{_KIND} (?:no longer exists|is no longer (?:used|read|supported|available))\b",
         rf"(?:^|\b(?:we|I) )(?:removed|deleted|dropped|retired) (?:the )?{_OLD}{_KIND}(?:[.,;]| in | on |$)",
     )
@@ -65,7 +64,7 @@ def clashes(statements: Sequence[Statement]) -> Iterator[Clash]:
 
 def _changes(statement: Statement) -> Iterator[Change]:
     text = statement.plain
-    if _CUE.search(text):
+    if _CUE.search(text.lower()):
         for form in (*_CHANGES, *[_ARROW] * bool(_RENAMING.search(text))):
             for found in form.finditer(text):
                 old, new = _bare(found["old"]), _bare(found.groupdict().get("new") or "")
@@ -83,7 +82,7 @@ def _knows(uses: list[Statement], change: Change) -> bool:
         return True
     if memory and source and source.slug in memory.body:
         return True
-    return all(use.is_history for use in uses) or any(_CUE.search(use.plain) for use in uses)
+    return all(use.is_history for use in uses) or any(_CUE.search(use.plain.lower()) for use in uses)
 
 
 def _bare(name: str) -> str:

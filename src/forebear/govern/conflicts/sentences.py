@@ -2,34 +2,46 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 from heapq import nlargest
 
 from forebear.formats.claims import recognise
 from forebear.govern.conflicts import contrast, grammar
 from forebear.govern.conflicts.difference import CERTAINTIES, Verdict
 from forebear.govern.conflicts.grammar import Claim
-from forebear.govern.conflicts.shortlist import Pair
+from forebear.govern.conflicts.shortlist import Pair, likeness
 from forebear.model.clash import Clash
 from forebear.search import agreement
 from forebear.search.vectors import Vectors
 
 # Deep in a note, a sentence leans on those around it, so it takes more to show that two have one subject.
 _DEEP_WORDS, _DEEP_TERMS, _DEEP_OVERLAP = 0.35, 2, 0.6
-_ONE_MATTER, _MOST_UNEXPLAINED = 0.72, 60
+_PLAINLY_ONE_MATTER = 0.5
+_ONE_SORT, _ONE_MATTER, _MOST_FOR_MEANING = 0.55, 0.72, 100
+# Parsing is the slow part, so a large workspace has it done for its closest pairs.
+_ALWAYS_PARSED, _PAIRS_TO_ONE_PARSED = 2000, 15
 
 
 def clashes(pairs: Sequence[Pair], vectors: Vectors) -> Iterator[Clash]:
-    claims = lru_cache(maxsize=4096)(grammar.claims)
-    unexplained = []
-    for pair in filter(_is_worth_parsing, pairs):
+    claims = cache(grammar.claims)
+    unexplained: list[Pair] = []
+    unsure = []
+    most = _ALWAYS_PARSED + len(pairs) // _PAIRS_TO_ONE_PARSED
+    for pair in nlargest(most, filter(_is_worth_parsing, pairs), key=lambda pair: pair.share + pair.words):
         first, second = (claims(each.plain, each.topic) for each in (pair.one, pair.other))
-        if verdict := _judge(pair, first, second):
-            score = (verdict.overlap + pair.words) / (4 if verdict.certainty == "doubtful" else 2)
-            yield Clash(pair.one.side, pair.other.side, verdict.why, verdict.certainty, score)
-        elif pair.is_brief and any(contrast.is_unexplained(one, other) for one in first for other in second):
-            unexplained.append(pair)
-    yield from _on_one_matter(nlargest(_MOST_UNEXPLAINED, unexplained, key=lambda pair: pair.words), vectors)
+        if (verdict := _judge(pair, first, second)) and verdict.rivals:
+            unsure.append((pair, verdict))
+        elif verdict:
+            yield _clash(pair, verdict)
+        elif pair.is_brief and len(unexplained) < _MOST_FOR_MEANING:
+            unexplained += [pair] * any(contrast.is_unexplained(one, other) for one in first for other in second)
+    yield from _of_one_sort(unsure[:_MOST_FOR_MEANING], vectors)
+    yield from _on_one_matter(unexplained, vectors)
+
+
+def _clash(pair: Pair, verdict: Verdict) -> Clash:
+    score = (verdict.overlap + pair.words) / (4 if verdict.certainty == "doubtful" else 2)
+    return Clash(pair.one.side, pair.other.side, verdict.why, verdict.certainty, score)
 
 
 def _is_worth_parsing(pair: Pair) -> bool:
@@ -46,6 +58,11 @@ def _judge(pair: Pair, first: list[Claim], second: list[Claim]) -> Verdict | Non
         return None
     if not pair.is_brief or (verdict.about == "sign" and verdict.overlap < 0.4):
         return _in_long_text(pair, verdict)
+    is_close = pair.share >= _PLAINLY_ONE_MATTER or (
+        verdict.overlap == 1 and (verdict.about == "value" or verdict.shared > 1)
+    )
+    if verdict.certainty == "likely" and not is_close:
+        return replace(verdict, certainty="doubtful", rivals=(pair.one.plain, pair.other.plain))
     is_whole = pair.one.is_alone and pair.other.is_alone and len(first) == len(second) == 1
     return replace(verdict, certainty="likely") if verdict.certainty == "certain" and not is_whole else verdict
 
@@ -77,9 +94,18 @@ def _by_attribute(pair: Pair, first: list[Claim], second: list[Claim]) -> Verdic
     return Verdict(f"two values of {attribute}", "likely", "value", 1.0, 2) if one - other and other - one else None
 
 
+def _of_one_sort(found: list[tuple[Pair, Verdict]], vectors: Vectors) -> Iterator[Clash]:
+    meanings = likeness([verdict.rivals for _, verdict in found], vectors)
+    for number, (pair, verdict) in enumerate(found):
+        if meanings is None:
+            yield _clash(pair, verdict)
+        elif meanings[number] >= _ONE_SORT:
+            yield _clash(pair, replace(verdict, certainty="likely"))
+
+
 def _on_one_matter(pairs: list[Pair], vectors: Vectors) -> Iterator[Clash]:
     """Meaning cannot tell a contradiction from a paraphrase, but it shows that the question is worth asking."""
-    if pairs and (rows := vectors.of([each.plain for pair in pairs for each in (pair.one, pair.other)])) is not None:
-        for pair, meaning in zip(pairs, (rows[::2] * rows[1::2]).sum(axis=1).tolist(), strict=True):
-            if meaning >= _ONE_MATTER:
-                yield Clash(pair.one.side, pair.other.side, "two accounts of one matter", "doubtful", meaning / 4)
+    meanings = likeness([(pair.one.plain, pair.other.plain) for pair in pairs], vectors)
+    for pair, meaning in zip(pairs, meanings or (), strict=False):
+        if meaning >= _ONE_MATTER:
+            yield Clash(pair.one.side, pair.other.side, "two accounts of one matter", "doubtful", meaning / 4)

@@ -4,11 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 
 from forebear.govern.conflicts import lexicon
 from forebear.govern.conflicts.statements import Statement
 from forebear.model.progress import Progress
+from forebear.search.vectors import Vectors
 
 _NEIGHBOURS = 5
 _SINGLE_TERMS, _PAIRED_TERMS = 6, 4
@@ -16,6 +17,7 @@ _SINGLE_TERMS, _PAIRED_TERMS = 6, 4
 _CROWD = 24
 # As if there were this many more statements. Among five, a word that two share is not a common one.
 _PRIOR = 50
+_READ_FOR_MEANING = 240
 
 Key = str | tuple[str, str]
 
@@ -27,6 +29,8 @@ class Pair:
     words: float
     """The cosine of their terms, weighted by rarity."""
     shared: int
+    share: float
+    """Of their terms by number. A rare value counts for no more here than the attribute that it is of."""
 
     @property
     def is_of_leads(self) -> bool:
@@ -35,6 +39,12 @@ class Pair:
     @property
     def is_brief(self) -> bool:
         return self.one.is_brief and self.other.is_brief
+
+
+def likeness(pairs: Sequence[Sequence[str]], vectors: Vectors) -> list[float] | None:
+    """The cosine of each two texts by meaning, or None when that is not to be had."""
+    rows = vectors.of([text[:_READ_FOR_MEANING] for pair in pairs for text in pair]) if pairs else None
+    return None if rows is None else list((rows[::2] * rows[1::2]).sum(axis=1).tolist())
 
 
 class Shortlist:
@@ -57,11 +67,17 @@ class Shortlist:
             shared: dict[int, float] = defaultdict(float)
             for key in its_keys:
                 if 1 < len(rows := holders[key]) <= _CROWD:
-                    weight = self._weight[key] if isinstance(key, str) else self._sum(key)
+                    weight = self._worth(key)
                     for other in rows:
                         shared[other] += weight
-            others = (n for n in sorted(shared, key=shared.__getitem__, reverse=True) if said[row].can_meet(said[n]))
-            for _, other in zip(range(_NEIGHBOURS), others, strict=False):
+            # Deep in a note, one rare word in common means nothing.
+            least = (
+                0
+                if said[row].is_lead
+                else max((self._weight[key] for key in its_keys if isinstance(key, str)), default=0)
+            )
+            ranked = sorted((n for n, worth in shared.items() if worth > least), key=shared.__getitem__, reverse=True)
+            for other in islice((n for n in ranked if said[row].can_meet(said[n])), _NEIGHBOURS):
                 found[min(row, other), max(row, other)] = None
         return [self._pair(said[row], said[other], set(self._terms[said[row]])) for row, other in found]
 
@@ -75,7 +91,8 @@ class Shortlist:
 
     def _pair(self, one: Statement, other: Statement, terms: set[str]) -> Pair:
         shared = [term for term in self._terms[other] if term in terms]
-        return Pair(one, other, self._sum(shared) / (self._length[one] * self._length[other]), len(shared))
+        words = self._sum(shared) / (self._length[one] * self._length[other])
+        return Pair(one, other, words, len(shared), 2 * len(shared) / (len(terms) + len(self._terms[other])))
 
     def _keys(self, statement: Statement) -> list[Key]:
         """Its rarest terms, and pairs of the common ones among them, which are rare together."""
@@ -85,6 +102,9 @@ class Shortlist:
         ]
         common = [term for term in rarest if spread[term] > _CROWD]
         return [*rarest[: len(rarest) - len(common)], *combinations(common[:_PAIRED_TERMS], 2)]
+
+    def _worth(self, key: Key) -> float:
+        return self._weight[key] if isinstance(key, str) else self._sum(key)
 
     def _sum(self, terms: Iterable[str]) -> float:
         return sum(map(self._weight.__getitem__, terms))

@@ -26,7 +26,8 @@ _STATUS = re.compile(
     r"|(?:still|left|remains?|remaining|stays?|is|are) (?:open|broken|failing|outstanding)|open (?:items|issues|bugs)"
     r"|in[- ]progress|in review|underway|pending|(?<!non-)blocked|awaiting|unresolved|unfixed|unmerged|incomplete"
     r"|deferred|reopened|on hold|todo|wip)\b|(?<=[(:] )open\b|(?<=\()open\b|未完成|进行中|待修复)"
-    rf"|(?P<done>\b(?<!code-)(?:{_ENDED}|{'|'.join(_WORKED)})\b(?!-| (?:as )?incomplete)|已完成|已修复|已上线|已合并|✅)",
+    rf"|(?P<done>\b(?<!code-)(?:{_ENDED}|{'|'.join(_WORKED)})\b(?!-| (?:as )?incomplete)"
+    r"|已完成|已修复|已上线|已合并|✅)",
     re.IGNORECASE,
 )
 _NOT_SO = re.compile(

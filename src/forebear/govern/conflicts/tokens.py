@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from forebear.formats import dates
+from forebear.govern.conflicts import idioms
 from forebear.govern.conflicts.lexicon import KINDS, root
 from forebear.search.words import CJK, fold
 
@@ -78,70 +79,6 @@ _TOKEN = re.compile(
     r"|(?P<mark>'s\b|[,;:()—=]| - )",
     re.IGNORECASE,
 )
-_REWRITES = tuple(
-    (re.compile(rf"\b(?:{said})\b", re.IGNORECASE), meant)
-    for said, meant in {
-        "(?:can't|cannot) (?:stand|bear)": "hates",
-        "would (?:rather|prefer)": "prefers",
-        "turn(ed|s|ing)? down|rul(?:ed|es|ing) out|(?:decided|voted|opted) against": "declined",
-        "call(?:ed|ing) off|brok(?:e|en) (?:off|up)|shut down|wound down": "cancelled",
-        "(?:pull|back|dropp?|opt)(?:ed|ing) out|stepp(?:ed|ing) down": "withdrawn",
-        "sold out|out of stock": "not in stock",
-        "out of (?:order|service|action)": "broken",
-        "paid off": "settled",
-        "signed off": "approved",
-        "out of": "from",
-        "(?:went|going|gone) with": "chose",
-        "(has|have) been to": "has visited",
-        "(?:is|are) going to(?= [a-z]+ )": "will",
-        "after all": "again",
-        r"chang(?:ed|es) \w+ minds? (?:about|on)": "abandoned",
-        r"(is|are) (?:still )?down(?! to)": r"\1 offline",
-        r"(is|are) (?:back )?up(?! to| for)": r"\1 online",
-        r"(is|are) out(?=\W*$|,)": r"\1 abandoned",
-        "head office": "headquarters",
-        r"(full|part) time": r"\1-time",
-        "(?:picked|settled on)": "chose",
-        "half a dozen": "6",
-        "a dozen": "12",
-        r"(takes|lasts|is|for|in|within|after) an? (minute|hour|day|week|month|year)": r"\1 1 \2",
-        "can't|cannot": "can not",
-        "won't": "will not",
-        r"(\w{1,8})n't": r"\1 not",
-        "(it|he|she|that|there)'s": r"\1 is",
-        "instead of|rather than": ", not",
-        r"(prefer\w* (?:\S+ ){1,4})over": r"\1, not",
-        "years?[- ]old": "years",
-        "(?:turn|switch)(?:ed|s)? on": "enable",
-        "(?:turn|switch)(?:ed|s)? off": "disable",
-        r"(is|are) on(?=\W*$| by | for | in )": r"\1 enable",
-        "(is|are) off": r"\1 disable",
-        "(?:has|have|needs?) to": "must",
-        "(?:gave|given|gives?) up": "quit",
-        "got rid of": "lacks",
-        "takes? place|(?:is|are) held": "is",
-        "reports to": "'s manager is",
-        "in charge of": "responsible for",
-        "at most|no more than|up to": "maximum",
-        "on hold": "paused",
-        "valid (?:for|until|through)": "expire in",
-        r"(expir\w+|times? out) after": r"\1 in",
-        "in the office": "on-site",
-        "by hand": "manually",
-        "from home": "remotely",
-        "in person": "in-person",
-        "(business|first) class": r"\1-class",
-        "times? out": "timeout",
-        "back(?:s|ed)? up": "backup",
-        "noon|midday": "12:00",
-        "midnight": "0:00",
-        "half an hour": "30 minutes",
-        "once(?= an? | per | daily)": "1 times",
-        "twice": "2 times",
-        "not (?:just|only)|by default|for now|at all|these days|at the moment|any more|make sure(?: to)?|feel free to|as of": "",
-    }.items()
-)
-_ANY_REWRITE = re.compile("|".join(form.pattern for form, _ in _REWRITES), re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,12 +94,7 @@ class Token:
 
 def read(sentence: str) -> list[Token]:
     text = re.sub(r"(?i)\bas of (?=\0)\S+", "", _with_dates_marked(fold(sentence, keep_case=True).replace("’", "'")))
-    if not text.isascii():
-        text = re.sub("不要|不能|不得|不用|禁止|不", " not ", re.sub("必须|务必|应该|总是|请|使用", " ", text))
-    if _ANY_REWRITE.search(text):
-        for form, meant in _REWRITES:
-            text = form.sub(meant, text)
-    return [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
+    return [token for found in _TOKEN.finditer(idioms.simplified(text)) for token in _tokens(found)]
 
 
 def _with_dates_marked(text: str) -> str:
