@@ -164,7 +164,7 @@ class TestTend:
         return [step.name for step in project.workspace.tend().steps]
 
     def test_steps_are_due_every_two_hours_and_nightly_and_catch_up_once(self, project, monkeypatch):
-        frequent = ["ingest", "duplicates", "decay", "summaries", "index"]
+        frequent = ["ingest", "threads", "bank", "duplicates", "decay", "summaries", "index"]
         everything = self.ran(project)
         assert len(everything) == 13
         for time, expected in (
@@ -220,7 +220,7 @@ class TestTend:
         days_later(365)
         with ThreadPoolExecutor(3) as pool:
             runs = list(pool.map(lambda _: self.ran(project), range(3)))
-        assert sorted(map(len, runs)) == [0, 0, 11]
+        assert sorted(map(len, runs)) == [0, 0, 13]
         assert sum(each.startswith("Archive") for each in reasons(project)) == 1
 
     def test_the_queue_is_capped_and_ranked_and_withdraws_what_no_longer_applies(self, project):

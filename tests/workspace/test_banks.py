@@ -138,6 +138,13 @@ class TestAdvice:
         assert [row.id for row in plant.advice()] == [row.id for row in rows]
         assert plant.project.workspace.decisions.bank.directives() == {"flow": "Cooling must never stop"}
 
+    def test_playbooks_and_the_corpus_advise(self, plant):
+        plant.project.write("doctrine/playbooks/trim.md", "- [b1] certified: Ask the shift lead\n")
+        plant.project.write("guide.md", "# Idling\n\nWhen a pump idles, fit a timer.\n")
+        plant.ws.corpus.add(plant.project.root / "guide.md")
+        by_source = {row.source: row.text for row in plant.advice()}
+        assert "Ask the shift lead" in by_source["playbook"] and "fit a timer" in by_source["corpus"]
+
     def test_a_case_goes_on_without_a_source(self, plant, monkeypatch):
         plant.close(0), plant.close(1)
         monkeypatch.setattr(LocalBank, "recall", down)

@@ -35,6 +35,6 @@ def consolidate(context: Context, indexer: "Indexer") -> str:
         return ""
     with closing(LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")) as library:
         banks = Banks(context, lambda: indexer, library, Doctrine(context))
-        observations, missed = banks.observations(), banks.catch_up()
+        missed, observations = banks.catch_up(), banks.observations()
         banks.refresh_models(())
     return count(len(observations), "observation") + f", and {count(missed, 'close')} caught up" * bool(missed)
