@@ -236,7 +236,7 @@ def playbook(session: Session, pattern: str) -> None:
         say(f"{each.id}  {each.status}  helpful {each.helpful:,}, harmful {each.harmful:,}", wrap=False, bold=True)
         say(each.text, indent=2)
     if not bullets:
-        say(f"{pattern} has no bullets. `{session.command('case suggest')}` proposes one.")
+        say(f"{pattern} has no bullets. `{session.command('case', 'suggest')}` proposes one.")
 
 
 @command
