@@ -87,7 +87,10 @@ def _ends(clause: list[Token], ahead: list[Token]) -> bool:
     if not (clause and ahead) or clause[0].word in _FRONTED or verbs.predicate_at(clause) is None:
         return False
     first = ahead[0]
-    is_verb = first.root in lexicon.VERBS and not first.is_name
+    is_inflected = first.word.endswith("s") and len(ahead) > 1 and ahead[1].word in PREPOSITIONS | lexicon.ARTICLES
+    is_verb = not first.is_name and (
+        first.root in lexicon.VERBS or (is_inflected and not clause[-1].word.endswith("s"))
+    )
     return is_verb or first.word in _OPENS_A_CLAUSE or any(t.word in ("is", "are", "will", "has") for t in ahead)
 
 

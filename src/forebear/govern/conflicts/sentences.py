@@ -15,7 +15,7 @@ from forebear.search import agreement
 from forebear.search.vectors import Vectors
 
 # Deep in a note, a sentence leans on those around it, so it takes more to show that two have one subject.
-_DEEP_WORDS, _DEEP_TERMS, _DEEP_OVERLAP = 0.35, 2, 0.6
+_DEEP_WORDS, _DEEP_SHARE, _DEEP_TERMS, _DEEP_OVERLAP = 0.35, 0.4, 2, 0.6
 _PLAINLY_ONE_MATTER = 0.5
 _ONE_SORT, _ONE_MATTER, _MOST_FOR_MEANING = 0.55, 0.72, 100
 # Parsing is the slow part, so a large workspace has it done for its closest pairs.
@@ -45,7 +45,8 @@ def _clash(pair: Pair, verdict: Verdict) -> Clash:
 
 
 def _is_worth_parsing(pair: Pair) -> bool:
-    is_close = pair.is_brief or (pair.words >= _DEEP_WORDS and (pair.is_of_leads or pair.shared > _DEEP_TERMS))
+    is_alike = pair.words >= _DEEP_WORDS or pair.share >= _DEEP_SHARE
+    is_close = pair.is_brief or (is_alike and (pair.is_of_leads or pair.shared > _DEEP_TERMS))
     return is_close and not (pair.one.is_history or pair.other.is_history)
 
 
@@ -78,8 +79,11 @@ def _in_long_text(pair: Pair, verdict: Verdict) -> Verdict | None:
     is_solid = verdict.about == "value" or (verdict.about == "sign" and is_one_sided)
     is_solid = (is_solid and verdict.shared >= _DEEP_TERMS) or (pair.is_of_leads and verdict.overlap == 1)
     if not is_solid or verdict.overlap < _DEEP_OVERLAP:
-        return None
-    is_plain = verdict.certainty != "doubtful" and verdict.overlap >= 0.8 and (pair.one.is_lead or pair.other.is_lead)
+        return replace(verdict, certainty="doubtful") if pair.is_of_leads and not pair.is_brief else None
+    enough = _DEEP_OVERLAP if pair.is_of_leads and verdict.about == "value" else 0.8
+    is_plain = (
+        verdict.certainty != "doubtful" and verdict.overlap >= enough and (pair.one.is_lead or pair.other.is_lead)
+    )
     return replace(verdict, certainty="likely" if is_plain else "doubtful")
 
 

@@ -45,11 +45,18 @@ def predicate_at(clause: Sequence[Token]) -> int | None:
         return helper if finite is None or helper - finite < 3 or words[helper] in ("is", "has") else finite
     is_command = clause[0].root in COMMANDS and not words[0].endswith(("ing", "ment", "ion", "ly"))
     is_command = is_command and (words[0].endswith("ss") or not words[0].endswith("s"))
-    if is_command and (finite is None or clause[0].root in VERBS or (finite > 2 and not words[finite].endswith("s"))):
+    if is_command and (
+        finite is None or (clause[0].root in VERBS and not words[0].endswith("ed")) or _is_a_noun_too(clause, finite)
+    ):
         return 0
     if finite is not None or clause[0].root in VERBS:
         return finite or 0
     return next((n for n in range(1, end) if _looks_like_a_verb(clause, n)), None)
+
+
+def _is_a_noun_too(clause: Sequence[Token], place: int) -> bool:
+    """Whether a late verb is too weak a sign to overrule a first word that reads as a command."""
+    return place > 2 and not clause[place].word.endswith("s") and clause[place].root not in ("need", "get")
 
 
 def _is_finite(clause: Sequence[Token], place: int) -> bool:
@@ -61,7 +68,7 @@ def _is_finite(clause: Sequence[Token], place: int) -> bool:
         return False
     if token.word.endswith("s"):
         return after is None or after.root not in VERBS or after.is_name or after.word.endswith("ing")
-    is_plural = before.word.endswith("s") or before.word in _PLURALS
+    is_plural = before.word.endswith("s") or before.word in _PLURALS or token.word in ("need", "require", "get")
     return (is_plural and not token.word.endswith("ing")) or token.word.endswith("ed") or token.word in PAST
 
 
