@@ -2,6 +2,7 @@
 
 import re
 
+from forebear.formats import recollections
 from forebear.model.record import RECORD_KINDS
 
 _HINTS = ("forebear", "# ", " · ", "UPDATED:", "NO-OP:", "NO_NEW_", "Left out: ", '"results"', "Found ", "Checked ")
@@ -30,6 +31,7 @@ def without(text: str, is_note: bool = False) -> str:
     """
     if _QUESTION in text:
         return ""
+    text = recollections.unmarked(text)
     if not any(map(text.__contains__, _HINTS)):
         return text
     lines, paragraph, end = text.split("\n"), 0, None
