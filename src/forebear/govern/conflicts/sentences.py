@@ -19,7 +19,7 @@ _DEEP_WORDS, _DEEP_SHARE, _DEEP_TERMS, _DEEP_OVERLAP = 0.35, 0.4, 2, 0.6
 _PLAINLY_ONE_MATTER = 0.5
 _ONE_SORT, _ONE_MATTER, _MOST_FOR_MEANING = 0.55, 0.72, 100
 # Parsing is the slow part, so a large workspace has it done for its closest pairs.
-_ALWAYS_PARSED, _PAIRS_TO_ONE_PARSED = 2000, 15
+_ALWAYS_PARSED, _PAIRS_TO_ONE_PARSED = 2000, 6
 
 
 def clashes(pairs: Sequence[Pair], vectors: Vectors) -> Iterator[Clash]:

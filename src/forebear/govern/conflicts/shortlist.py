@@ -100,8 +100,9 @@ class Shortlist:
         rarest = sorted((t for t in self._terms[statement] if spread[t] > 1), key=lambda t: (spread[t], t))[
             :_SINGLE_TERMS
         ]
-        common = [term for term in rarest if spread[term] > _CROWD]
-        return [*rarest[: len(rarest) - len(common)], *combinations(common[:_PAIRED_TERMS], 2)]
+        rare = [term for term in rarest if spread[term] <= _CROWD]
+        # The last rare term joins in, so that an entity's facts about one attribute stand out from its others.
+        return [*rare, *combinations(rarest[max(0, len(rare) - 1) :][:_PAIRED_TERMS], 2)]
 
     def _worth(self, key: Key) -> float:
         return self._weight[key] if isinstance(key, str) else self._sum(key)
