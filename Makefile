@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HINDSIGHT_TOOLS ?= .venv/hindsight
 
-.PHONY: demo test lint format bench lock
+.PHONY: demo test test-hindsight lint format bench lock
 
 demo: .venv/runtime
 	@$(BIN)/forebear demo
 
 test: lint
 	$(BIN)/pytest -q -n auto
+
+test-hindsight: .venv/dev
+	$(BIN)/python tests/hindsight/servers.py "$(HINDSIGHT_TOOLS)"
+	HINDSIGHT_INSTALLED_IN="$(HINDSIGHT_TOOLS)" $(BIN)/pytest -q tests/hindsight
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -37,7 +37,12 @@ _FACTS_SEARCHED, _LINES = 30, 3
 
 def bank_for(context: Context, indexer: Callable[[], "Indexer"], scope: str) -> Bank:
     """The one place that decides where a scope's bank lives."""
-    return LocalBank(context, indexer, scope)
+    local = LocalBank(context, indexer, scope)
+    if not context.settings().hindsight_url or context.is_rehearsal:
+        return local
+    from forebear.workspace.deciding.hindsight_bank import HindsightBank
+
+    return HindsightBank(context, scope, local)
 
 
 class Banks:
