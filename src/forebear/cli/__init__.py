@@ -20,6 +20,7 @@ _MODULES = {
     "ingest": ("ingest",),
     "learn": ("fragments", "crystallize"),
     "lock": ("lock",),
+    "mcp": ("mcp",),
     "memories": ("why", "forget", "restore", "pin"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "questions": ("questions", "answer"),

@@ -89,6 +89,7 @@ class Remedy:
         "promote",
         "shelve",
         "amend",
+        "admit",
     ]
     summary: str
     files: tuple[str, ...]

@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from forebear.model.lock import Adoption, Release
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
+    from forebear.workspace.agent import Agent
     from forebear.workspace.corpus import Corpus
     from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
     from forebear.workspace.scheduling import Schedule
+    from forebear.workspace.serving import Serving
     from forebear.workspace.tending import Tended
 
 __all__ = ["Workspace"]
@@ -87,6 +89,18 @@ class Workspace:
         from forebear.workspace.deciding import Decisions
 
         return Decisions(self._context, lambda: self._indexer)
+
+    @cached_property
+    def _serving(self) -> "Serving":
+        from forebear.workspace.serving import Serving
+
+        return Serving(self._context, self._indexer)
+
+    def agent(self, scope: str = "agent/main", *, host: str | None = None, session: str = "") -> "Agent":
+        """What to hand to an agent, in place of this object. Its recalls count as uses in `session`."""
+        from forebear.workspace.agent import Agent
+
+        return Agent(self._serving, self.decisions, scope, host, session)
 
     @property
     def root(self) -> Path:

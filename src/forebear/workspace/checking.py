@@ -19,7 +19,7 @@ from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
 from forebear.search.embedder import SWITCHED_OFF
 from forebear.store.evidence import Evidence
-from forebear.workspace import proving
+from forebear.workspace import nominating, proving
 from forebear.workspace.context import Context, Look, code_stamp
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
         context.progress.notice(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
     queue, found = Queue(context.store), disputes.standing(result.disputes, Answers(context.store).of("conflict"))
     every = (*result.findings, *(each.finding for each in found), *_learned(context, look), *_decided(context, look))
+    every += (*nominating.findings(context, look),)
     sifted = queue.sift(sorted(every, key=lambda finding: finding.rank), look.settings.silenced, now)
     # A conflict that is put off is still one. One that is rejected is none.
     found = [

@@ -1,6 +1,6 @@
 """Listing Questions, taking answers, and asking the answerer that the user has configured."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from forebear.capture import extraction
 from forebear.crystallize import dossiers, doubts, forms, rules
@@ -11,54 +11,77 @@ from forebear.judge.answerer import answerer_for
 from forebear.judge.answers import Answers
 from forebear.judge.questions import pose
 from forebear.model.errors import BadSetting, NotFound
+from forebear.model.memory import MAIN
 from forebear.model.question import Form, Item, Question
 from forebear.workspace import checking, learning, measuring
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import banks
+from forebear.workspace.study import Study
 
 _KNOWN_LESSONS = 40
 
 
-def open_questions(context: Context) -> list[Question]:
-    """The most valuable first."""
+def open_questions(context: Context, readable: Collection[str] | None = None) -> list[Question]:
+    """The most valuable first. With `readable`, only about what is in those scopes."""
     study = learning.look(context)
-    lines, answers = [line for line in study.lines.rules if line.slug not in study.lines.read_by], study.answers
-    utterances, moments, facts = (
-        doubts.Utterances(),
-        doubts.Moments(study.lines.rules, study.lines.reaches),
-        list[Item](),
-    )
-    has_sessions = False
-    for session in learning.sessions(context):
-        utterances.add(session)
-        moments.add(session)
-        facts += extraction.items(session)
-        has_sessions = True
+    scope_of = {ref: surface.scope for surface in study.layout.surfaces for ref in (surface.ref, *surface.files)}
 
-    utterances.add_reported(study.waiting)
+    def may_read(scope: str) -> bool:
+        return readable is None or scope in readable
+
+    board = [line for line in study.lines.rules if may_read(scope_of.get(line.rule.file, MAIN))]
+    lines, answers = [line for line in board if line.slug not in study.lines.read_by], study.answers
+    utterances, moments, facts = doubts.Utterances(), doubts.Moments(board, study.lines.reaches), list[Item]()
+    has_sessions, whose = False, dict[tuple[str, str], str]()
+    for session in learning.sessions(context):
+        whose[session.file, session.key] = session.scope
+        if may_read(session.scope):
+            utterances.add(session)
+            moments.add(session)
+            facts += extraction.items(session)
+            has_sessions = True
+
+    # A fragment is its session's. One without a session lies in the main agent's memory.
+    hidden = {e.ref for e in study.fragments if not may_read(whose.get((e.source_file, e.session_key), MAIN))}
+    utterances.add_reported(each for each in study.waiting if each.ref not in hidden)
+    lessons = [node for node in study.tracker.signals if hidden.isdisjoint(node.fragments)]
+    # A doubt about two lessons does not say where they were seen.
+    alike = study.sameness.doubts if hidden.isdisjoint(each.ref for each in study.waiting) else {}
+    disputes = checking.check_with_disputes(context)[1]
+    clashes = [each.doubt for each in disputes if each.doubt and all(may_read(p.scope) for p in each.parties)]
 
     def posed(form: Form, items: Iterable[Item], preamble: str = "") -> list[Question]:
         answered = answers.of(form.kind)
         return pose(form, [item for item in items if item.key not in answered], preamble)
 
-    known = "".join(f"\n- {node.rule}" for node in study.tracker.signals[:_KNOWN_LESSONS])
+    known = "".join(f"\n- {node.rule}" for node in lessons[:_KNOWN_LESSONS])
     found = [
         *posed(
             forms.LESSON,
             utterances.items(answers.of(forms.LESSON.kind)),
             known and f"Where an item shows one of these lessons, which are known already, use its words:{known}",
         ),
-        *posed(forms.SAME, doubts.pairs(study.lines.rules, study.sameness.doubts)),
+        *posed(forms.SAME, doubts.pairs(board, alike)),
         *posed(forms.CHECK, doubts.unchecked(lines * has_sessions), "The forms:\n- " + "\n- ".join(rules.FORMS)),
-        *posed(conflicts.FORM, [each.doubt for each in checking.check_with_disputes(context)[1] if each.doubt]),
+        *posed(conflicts.FORM, clashes),
         *posed(mental_models.FORM, banks.to_word(context)),
         *posed(forms.FOLLOWED, moments.items()),
         *posed(extraction.FORM, sorted(facts, key=lambda item: -item.value)),
-        *posed(dossiers.FORM, dossiers.items(study.fragments, max(1, study.settings.min_evidence))),
+        *posed(dossiers.FORM, _dossiers(study, hidden)),
     ]
     found.sort(key=lambda question: -question.value)
     answers.offer(found)
     return found
+
+
+def _dossiers(study: Study, hidden: Collection[str]) -> list[Item]:
+    """Those that the hidden fragments add nothing to."""
+    bar = max(1, study.settings.min_evidence)
+    every = list(dossiers.items(study.fragments, bar))
+    if not hidden:
+        return every
+    without = set(dossiers.items([each for each in study.fragments if each.ref not in hidden], bar))
+    return [item for item in every if item in without]
 
 
 def find(context: Context, question_id: str) -> Question:

@@ -9,7 +9,7 @@ from forebear.formats import markdown, secrets
 from forebear.model import refs, scopes
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
-from forebear.model.record import Remembered, normalised
+from forebear.model.record import Remembered, normalised, wording_digest
 from forebear.model.wording import count
 from forebear.recall.remembering import Scribe, Statement, cleaned
 from forebear.store import places
@@ -30,7 +30,7 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
             raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
-        scribe = Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
+        scribe = _scribe(context, draft, now)
         done = [scribe.add(statement) for statement in context.progress.over("Remembering", statements)]
         scribe.finish()
         if told_again := [each.id for each in done if each.id in context.lifecycle().archived]:
@@ -41,6 +41,22 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
     done = context.change(plan, statements[0].scope) if statements else []
     context.uses.record("used", [each.id for each in done if not each.is_new], now.timestamp())  # told again, it warms
     return done
+
+
+def remember_if_news(context: Context, item: Mapping[str, Any]) -> Remembered:
+    """For an agent. Its repetition adds no source and no use, and never brings back what a person had forgotten."""
+    now = context.now()
+    with context.store.lock():
+        context.store.recover()
+        trial = _scribe(context, TextDraft(context.store), now).add(_statement(item, now))
+        if context.marks().hides(trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")):
+            raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
+        is_news = trial.is_new or trial.supersedes or trial.id in context.lifecycle().archived
+        return remember(context, [item])[0] if is_news else trial
+
+
+def _scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
+    return Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
 
 
 def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:

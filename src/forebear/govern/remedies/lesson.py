@@ -4,14 +4,21 @@ from forebear.formats import instructions
 from forebear.govern.remedies.draft import Draft
 from forebear.model import refs
 from forebear.model.errors import Stale
-from forebear.model.finding import Remedy
+from forebear.model.finding import Part, Remedy
 
 
 def plan(remedy: Remedy, draft: Draft) -> None:
     [part] = remedy.parts
+    lines = draft.lines(remedy.target) or ["# Lessons"]
+    waited = take(part, draft)
+    draft.set_lines(remedy.target, instructions.with_rule(lines, remedy.line or waited))
+
+
+def take(part: Part, draft: Draft) -> str:
+    """Take a line out of the file in which it waited."""
     waiting = draft.lines(part.ref)
-    lesson = next((line for line in waiting if refs.short_digest(line) == part.digest), None)
-    if lesson is None:
+    taken = next((line for line in waiting if refs.short_digest(line) == part.digest), None)
+    if taken is None:
         raise Stale(part.ref)
-    draft.set_lines(remedy.target, instructions.with_rule(draft.lines(remedy.target) or ["# Lessons"], lesson))
-    draft.set_lines(part.ref, [line for line in waiting if line != lesson])
+    draft.set_lines(part.ref, [line for line in waiting if line != taken])
+    return taken

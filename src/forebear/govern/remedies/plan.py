@@ -1,6 +1,6 @@
 """From a remedy to its Change."""
 
-from forebear.govern.remedies import amend, board, indexing, lesson, lift, merge, promote, settle, shelve, splice
+from forebear.govern.remedies import admit, amend, board, indexing, lesson, lift, merge, promote, settle, shelve, splice
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
 from forebear.model.change import Change
@@ -12,6 +12,7 @@ from forebear.store.checkout import Checkout
 from forebear.store.standings import Standings
 
 _PLANNERS = {
+    "admit": admit.plan,
     "amend": amend.plan,
     "lift": lift.plan,
     "merge": merge.merge,

@@ -1,0 +1,62 @@
+"""One server for one scope, on stdin and stdout, for as long as its host keeps stdin open."""
+
+import logging
+import os
+import sys
+import threading
+from functools import cache
+from typing import NoReturn
+
+from forebear.mcp.server import Call, build
+from forebear.model import scopes
+from forebear.model.errors import ForebearError, NotFound, Refused
+from forebear.model.question import ANSWERING
+from forebear.workspace import Workspace
+from forebear.workspace.agent import Agent
+from forebear.workspace.recalling import HOSTS
+
+# Cutting an ingest off loses nothing, but may leave the index to be rebuilt.
+_GRACE_SECONDS = 1.0
+
+
+def serve(folder: str, scope: str, host: str | None) -> NoReturn:
+    scope, opening, ingesting = scopes.parse(scope), threading.Lock(), threading.Lock()
+    if host not in (None, *HOSTS):
+        raise Refused(f"There is no host {host}. Choose from: {', '.join(HOSTS)}.")
+    if not os.path.isdir(folder):
+        raise NotFound(f"{folder} is not a folder.")
+    # Opened by the first call, so that a broken setting reaches the model as an error, and can be mended meanwhile.
+    workspace = cache(lambda: Workspace.open(folder))
+
+    def agent_for(call: Call) -> Agent:
+        with opening:
+            return workspace().agent(scope, host=host, session=_session(call, host))
+
+    logging.basicConfig(format="forebear: %(message)s", stream=sys.stderr)
+    server = build(agent_for)
+    if host and not os.environ.get(ANSWERING):
+        threading.Thread(target=_learn, args=(folder, ingesting), daemon=True).start()
+    server.run()
+    ingesting.acquire(timeout=_GRACE_SECONDS)
+    sys.stderr.flush()
+    os._exit(0)  # an ordinary exit would wait for worker threads, and so for a download
+
+
+def _session(call: Call, host: str | None) -> str:
+    """Codex names its conversation in each call, and Claude Code in the server's environment."""
+    named = dict(call.request_context.meta or {}).get("threadId")
+    if isinstance(named, str):
+        return named[:100]
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "") if host == "claude-code" else ""
+
+
+def _learn(folder: str, ingesting: threading.Lock) -> None:
+    """Hooks only note that a conversation has ended. It has a Workspace of its own, so calls do not queue behind it."""
+    try:
+        with Workspace.open(folder) as workspace:
+            with ingesting:
+                workspace.ingest()
+            workspace.index()
+    except Exception as error:
+        is_unexpected = not isinstance(error, ForebearError)
+        logging.getLogger("forebear").error("Past conversations were not read. %s", error, exc_info=is_unexpected)

@@ -1,0 +1,172 @@
+"""The workspace as one scope may use it. Every door for agents goes through here, so the walls are in one place.
+
+Nothing here accepts a proposal, forgets a memory, or opens, feeds or closes a case.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from forebear.formats import secrets
+from forebear.model import scopes
+from forebear.model.case import Action, Frozen, Policy, Trace
+from forebear.model.errors import ForebearError, NotFound, Refused
+from forebear.model.fact import entity_slug
+from forebear.model.nomination import LESSON, Nomination, Proposed
+from forebear.model.question import Question
+from forebear.model.record import Hit, Remembered, wording_digest
+from forebear.model.story import Story
+from forebear.recall.remembering import cleaned
+from forebear.recall.wake import Brief
+from forebear.search.embedder import SWITCHED_OFF
+from forebear.workspace import nominating, recalling, remembering, telling, threads
+from forebear.workspace.serving import LOADING, Serving
+from forebear.workspace.times import When
+
+if TYPE_CHECKING:
+    from forebear.workspace.deciding import Decisions
+
+MOST_PROPOSED = 2_000
+"""Characters in a proposal's text or reason."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    hits: list[Hit]
+    words_only: str | None
+    """Why meaning was not searched, unless the user has switched that off."""
+
+
+class Agent:
+    """Safe to call from any thread."""
+
+    def __init__(self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str) -> None:
+        self.scope = scopes.parse(scope)
+        self._serving, self._decisions, self._host, self._session = serving, decisions, host, session
+        self._context, self._indexer = serving.context, serving.indexer
+
+    def recall(
+        self,
+        query: str,
+        k: int = 10,
+        kind: str | None = None,
+        *,
+        entity: str | None = None,
+        as_of: When | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        budget: int | None = None,
+    ) -> Recalled:
+        request = recalling.Request(query, k, self.scope, False, kind, entity, as_of, since, until, False, budget)
+        with self._serving.turn(self._session), self._serving.by_words_while_loading():
+            hits, failure = recalling.recall(self._context, self._indexer, request), self._indexer.embedder.failure
+        return Recalled(hits, None if failure == SWITCHED_OFF else failure)
+
+    def wake(self, budget: int | None = None) -> Brief:
+        with self._serving.turn():
+            return recalling.wake_up(self._context, self._indexer, self.scope, budget, self._host)
+
+    def why(self, memory: str) -> Story:
+        """What this scope may not recall is as unknown as what never was."""
+        with self._serving.turn():
+            if not self._can_read(memory):
+                raise NotFound(f"There is no memory {memory}. A recall shows ids.")
+            return telling.why(self._context, self._indexer, memory)
+
+    def remember(
+        self, text: str, *, scope: str | None = None, entity: str = "", category: str = "", key: str = ""
+    ) -> Remembered | Proposed:
+        """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
+        target = scopes.parse(scope or self.scope)
+        if not target.startswith(("agent/", "thread/")):
+            about = f"{entity}: " * (entity.casefold() not in text.casefold() and bool(text.strip()))
+            return self.propose(about + text, to=target, category=category)
+        if target != self.scope:
+            raise Refused(f"{self.scope} cannot write to {target}. It can propose to a role, or to shared.")
+        source = self.scope + f" in {self._host}" * bool(self._host)
+        item = {"text": text, "scope": target, "entity": entity, "category": category, "key": key, "source": source}
+        with self._serving.turn():
+            self._clear_expired()
+            done = remembering.remember_if_news(self._context, item)
+            self._index_words()
+        return done
+
+    def propose(self, text: str, *, to: str = LESSON, why: str = "", category: str = "") -> Proposed:
+        """Offer a lesson, or a memory for a role or `shared`. Nobody recalls it until a person accepts it."""
+        to = to if to == LESSON else scopes.parse(to)
+        if to.startswith(("agent/", "thread/")):
+            raise Refused(f"A proposal goes to {LESSON}, role/NAME or shared, and not to {to}.")
+        if max(len(text), len(why)) > MOST_PROPOSED:
+            raise Refused(f"A person has to read this. Keep the text and the reason to {MOST_PROPOSED:,} characters.")
+        (text, redacted), why = cleaned(text), cleaned(why)[0] if why.strip() else ""
+        with self._serving.turn():
+            category = entity_slug(secrets.redact(category)[0])
+            nomination = Nomination(text, to, self.scope, self._context.now(), why, category)
+            if self._can_read(nomination.memory):
+                raise Refused(f"{to} already has that, as {nomination.memory}.")
+            if self._context.marks().hides(nomination.memory, wording_digest(to, text, "")):
+                return Proposed("", to, "rejected")
+            return replace(nominating.nominate(self._context, nomination), redacted=redacted)
+
+    def questions(self) -> list[Question]:
+        """The open Questions that show nothing but what this scope may read, the most valuable first."""
+        from forebear.workspace import questioning
+
+        with self._serving.turn():
+            if self._serving.is_model_loading():
+                raise Refused(f"Questions cannot be listed yet, since {LOADING}. Try again in a few minutes.")
+            found = questioning.open_questions(self._context, self._readable())
+            self._serving.shown.update((self.scope, each.id) for each in found)
+        return found
+
+    def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
+        from forebear.workspace import questioning
+
+        with self._serving.turn():
+            mine = self.scope, question.strip().lower()
+            if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
+                raise NotFound(f"There is no open Question {question}. List the Questions again.")
+            questioning.answer(self._context, mine[1], answer, self.scope)
+            self._serving.shown.discard(mine)
+            self._index_words()
+
+    def cases(self, *, condition: str = "", asset: str = "", pattern: str = "", limit: int = 20) -> list[Trace]:
+        """Newest first. Cases belong to the whole workspace."""
+        with self._serving.turn():
+            found = self._decisions.cases(condition=condition, asset=asset, pattern=pattern, limit=limit)
+        return [self._as_shown(trace) for trace in found]
+
+    def case(self, case: str) -> Trace:
+        with self._serving.turn():
+            return self._as_shown(self._decisions.trace(case))
+
+    def _as_shown(self, trace: Trace) -> Trace:
+        """A thread is a conversation, and gets the verdict without the trace, as a Dialogue does."""
+        if not scopes.is_thread(self.scope):
+            return trace
+        return Trace(trace.id, trace.at, trace.observed, Frozen(), Action(), Policy(""), trace.verdict)
+
+    def _readable(self) -> tuple[str, ...]:
+        return scopes.readable(self.scope, self._context.settings().roles)
+
+    def _can_read(self, memory: str) -> bool:
+        def look() -> bool:
+            readable, marks = self._readable(), threads.marks(self._context, self._indexer, self.scope)
+            parts = [record for _, record in self._indexer.index.find(ids=[memory])]
+            return bool(parts) and all(e.scope in readable and not marks.hides(e.id, e.digest) for e in parts)
+
+        return self._indexer.run(look, fresh=True)
+
+    def _clear_expired(self) -> None:
+        """Words that are told again join their first telling, so in a thread that must not have expired."""
+        if scopes.is_thread(self.scope) and (oldest := threads.oldest_kept(self._context)):
+            marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self.scope))
+            if marks != self._context.marks():
+                threads.erase(self._context, self._indexer, self.scope, oldest)
+
+    def _index_words(self) -> None:
+        """A hook reads the index as it stands. If this fails, the write has still succeeded."""
+        try:
+            self._indexer.run(lambda: None, fresh=True)
+        except ForebearError as error:
+            self._context.progress.notice(str(error))
