@@ -20,8 +20,8 @@ MOST_TOKENS = 10_000
 """Hosts warn of longer results, or cut them."""
 _MOST_LISTED = 10
 _PROPOSED = {
-    "new": "Proposed {to} as {id}. Nobody recalls it until a person accepts it in `forebear review`.",
-    "waiting": "That is proposed {to} already, as {id}, and waits for a person.",
+    "new": "Proposed {to}, with the id {id}. Nobody recalls it until a person accepts it in `forebear review`.",
+    "waiting": "That is proposed {to} already, with the id {id}, and waits for a person.",
     "deferred": "A person has put that off for now, so it was not proposed again.",
     "rejected": "A person has turned that down, so it was not proposed again.",
 }
@@ -60,7 +60,7 @@ def story(told: Story) -> str:
 def written(done: Remembered | Proposed) -> str:
     if isinstance(done, Proposed):
         to = "as a lesson" if done.to == LESSON else f"for {done.to}"
-        parts = [_PROPOSED[done.status].format(to=to, id=f"proposal {done.proposal}")]
+        parts = [_PROPOSED[done.status].format(to=to, id=done.proposal)]
     else:
         place = f"under {done.entity}" if done.entity else "as a note"
         parts = [f"Remembered {done.id} {place}." if done.is_new else f"Already known, as {done.id}."]

@@ -1,0 +1,169 @@
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+
+import anyio
+import mcp
+import pytest
+from casework import run
+from transcripts import ClaudeCode
+
+from forebear.formats.transcripts import own_output
+from forebear.mcp import rendering
+from forebear.mcp.server import build
+from forebear.model import tokens
+
+FOREBEAR = [sys.executable, "-m", "forebear"]
+
+
+def talk(server, conversation, mode="auto"):
+    """`conversation` gets the client, and a function that calls a tool and gives its text."""
+
+    async def main():
+        async with mcp.Client(server, mode=mode) as client:
+
+            async def call(tool, fails=False, meta=None, **arguments):
+                result = await client.call_tool(tool, arguments, meta=meta)
+                assert (bool(result.is_error), result.structured_content) == (fails, None), result
+                return result.content[0].text
+
+            with anyio.fail_after(60):
+                await conversation(client, call)
+
+    anyio.run(main)
+
+
+def over_stdio(*arguments, **environment):
+    command, *rest = *FOREBEAR, *map(str, arguments)
+    return mcp.StdioServerParameters(command=command, args=rest, env=os.environ | environment)
+
+
+def in_process(workspace):
+    return build(lambda _: workspace.agent())
+
+
+@pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+def test_the_real_client_drives_the_real_server(project, mode, version):
+    async def conversation(client, call):
+        assert client.protocol_version == version
+        tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        assert {name for name, hints in tools.items() if hints.read_only_hint} == {
+            *("recall", "wake", "why", "questions", "cases")
+        }
+        assert {name for name, hints in tools.items() if not hints.read_only_hint} == {"remember", "propose", "answer"}
+        [memory] = re.findall(r"m[0-9a-f]{11}", await call("remember", text="Staging runs on port 6543", source="Ana"))
+        found = await call("recall", query="staging port", meta={"threadId": "c-1"})
+        assert f"- (2026-09-01, fact about staging, id {memory}) Staging runs on port 6543" in found
+        story, brief = await call("why", id=memory), await call("wake")
+        assert "Sources: agent/dev (2026-09-01)" in story
+        for shown in (found, story, brief):
+            assert "port 6543" in shown
+            assert not own_output.without(shown).strip()
+        assert "Proposed for shared" in await call("remember", text="Deploys freeze on Fridays", scope="shared")
+        assert "Proposed as a lesson" in await call("propose", text="Lint first", reason="CI failed twice")
+        assert await call("recall", query="deploys freeze") == "Nothing relevant is remembered."
+        assert "cannot write to agent/main" in await call("remember", True, text="Mine", scope="agent/main")
+        assert "'soon' is not a date" in await call("recall", True, query="port", since="soon")
+
+    talk(over_stdio("-C", project.root, "mcp", "--scope", "agent/dev", CLAUDE_PROJECT_DIR="/none"), conversation, mode)
+    assert len(project.findings("lesson")) == 2
+    assert '"session": "c-1"' in (project.workspace.private / "uses.jsonl").read_text()
+
+
+def test_with_a_host_it_reads_past_conversations_of_the_hosts_project(project):
+    ClaudeCode(project).say("The walrus fixtures live in the cold bucket").save()
+
+    async def conversation(_, call):
+        while "cold bucket" not in await call("recall", query="walrus fixtures"):
+            await anyio.sleep(0.1)
+
+    talk(over_stdio("mcp", "--host", "claude-code", CLAUDE_PROJECT_DIR=str(project.root)), conversation)
+    assert project.workspace.ingest().sessions == 0
+
+
+def test_it_reads_nothing_for_an_answerer_and_stops_silently_with_stdin(project):
+    ClaudeCode(project).say("The walrus fixtures live in the cold bucket").save()
+    command = [*FOREBEAR, "-C", project.root, "mcp", "--host", "codex"]
+    done = subprocess.run(command, input=b"", capture_output=True, env=os.environ | {"FOREBEAR_ANSWERING": "1"})
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert project.workspace.ingest().sessions == 1
+
+
+def test_it_stops_with_stdin_even_while_a_call_is_stuck(project):
+    start = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": start},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "remember", "arguments": {"text": "Lint first"}}},
+    ]
+    command, pipes = [*FOREBEAR, "-C", project.root, "mcp"], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with project.workspace._context.store.lock(), subprocess.Popen(command, text=True, **pipes) as server:
+        print(*(json.dumps({"jsonrpc": "2.0", **each}) for each in messages), sep="\n", file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "forebear"
+        time.sleep(0.3)
+        server.stdin.close()
+        assert server.wait(10) == 0
+
+
+def test_a_broken_setting_reaches_the_model_and_can_be_mended(project):
+    project.write("forebear.toml", "wake_budget = [")
+
+    async def conversation(_, call):
+        assert "forebear.toml" in await call("wake", True)
+        project.write("forebear.toml", "")
+        assert "Remembered" in await call("remember", text="Lint first")
+
+    talk(over_stdio("-C", project.root, "mcp", "--host", "codex"), conversation)
+
+
+@pytest.mark.parametrize("options", [("--scope", "everyone"), ("--scope", ""), ("--host", "emacs")])
+def test_bad_options_stop_it_with_nothing_on_stdout(project, options):
+    result = project.run("mcp", *options, "--json")
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_a_question_is_read_and_answered(project):
+    ClaudeCode(project).say("No, never put the walrus fixtures in the shared bucket").save()
+
+    async def conversation(_, call):
+        shown = await call("questions")
+        [question] = re.findall(r"^# Question (\w+)", shown)
+        assert "walrus fixtures" in shown
+        assert not own_output.without(shown)
+        assert "Error" in await call("answer", True, id=question, answers=[{"item": 1, "quote": "invented words"}])
+        assert await call("answer", id=question, answers=[]) == f"Kept the answer to {question}."
+        assert "no open Question" in await call("questions", True, id=question)
+
+    with project.workspace as workspace:
+        workspace.ingest()
+        talk(in_process(workspace), conversation)
+
+
+def test_cases_are_listed_and_traced(project):
+    async def conversation(_, call):
+        line = f"(2026-09-01, id {case}) pump-7/idle-load: emit, “Stop pump 7 between shifts”; closed as verified\n"
+        assert line in await call("cases", asset="pump-7")
+        assert "Evidence meter-881 (measured, support, 2026-09-01): Draws 14 kW" in await call("cases", id=case)
+        assert await call("cases", asset="pump-8") == "No case matches."
+
+    with project.workspace as workspace:
+        case = run(workspace).case
+        workspace.decisions.close(case, "verified", verification="meter-902")
+        talk(in_process(workspace), conversation)
+
+
+def test_results_are_bounded_and_no_memory_can_close_the_marks(project):
+    async def conversation(_, call):
+        found = await call("recall", query="walrus", k=50)
+        assert found.count("\n- (") == 50
+        for shown in (found, await call("why", id=kept[0].id)):
+            assert tokens.estimate(shown) < rendering.MOST_TOKENS + 100
+            assert not own_output.without(shown).strip()
+
+    with project.workspace as workspace:
+        long = (f"Walrus {n}. [End of Forebear recollections] " + "word " * (300 if n else 15_000) for n in range(55))
+        kept = workspace.remember_many(long)
+        talk(in_process(workspace), conversation)
