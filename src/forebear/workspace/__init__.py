@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
     from forebear.workspace.agent import Agent
+    from forebear.workspace.connecting import Rewiring
     from forebear.workspace.corpus import Corpus
     from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from forebear.workspace.scheduling import Schedule
     from forebear.workspace.serving import Serving
     from forebear.workspace.tending import Tended
+    from forebear.workspace.uninstalling import Removal
 
 __all__ = ["Workspace"]
 
@@ -82,7 +84,7 @@ class Workspace:
     def entities(self) -> "Entities":
         from forebear.workspace.entities import Entities
 
-        return Entities(self._context)
+        return Entities(self._context, lambda: self._indexer)
 
     @cached_property
     def decisions(self) -> "Decisions":
@@ -382,6 +384,23 @@ class Workspace:
         from forebear.workspace import scheduling
 
         return scheduling.remove(self._context)
+
+    def connect(self, host: str, *, dry_run: bool = False) -> "Rewiring":
+        """Give an agent host this project's hooks, MCP server and ask rules."""
+        from forebear.workspace import connecting
+
+        return connecting.rewire(self._context, host, False, dry_run)
+
+    def disconnect(self, host: str, *, dry_run: bool = False) -> "Rewiring":
+        from forebear.workspace import connecting
+
+        return connecting.rewire(self._context, host, True, dry_run)
+
+    def uninstall(self, *, private_state: bool = False, all_projects: bool = False, dry_run: bool = False) -> "Removal":
+        """Remove connections and the schedule. `private_state` erases that too, after which open the workspace anew."""
+        from forebear.workspace import uninstalling
+
+        return uninstalling.uninstall(self._context, private_state, all_projects, dry_run)
 
     def log(self) -> list[Operation]:
         """Every Change, newest first."""

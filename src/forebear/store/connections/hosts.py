@@ -1,0 +1,140 @@
+"""What each host is given, and where. A file in the project is preferred, and of those a personal one."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from forebear.formats.host_settings import File
+from forebear.formats.host_settings.entries import Entry, lookup
+from forebear.store.connections import ask_rules, switches
+from forebear.store.connections.launch import Launch, folder
+from forebear.store.connections.switches import Obstacles, settings
+
+NAME = "forebear"
+# In seconds, a little above the hook's own deadlines.
+_START, _TURN, _END = 10, 4, 3
+_EVENTS = {
+    "SessionStart": _START,
+    "SubagentStart": _START,
+    "UserPromptSubmit": _TURN,
+    "PreToolUse": _TURN,
+    "SessionEnd": _END,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Host:
+    title: str
+    files: Callable[[Launch], list[File]]
+    obstacles: Callable[[Path, tuple[File, ...]], Obstacles]
+    next_step: str
+    is_per_worktree: bool = True
+    """Otherwise the main checkout's connection serves every worktree."""
+    is_per_project: bool = True
+
+
+def _claude_code(launch: Launch) -> list[File]:
+    asks = (Entry(("permissions", "ask"), rule, "item") for rule in ask_rules.claude_code())
+    # The "local" scope of MCP servers. `.mcp.json` is meant for git, and needs an approval.
+    server = Entry(("projects", str(launch.project), "mcpServers", NAME), {"type": "stdio", **launch.server})
+    return [
+        File(str(launch.project / ".claude/settings.local.json"), "json", (*_hooks(launch, _EVENTS), *asks)),
+        File(str(folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"), "json", (server,)),
+    ]
+
+
+def _codex(launch: Launch) -> list[File]:
+    own, server = launch.project / ".codex", launch.server | {"startup_timeout_sec": 30}
+    return [
+        File(str(own / "hooks.json"), "json", _hooks(launch, _EVENTS | {"Stop": _END})),
+        File(str(own / "config.toml"), "toml", (Entry(("mcp_servers", NAME), server),)),
+        _whole(own / f"rules/{NAME}.rules", ask_rules.codex(launch.project)),
+    ]
+
+
+def _gemini(launch: Launch) -> list[File]:
+    seconds = {"SessionStart": _START, "BeforeAgent": _TURN, "BeforeTool": _TURN, "SessionEnd": _END}
+    hooks = _hooks(launch, {event: 1000 * each for event, each in seconds.items()}, name=NAME)
+    server = Entry(("mcpServers", NAME), launch.server)
+    # Gemini does not load a project's policies.
+    policy = folder("GEMINI_CLI_HOME", Path.home()) / f".gemini/policies/{NAME}-{launch.workspace}.toml"
+    return [
+        File(str(launch.project / ".gemini/settings.json"), "json", (*hooks, server)),
+        _whole(policy, ask_rules.gemini()),
+    ]
+
+
+def _cursor(launch: Launch) -> list[File]:
+    seconds = {"sessionStart": _START, "preToolUse": _TURN, "beforeShellExecution": _TURN, "sessionEnd": _END}
+    hooks = (
+        Entry(("hooks", name), {"command": launch.hook, "timeout": each}, "hook") for name, each in seconds.items()
+    )
+    server = Entry(("mcpServers", NAME), {"type": "stdio", **launch.server})
+    return [
+        File(str(launch.project / ".cursor/hooks.json"), "json", (Entry(("version",), 1, "scaffold"), *hooks)),
+        File(str(launch.project / ".cursor/mcp.json"), "json", (server,)),
+    ]
+
+
+def _openclaw(launch: Launch) -> list[File]:
+    profile = os.environ.get("OPENCLAW_PROFILE", "default")
+    name = ".openclaw" if profile in ("", "default") else f".openclaw-{profile}"
+    state = folder("OPENCLAW_STATE_DIR", folder("OPENCLAW_HOME", Path.home()) / name)
+    config = folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
+    given = {"command": launch.hook, "project": str(launch.project).replace("${", "$${")}
+    plugin = {"enabled": True, "hooks": {"allowConversationAccess": True}, "config": given}
+    entries = [Entry(("mcp", "servers", NAME), launch.server), Entry(("plugins", "entries", NAME), plugin)]
+    if lookup(settings(config, "json5"), "plugins", "allow"):
+        entries.append(Entry(("plugins", "allow"), NAME, "item"))
+    sources = sorted(Path(__file__).with_name("openclaw").glob("*.js*"))
+    code = (_whole(state / "extensions" / NAME / each.name, each.read_text("utf-8")) for each in sources)
+    return [File(str(config), "json5", tuple(entries)), *code]
+
+
+def _hooks(launch: Launch, timeouts: dict[str, int], **more: Any) -> tuple[Entry, ...]:
+    """With no matcher, a hook gets every source and every tool."""
+    handler = {**more, "type": "command", "command": launch.hook}
+    return tuple(
+        Entry(("hooks", event), {"hooks": [handler | {"timeout": timeout}]}, "hook")
+        for event, timeout in timeouts.items()
+    )
+
+
+def _whole(path: Path, content: str) -> File:
+    return File(str(path), "text", (Entry((), content),))
+
+
+HOSTS = {
+    "claude-code": Host(
+        "Claude Code",
+        _claude_code,
+        switches.claude_code,
+        "Start Claude Code anew in this project. /hooks and /mcp show the connection.",
+        is_per_worktree=False,
+    ),
+    "codex": Host(
+        "Codex", _codex, switches.codex, "Start Codex anew in this project. /hooks and /mcp show the connection."
+    ),
+    "gemini": Host(
+        "Gemini CLI",
+        _gemini,
+        switches.gemini,
+        "Start Gemini CLI anew in this project's top folder, and trust it if asked. It warns once of the new hooks.",
+    ),
+    "cursor": Host(
+        "Cursor",
+        _cursor,
+        lambda project, files: Obstacles(),
+        "Open this project in Cursor as a trusted workspace, enable the forebear MCP server, and start a new chat.",
+    ),
+    "openclaw": Host(
+        "OpenClaw",
+        _openclaw,
+        switches.openclaw,
+        "Restart the gateway. `openclaw plugins inspect forebear --runtime` shows the hooks.",
+        is_per_worktree=False,
+        is_per_project=False,
+    ),
+}

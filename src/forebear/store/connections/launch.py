@@ -1,0 +1,58 @@
+"""The commands by which a host starts Forebear. They depend on neither its PATH nor its variables."""
+
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+# Codex and Gemini start servers with few of their own variables.
+_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME")
+_WORDS = ("FOREBEAR_EMBEDDINGS", "CLAUDE_CODE_PROJECT_DIR_NAME", "HF_HUB_OFFLINE")
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    host: str
+    project: Path
+    home: Path
+    workspace: str
+    """The name of the project's private folder."""
+
+    @property
+    def hook(self) -> str:
+        return _shell({"FOREBEAR_HOME": str(self.home)}, _program("hook", self.host))
+
+    @property
+    def server(self) -> dict[str, Any]:
+        words, variables = _program("-C", str(self.project), "mcp", "--host", self.host), self.variables
+        if any("$" in each for each in (*words, *variables.values())):
+            return {"command": "/bin/sh", "args": ["-c", _shell(variables, words)], "env": {}}
+        return {"command": words[0], "args": words[1:], "env": variables}
+
+    @property
+    def variables(self) -> dict[str, str]:
+        folders = {name: str(folder(name, Path())) for name in _FOLDERS if os.environ.get(name)}
+        words = {name: os.environ[name] for name in _WORDS if os.environ.get(name)}
+        return {"FOREBEAR_HOME": str(self.home), **folders, **words}
+
+
+def folder(variable: str, default: Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+
+
+def quoted(word: str) -> str:
+    """Hosts expand $NAME and ${NAME} in their settings before any shell sees the quotes."""
+    return shlex.quote(word).replace("$", "$''")
+
+
+def _program(*arguments: str) -> list[str]:
+    # -P keeps the current folder off Python's path, where a project's own `forebear` could be.
+    return [sys.executable, "-P", "-m", "forebear", *arguments]
+
+
+def _shell(variables: dict[str, str], words: list[str]) -> str:
+    """`env` works in every shell, but would take a program with = in its path for one more variable."""
+    settings = [f"{name}={quoted(value)}" for name, value in variables.items()]
+    return " ".join([*(() if "=" in words[0] else ("/usr/bin/env",)), *settings, *map(quoted, words)])
