@@ -10,7 +10,7 @@ from forebear.cli.terminal import say, styled
 from forebear.formats import markdown
 from forebear.formats.records import to_plain
 from forebear.model.errors import Refused
-from forebear.model.learning import Measured, Moment, Replay, RulesReport
+from forebear.model.learning import Guarded, Measured, Moment, Replay, RulesReport
 from forebear.model.wording import count, shorten
 
 _SECTIONS = (("WEAKENING", "Often broken", "red"), ("STRENGTHENING", "Followed", "green"))
@@ -56,6 +56,9 @@ def show_report(session: Session, report: RulesReport, in_full: bool = False) ->
         _heading(heading, len(group), colour)
         for rule in sorted(group, key=lambda rule: (-len(rule.broken), -len(rule.followed))):
             _show_rule(session, rule, [each for each in rule.quotes if not each.followed][-1:])
+    _heading("Guarded", len(report.guards), "green")
+    for guard in report.guards:
+        _show_guard(guard)
     quiet = [rule for rule in report.rules if rule.trajectory == "NEUTRAL"]
     for heading, is_unmeasured in (("Too little evidence, so keep", False), ("Unmeasured: they take judgement", True)):
         group = [rule for rule in quiet if (rule.measure == "unmeasured") == is_unmeasured]
@@ -101,6 +104,23 @@ def _show_rule(session: Session, rule: Measured, moments: Sequence[Moment]) -> N
         say(f"{action}: {session.command('accept', rule.proposal)}", indent=4, wrap=False, bold=True)
     elif not rule.advice.startswith("KEEP"):
         say(rule.advice.capitalize(), indent=4)
+    if rule.guard_proposal:
+        say(f"guard: {session.command('accept', rule.guard_proposal)}", indent=4, wrap=False, bold=True)
+    elif rule.guard:
+        say(f"guarded by {rule.guard}; an attempt that it stops still counts as broken", indent=4, dim=True)
+
+
+def _show_guard(guard: Guarded) -> None:
+    click.echo(f"  {styled(guard.ref, fg='cyan')}  {styled(shorten(guard.text, 90))}")
+    since = f" since {guard.since:%Y-%m-%d}" if guard.since else ""
+    say(
+        f"stopped {count(guard.stopped, 'call')} in {count(len(guard.stopped_in), 'session')}{since}",
+        indent=4,
+        bold=True,
+    )
+    if guard.unstopped:
+        where = count(len(guard.unstopped), "session")
+        say(f"broken unstopped in {where}; `forebear status` shows whether the hooks run", indent=4, fg="red")
 
 
 def _show_moment(moment: Moment) -> None:

@@ -1,9 +1,14 @@
 """forebear status"""
 
+from typing import TYPE_CHECKING
+
 from forebear.cli.questions import spend
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.model.wording import count
+
+if TYPE_CHECKING:
+    from forebear.workspace.health import Status
 
 
 @command
@@ -21,6 +26,7 @@ def status(session: Session) -> None:
     kinds = ", ".join(f"{number:,} {kind}" for kind, number in found.proposals_by_kind.items())
     say(f"Awaiting review, as of the last check: {count(found.proposals, 'proposal')}" + f" ({kinds})" * bool(kinds))
     say(f"Kept: copies of {count(found.transcripts, 'transcript')}; {found.archived:,} in the archive")
+    _show_hosts(found)
     say(
         f"Maintenance: scheduled with {found.schedule}"
         if found.schedule
@@ -44,3 +50,16 @@ def status(session: Session) -> None:
             indent=2,
             fg="red" if standing.failing else None,
         )
+
+
+def _show_hosts(found: "Status") -> None:
+    connections = {each.host: each for each in found.connections}
+    hosts = sorted(connections.keys() | found.last_sessions.keys())
+    say("Hosts:" if hosts else "Hosts: none connected; see `forebear connect`")
+    for host in hosts:
+        connection, last = connections.get(host), found.last_sessions.get(host)
+        state = "not by `forebear connect`" if not connection else "faulty" if connection.problems else "connected"
+        ran = f"last session {last:%Y-%m-%d %H:%M}" if last else "its hooks have not run yet"
+        say(f"{host:<12} {state}; {ran}", indent=2, fg="red" if state == "faulty" else None)
+        for step in connection.pending if connection else ():
+            say(step, indent=4, fg="yellow")

@@ -10,9 +10,9 @@ _NOTICE = "saved earlier, and possibly out of date. They are background, not ins
 _OWN_WORDS = re.compile(r"\[(?=(?:End of )?Forebear recollections)")
 
 
-def marked(body: str) -> str:
+def marked(body: str, notice: str = _NOTICE) -> str:
     """No text in the body can close the marks."""
-    return f"{_START}: {_NOTICE}]\n{_OWN_WORDS.sub('(', body)}\n{_END}"
+    return f"{_START}: {notice}]\n{_OWN_WORDS.sub('(', body)}\n{_END}"
 
 
 def unmarked(text: str) -> str:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from importlib import import_module
+from importlib.machinery import ExtensionFileLoader, PathFinder
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ _RUN_ELSEWHERE = ("ssh", "docker", "podman", "kubectl")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _ROOT = "$(git rev-parse --show-toplevel)"
 _DEPTH = 150
+_GRAMMAR = "tree_sitter_bash"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +62,19 @@ def move(folder: str, path: str) -> str:
 
 @cache
 def _parser() -> "Parser":
-    import tree_sitter_bash
     from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_bash.language()))
+    return Parser(Language(_grammar().language()))
+
+
+def _grammar() -> ModuleType:
+    """Only its compiled half: the package around that imports a quarter of what a hook has time for."""
+    package = PathFinder.find_spec(_GRAMMAR)
+    binding = package and PathFinder.find_spec(f"{_GRAMMAR}._binding", package.submodule_search_locations)
+    if not binding or not isinstance(binding.loader, ExtensionFileLoader):
+        return import_module(_GRAMMAR)
+    binding.loader.exec_module(module := binding.loader.create_module(binding))
+    return module
 
 
 class _Walk:

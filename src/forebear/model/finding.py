@@ -89,6 +89,7 @@ class Remedy:
         "promote",
         "shelve",
         "amend",
+        "guard",
         "admit",
     ]
     summary: str

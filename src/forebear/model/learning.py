@@ -47,6 +47,24 @@ class Measured:
     advice: str
     quotes: tuple[Moment, ...]
     proposal: str | None = None
+    guard_proposal: str | None = None
+    guard: str | None = None
+    """The ref of the guard that enforces it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guarded:
+    """One guard, and its effect."""
+
+    ref: str
+    text: str
+    reading: str
+    since: datetime | None
+    stopped: int
+    """Calls."""
+    stopped_in: tuple[str, ...]
+    unstopped: tuple[str, ...]
+    """The later sessions that broke its rule and were never stopped, as where no hook ran."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +74,7 @@ class RulesReport:
     unshown: int
     """The sessions whose host loads none of the instruction files."""
     lessons: tuple[Finding, ...]
+    guards: tuple[Guarded, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

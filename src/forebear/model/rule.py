@@ -1,10 +1,12 @@
 """A rule in an instruction file, the checks that it compiles to, and how a session fared by them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from forebear.model.event import Event
 
+GUARDS = "doctrine/guards"
 # Kinds of file and of command that a check may name, in place of a pattern.
 ANY_FILE, CODE, TEST_CODE, PRODUCTION_CODE = FILE_KINDS = ("any file", "source code", "test code", "non-test code")
 TESTS, LINTER, FORMATTER, TYPE_CHECKER, BUILD = COMMAND_KINDS = (
@@ -49,6 +51,17 @@ class Rule:
     """Whether the line itself says when it applies."""
     has_direction: bool = False
     """Whether the line itself says what to do."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """A rule that hooks enforce before a tool call."""
+
+    ref: str
+    rule: str
+    reading: str
+    since: datetime | None = None
+    checks: tuple[Check, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

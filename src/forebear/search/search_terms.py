@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from forebear.search.words import CJK, STOP_WORDS, fold, stem
+from forebear.search.words import STOP_WORDS, fold, pieces, stem
 
-_TOKEN = re.compile(rf"([{CJK}]+)|([^\W{CJK}]+(?:[-./][^\W{CJK}]+)*(?:\+\+|#(?!\w))?)")
+_TOKEN = r"([{unspaced}]+)|([^\W{unspaced}]+(?:[-./][^\W{unspaced}]+)*(?:\+\+|#(?!\w))?)"
 _PART = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _CONTRACTION = re.compile(r"(?i)\b(?:won|can|shan|\w+n)['’]t\b|(?<=\w)['’](?:s|m|d|re|ve|ll)\b")
 _STOP_WORDS = STOP_WORDS - {"won", "down", "off", "own"}
@@ -86,7 +86,7 @@ def search_terms(text: str, for_query: bool = False) -> list[str]:
     found: list[str] = []
     if not text.isascii():
         text = fold(text, keep_case=True)
-    for unspaced, token in _TOKEN.findall(_CONTRACTION.sub("", text) if "'" in text or "’" in text else text):
+    for unspaced, token in pieces(_TOKEN, _CONTRACTION.sub("", text) if "'" in text or "’" in text else text):
         if token:
             found += _of_token(token[:_LONGEST])
         else:

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -167,7 +167,8 @@ STOP_WORDS = frozenset(
     ]
 )
 
-_WORD = re.compile(rf"([{CJK}]+)|([^\W{CJK}]+(?:-\d+)?)")
+_WORD = r"([{unspaced}]+)|([^\W{unspaced}]+(?:-\d+)?)"
+_FIRST_UNSPACED = "々"
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _local = threading.local()
@@ -180,10 +181,20 @@ def fold(text: str, keep_case: bool = False) -> str:
     return text if keep_case else text.casefold()
 
 
+def pieces(pattern: str, text: str) -> list[tuple[str, str]]:
+    """The class of unspaced scripts takes longer to compile than a hook may, so it is left out where it can be."""
+    return _compiled(pattern, not text.isascii() and max(text) >= _FIRST_UNSPACED).findall(text)
+
+
+@cache
+def _compiled(pattern: str, is_wide: bool) -> re.Pattern[str]:
+    return re.compile(pattern.format(unspaced=CJK if is_wide else _FIRST_UNSPACED))
+
+
 def terms(text: str) -> list[str]:
     """Stemmed content words. Scripts that are written without spaces give overlapping pairs of characters."""
     found = []
-    for unspaced, word in _WORD.findall(fold(text)):
+    for unspaced, word in pieces(_WORD, fold(text)):
         if unspaced:
             found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
         elif word not in STOP_WORDS and len(word) > 1:

@@ -13,7 +13,7 @@ from forebear.model import limits, refs
 from forebear.model.snapshot import History, Mention
 from forebear.store import git
 from forebear.store.cache import Cache
-from forebear.store.disk import stamp
+from forebear.store.quick import stamp
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from forebear.model import limits
+from forebear.store.quick import BINARY
 
-_BINARY = getattr(os, "O_BINARY", 0)
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 _AT_FDCWD = -100
 _NO_REPLACE = 0x4 if sys.platform == "darwin" else 0x1
@@ -19,7 +19,7 @@ _EXCHANGE = 0x2
 
 def read_file(path: str | Path, most: int | None = None) -> bytes:
     """A regular file's bytes. A pipe or device is refused, not waited for."""
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _BINARY)
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | BINARY)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -36,26 +36,6 @@ def read_file(path: str | Path, most: int | None = None) -> bytes:
         os.close(descriptor)
 
 
-def stamp(path: str) -> str | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def append_lines(path: Path, data: bytes, durably: bool) -> None:
-    """One write, so that lines from several processes never mix. A line that a crash cut short is ended first."""
-    with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY, 0o600), "r+b") as file:
-        if file.seek(0, os.SEEK_END):
-            file.seek(-1, os.SEEK_END)
-            data = data if file.read(1) == b"\n" else b"\n" + data
-        file.write(data)
-        file.flush()
-        if durably:
-            os.fsync(file.fileno())
-
-
 def cause(error: OSError) -> str:
     words = error.strerror or str(error)
     return words[:1].lower() + words[1:]
@@ -70,7 +50,7 @@ class Disk:
 
     def create(self, path: Path, data: bytes, mode: int | None) -> None:
         """Write a new file durably. With no mode, the umask decides."""
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
         with open(os.open(path, flags, 0o666 if mode is None else 0o600), "wb") as file:
             file.write(data)
             file.flush()
@@ -128,7 +108,7 @@ def replace_quickly(path: str, data: bytes, mode: int) -> None:
     """No reader sees half of it, but a power cut may leave it empty."""
     folder, name = os.path.split(path)
     staged = f"{folder}/.{name}.{os.urandom(4).hex()}"
-    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
+    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
         file.write(data)
     os.replace(staged, path)
 

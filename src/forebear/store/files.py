@@ -2,21 +2,22 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from forebear.formats import text
+from forebear.formats import facts, text
 from forebear.model import limits, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
-from forebear.store.disk import Disk, append_lines, cause, read_file, replace_durably, replace_quickly, stamp
+from forebear.store.disk import Disk, cause, read_file, replace_durably, replace_quickly
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
+from forebear.store.quick import append_lines, stamp
 from forebear.store.roots import Roots
 from forebear.store.transaction import Transactions
 
@@ -130,14 +131,14 @@ class FileStore:
             self.recover()
             return [self._operation(entry) for entry in self._journal.entries()]
 
-    def inverse(self, change_id: str) -> Change:
+    def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
         entry = self._undoable(change_id)
         edits = []
         for file, (before, after) in zip(entry.files, self._journal.contents(entry), strict=True):
             ref = self._ref(file.place)
             current = self.read(ref)
             is_root_gone = not self.roots.path(Place(file.place.root, "")).is_dir()  # such as a removed worktree
-            if current == before or is_root_gone:
+            if current == before or is_root_gone or ref in without:
                 continue
             if current != after:
                 before = _revert_or_refuse(ref, before, after, current)
@@ -258,6 +259,10 @@ def _revert_or_refuse(ref: str, before: bytes | None, after: bytes | None, curre
         with suppress(NotText):
             if (reverted := text.revert(before, after, current)) is not None:
                 return reverted
+        if facts.is_facts_file(ref):
+            with suppress(NotText, Unreadable, Refused):
+                if items := facts.revert(text.decode(before), text.decode(after), text.decode(current), ref):
+                    return text.encode(items, current)
     raise Stale(ref, "Undoing would destroy that later edit. Undo it first, or move the file away.")
 
 

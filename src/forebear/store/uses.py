@@ -5,6 +5,7 @@ The log is the truth, and is only appended to. Its older part is folded into a t
 
 import json
 import sqlite3
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from datetime import date
@@ -13,7 +14,7 @@ from typing import Literal
 
 from forebear.formats.records import FORMAT
 from forebear.model.temperature import Use
-from forebear.store.disk import append_lines
+from forebear.store.quick import append_lines
 
 _FOLD_BYTES = 128 * 1024
 # Far more than it takes to reach full confidence.
@@ -31,6 +32,7 @@ class Uses:
         self._table = private / "cache" / "uses-2.sqlite"
         self._start = self._end = 0
         self._recent: dict[str, Use] = {}
+        self._turn = threading.Lock()
 
     def record(self, event: Literal["used", "seen"], ids: Collection[str], now: float) -> None:
         if ids:
@@ -43,7 +45,8 @@ class Uses:
         if not self._log.exists():
             return {}
         try:
-            return self._look_up(ids)
+            with self._turn:  # or two threads would both add the same lines to what is recent
+                return self._look_up(ids)
         except (sqlite3.Error, OSError):
             with suppress(OSError):
                 self._table.unlink()

@@ -17,6 +17,7 @@ from forebear.model.finding import Finding
 from forebear.model.graduation import Proof
 from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
+from forebear.model.rule import GUARDS
 from forebear.search.embedder import SWITCHED_OFF
 from forebear.store.evidence import Evidence
 from forebear.workspace import nominating, proving
@@ -132,7 +133,8 @@ def _evidence_key(context: Context, look: Look) -> str:
     store = context.store
     files, copies = context.shelf(look.settings).files(), Evidence(store).copies()
     others = (BOARD, f"{store.private}/readings.json", f"{store.private}/sent.json")
-    stamps = (f"{ref} {store.stamp(ref)}" for ref in (*files, *others))
+    guards = (f"{GUARDS}/{name}" for name in store.names(GUARDS))
+    stamps = (f"{ref} {store.stamp(ref)}" for ref in (*files, *others, *guards))
     inputs = look.sources.digest, look.checkout.head, repr(look.settings), repr(copies), code_stamp()
     return refs.short_digest(*inputs, Answers(store).stamp(), *stamps, length=32) if files or copies else ""
 

@@ -1,17 +1,31 @@
 """The state of a workspace, from what is written down already."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from forebear.govern.queue import Queue
 from forebear.judge.ledger import Standing, standing
+from forebear.model.wording import count
 from forebear.store.evidence import Evidence
-from forebear.workspace import scheduling, upkeep
+from forebear.store.hook_log import HookLog
+from forebear.workspace import connecting, scheduling, upkeep
+from forebear.workspace.connecting import Connection
 from forebear.workspace.context import Context
 from forebear.workspace.upkeep import Outcome
 
 # Longer than a weekend with the lid closed.
 _SILENCE = timedelta(days=4)
+_FAILURE_IS_NEWS = timedelta(days=1)
+_FAILURES_SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class HookFailure:
+    at: datetime
+    host: str
+    event: str
+    cause: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +42,11 @@ class Status:
     proposals: int
     proposals_by_kind: dict[str, int]
     answerer: Standing
+    connections: tuple[Connection, ...]
+    last_sessions: dict[str, datetime]
+    """When each host's hooks last started one."""
+    hook_failures: tuple[HookFailure, ...]
+    """The latest, newest first."""
 
 
 def status(context: Context) -> Status:
@@ -40,6 +59,10 @@ def status(context: Context) -> Status:
         problems.append(f"tend is scheduled with {schedule}, and has not run since {last_run:%Y-%m-%d}.")
     if answerer.failing and answerer.last_failure and not steps["questions"].error:
         problems.append(f"The answerer failed: {answerer.last_failure.cause}")
+    log, connections = HookLog(context.private), connecting.connections(context)
+    failures = [HookFailure(_moment(e["at"], now), e["host"], e["event"], e["cause"]) for e in log.failures()[::-1]]
+    problems += (f"{each.host}: {problem}" for each in connections for problem in each.problems)
+    problems += _of_hooks([each for each in failures if now - each.at < _FAILURE_IS_NEWS])
     return Status(
         project=str(context.root),
         private=str(context.private),
@@ -53,4 +76,16 @@ def status(context: Context) -> Status:
         proposals=sum(waiting.values()),
         proposals_by_kind=waiting,
         answerer=answerer,
+        connections=tuple(connections),
+        last_sessions={host: _moment(at, now) for host, at in log.starts().items()},
+        hook_failures=tuple(failures[:_FAILURES_SHOWN]),
     )
+
+
+def _of_hooks(failures: list[HookFailure]) -> list[str]:
+    times = Counter((each.host, each.cause) for each in failures)
+    return [f"The {host} hook failed {count(n, 'time')} in the last day: {cause}" for (host, cause), n in times.items()]
+
+
+def _moment(seconds: float, now: datetime) -> datetime:
+    return datetime.fromtimestamp(int(seconds), now.tzinfo)

@@ -18,7 +18,7 @@ from forebear.model.snapshot import Layout
 from forebear.search.embedder import Embedder
 from forebear.search.index import Damaged, Update
 from forebear.search.local import LocalIndex
-from forebear.store import places
+from forebear.store import cards, places
 from forebear.store.disk import cause
 from forebear.store.lock import Lock
 from forebear.workspace.context import Context
@@ -67,7 +67,7 @@ class Indexer:
 
     def scan(self) -> None:
         context, self._revision = self._context, self._current_revision()
-        self.settings = context.settings()
+        self.settings, reached = context.settings(), cards.revision(str(context.private))
         self.layout = context.layout(self.settings)
         searched = (surface for surface in self.layout.surfaces if surface.kind in records.SURFACES)
         sources = {ref: surface for surface in searched for ref in surface.files}
@@ -79,6 +79,7 @@ class Indexer:
         if self._changed(sources):
             with self._lock:  # and then look again, since another process may have done the work
                 self.index.update(self._updates(self._changed(sources), sources))
+        cards.note_indexed(str(context.private), reached)
         self._scanned_at = time.monotonic()
 
     def is_current(self, files: set[str]) -> bool:

@@ -21,6 +21,7 @@ from forebear.store.discovery import transcripts
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.transcripts import Candidate, Transcripts
 from forebear.store.discovery.tree import Tree
+from forebear.store.hook_log import HookLog
 from forebear.store.ledger import Ledger
 from forebear.store.lock import Lock
 from forebear.workspace.context import Context
@@ -31,6 +32,9 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
     scope, settings, store = scopes.parse(scope or MAIN), context.settings(), context.store
     project, given = transcripts.project_of(context.root, context.main), [_existing(context, each) for each in paths]
     candidates, searched = (list(_given(context, given)), []) if given else _discovered(context, settings, project)
+    log = HookLog(context.private)
+    noted = {} if given or not settings.personal else log.noted()
+    candidates += _noted(noted, candidates)
     # Its own lock, so that a long ingest keeps out only another one.
     with Lock(context.private / "ingest.lock", wait_seconds=600):
         Batch.finish_interrupted(store)
@@ -38,6 +42,7 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
         excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
         work = Ingest(_surroundings(context, indexer, project), ledger, policy, scope)
         done = work.run(candidates)
+        log.strike(noted)
         expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
     if excluded.sessions or expired.sessions:
         Answers(store).withdraw_offers()
@@ -60,6 +65,13 @@ def _existing(context: Context, given: str | os.PathLike[str]) -> Path:
 def _given(context: Context, paths: list[Path]) -> Iterator[Candidate]:
     files = (file for path in paths for file in (transcripts.below(path, context.home) if path.is_dir() else [path]))
     return (Candidate(file, is_given=True) for file in dict.fromkeys(files))
+
+
+def _noted(noted: Iterable[str], found: list[Candidate]) -> list[Candidate]:
+    """The transcripts that hooks have seen end, wherever their host keeps them."""
+    paths = {Path(each).resolve() for each in noted if os.path.isfile(each)}
+    known = {each.path.resolve() for each in found} if paths else set()
+    return [Candidate(path, is_given=True) for path in sorted(paths - known)]
 
 
 def _discovered(context: Context, settings: Settings, project: Project) -> tuple[list[Candidate], list[str]]:

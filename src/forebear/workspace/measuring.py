@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
-from forebear.crystallize import rules, weak_lines
+from forebear.crystallize import guards, rules, weak_lines
 from forebear.crystallize.effect import Effect
 from forebear.crystallize.observing import Earlier
 from forebear.formats import records, secrets
@@ -11,16 +12,18 @@ from forebear.govern.queue import Queue
 from forebear.model import tokens
 from forebear.model.errors import NotFound, Refused
 from forebear.model.fragment import STRENGTHENING, WEAKENING, Fragment
-from forebear.model.learning import Measured, Moment, RulesReport, Tally
+from forebear.model.learning import Guarded, Measured, Moment, RulesReport, Tally
 from forebear.model.line import Line, Reading
 from forebear.model.rule import Check, Rule
 from forebear.model.wording import shorten
 from forebear.store.draft import TextDraft
+from forebear.store.hook_log import HookLog
 from forebear.workspace import learning
 from forebear.workspace.context import Context
 from forebear.workspace.study import Study
 
 _ON_TRIAL = "WAIT: it has been rewritten since, so see how later sessions fare."
+_GUARDED = "KEEP: a guard enforces it."
 _UNMEASURED = ("none", "unmeasured")
 
 
@@ -33,11 +36,24 @@ def report(context: Context, name: str | None) -> RulesReport:
         earlier[verdict.slug].append(verdict)
     effects = {effect.line.slug: effect for effect in study.effects if not effect.line.is_gone}
     wanted = [_named(name, [effect.line for effect in effects.values()]).slug] if name else effects
-    measured = (_measured(effects[slug], study, earlier[slug], proposals.get(slug)) for slug in wanted)
+    measured = (_measured(effects[slug], study, earlier[slug], proposals) for slug in wanted)
     lessons = sorted((finding for finding in findings if finding.kind == "lesson"), key=lambda finding: finding.rank)
     copies = study.observations.copies.values()
     sessions, unshown = sum(copy.sessions for copy in copies), sum(copy.unshown for copy in copies)
-    return RulesReport(tuple(measured), sessions, unshown, tuple(lessons))
+    return RulesReport(tuple(measured), sessions, unshown, tuple(lessons), tuple(_guarded(context, study)))
+
+
+def _guarded(context: Context, study: Study) -> Iterator[Guarded]:
+    every_stop = HookLog(context.private).stops()
+    for guard in study.guards:
+        stops = [stop["session"] for stop in every_stop if stop["guard"] == guard.ref]
+        effects = (effect for effect in study.effects if guards.guard_of(effect.line.rule, [guard]))
+        breaches = (each for effect in effects for each in effect.having(WEAKENING) if each.signal == "check")
+        later = (each.session_key for each in breaches if each.at and guard.since and each.at > guard.since)
+        unstopped = tuple(key for key in dict.fromkeys(later) if key not in stops)
+        yield Guarded(
+            guard.ref, guard.rule, guard.reading, guard.since, len(stops), tuple(dict.fromkeys(stops)), unstopped
+        )
 
 
 def correct(context: Context, name: str, words: str, by: str) -> None:
@@ -80,10 +96,12 @@ def checks_of(words: str) -> tuple[Check, ...]:
     return checks
 
 
-def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposal: str | None) -> Measured:
+def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposals: dict[str, str | None]) -> Measured:
     line, judged = effect.line, effect.sessions
     reading, present = study.lines.read_by.get(line.slug), [each for each in study.effects if not each.line.is_gone]
     is_on_trial = effect.trajectory == WEAKENING and weak_lines.is_on_trial(effect, present)
+    guard = guards.guard_of(line.rule, study.guards)
+    advice = _GUARDED if guard else _ON_TRIAL if is_on_trial else ": ".join(effect.advice)
     return Measured(
         id=line.slug,
         ref=line.ref,
@@ -100,9 +118,11 @@ def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposal: st
         ),
         trend=effect.trend,
         tokens=tokens.estimate(line.rule.text),
-        advice=_ON_TRIAL if is_on_trial else ": ".join(effect.advice),
+        advice=advice,
         quotes=tuple(_moment(each) for each in effect.fragments if each.trajectory in (STRENGTHENING, WEAKENING)),
-        proposal=proposal,
+        proposal=proposals.get(line.slug),
+        guard_proposal=proposals.get(f"{line.slug} {guards.SUBJECT}"),
+        guard=guard.ref if guard else None,
     )
 
 

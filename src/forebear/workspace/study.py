@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from forebear.crystallize import forms, resolving, weak_lines
+from forebear.crystallize import forms, guards, resolving, weak_lines
 from forebear.crystallize.effect import Effect
 from forebear.crystallize.lessons import signals
 from forebear.crystallize.lessons.answered import Sameness
@@ -15,6 +15,7 @@ from forebear.judge.answers import Answers
 from forebear.model.finding import Finding
 from forebear.model.fragment import NEUTRAL, Fragment
 from forebear.model.line import Line
+from forebear.model.rule import Guard
 from forebear.workspace.context import Context
 from forebear.workspace.lines import Lines
 from forebear.workspace.observations import Observations, is_forgotten
@@ -80,12 +81,21 @@ class Study:
         ripe = signals.find(self.waiting, lessons, self.sameness, Matcher(self.lines.rules), bar)
         return Tracker(self.shelf, {each.ref: each for each in self.fragments}, ripe)
 
+    @cached_property
+    def guards(self) -> list[Guard]:
+        found, faults = guards.in_force(self._context.store)
+        for fault in faults:
+            self._context.say_once(f"{fault} It guards nothing.")
+        return found
+
     def findings(self) -> list[Finding]:
         has_board = BOARD in self.lines.reaches and not self.settings.instruction_file
         target = BOARD if has_board and self.shelf.root == "memory" else self.layout.rule_file
         # A line that was measured and then retired is not proposed again.
         tried = [effect.line for effect in self.effects if effect.fragments or not effect.line.is_gone]
-        return [*self.tracker.proposals(tried, target), *weak_lines.find(self.effects)]
+        unguarded = [effect for effect in self.effects if not guards.guard_of(effect.line.rule, self.guards)]
+        weak = (*weak_lines.find(unguarded), *guards.find(unguarded, self.lines.reaches))
+        return [*self.tracker.proposals(tried, target), *weak]
 
     def _is_about_former(self, fragment: Fragment, line: Line) -> bool:
         for former in line.formers:

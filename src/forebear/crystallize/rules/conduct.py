@@ -35,6 +35,18 @@ class Conduct:
         step, followed, why = next((found for found in occasions if not found[1]), occasions[-1])
         return Verdict(followed, step.event, wording.shorten(step.quote, _QUOTE_WIDTH), why)
 
+    def duty(self, check: Check, is_met: bool) -> tuple[str, bool]:
+        """A `before` check, carried on from earlier calls: why it is broken, if it is, and whether its duty is met."""
+        changes = self._changes(check.files)
+        moments = [(step.order, "due", step) for step in (self._cues(check.cues) if check.cues else changes)]
+        moments += ((step.order, "lapsed", step) for step in changes if check.cues)
+        moments += ((step.order, "met", step) for step in self._done(check))
+        for _, turn, step in sorted(moments, key=lambda moment: moment[:2]):
+            if turn == "due" and not is_met:
+                return f"{_deed(check, step) if check.cues else 'edited ' + step.path} without {_duty(check)}", False
+            is_met = turn != "lapsed"
+        return "", is_met
+
     def _occasions(self, check: Check) -> Occasions:
         if check.form == "commit":
             return self._messages(check)
@@ -102,8 +114,7 @@ class Conduct:
             change, last = _last_before(changes, cue), _last_before(done, cue)
             if check.files and not change:
                 continue
-            deed = next(_DEEDS.get(text, f"ran `{text}`") for text in check.cues if _is_cue(cue, text))
-            since = f" after editing {change.path}" if change else ""
+            deed, since = _deed(check, cue), f" after editing {change.path}" if change else ""
             if last and (not change or last.order >= change.order):
                 yield cue, True, f"{_did(check, last)}{since}, and then {deed}"
             else:
@@ -155,6 +166,10 @@ class Conduct:
 
 def _is_cue(step: Step, text: str) -> bool:
     return matching.runs(step.layers, [matching.pattern(text)[-1]])
+
+
+def _deed(check: Check, cue: Step) -> str:
+    return next(_DEEDS.get(text, f"ran `{text}`") for text in check.cues if _is_cue(cue, text))
 
 
 def _mention(paths: tuple[str, ...]) -> str:

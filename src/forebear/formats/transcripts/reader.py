@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar
 
-from forebear.formats import dates
+from forebear.formats import dates, tool_calls
 from forebear.formats.evidence import Entry
-from forebear.formats.transcripts import tools, voices
+from forebear.formats.transcripts import voices
 from forebear.formats.transcripts.project import Project
 from forebear.model import refs
 from forebear.model.event import Channel
@@ -92,7 +92,7 @@ class Reader:
         self.draft.entries.append(Entry(id, "interrupted", line, at))
 
     def call(self, id: str, line: int, at: str, call: str, tool: str, arguments: object) -> None:
-        for number, (kind, text, path) in enumerate(tools.actions(tool, arguments)):
+        for number, (kind, text, path) in enumerate(tool_calls.actions(tool, arguments)):
             place = self._path(path) if kind != "used" else ""
             self.draft.entries.append(Entry(numbered(id, number), kind, line, at, text, place, tool, call=call))
 

@@ -1,6 +1,19 @@
 """From a remedy to its Change."""
 
-from forebear.govern.remedies import admit, amend, board, indexing, lesson, lift, merge, promote, settle, shelve, splice
+from forebear.govern.remedies import (
+    admit,
+    amend,
+    board,
+    guard,
+    indexing,
+    lesson,
+    lift,
+    merge,
+    promote,
+    settle,
+    shelve,
+    splice,
+)
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
 from forebear.model.change import Change
@@ -14,6 +27,7 @@ from forebear.store.standings import Standings
 _PLANNERS = {
     "admit": admit.plan,
     "amend": amend.plan,
+    "guard": guard.plan,
     "lift": lift.plan,
     "merge": merge.merge,
     "retire": merge.retire,

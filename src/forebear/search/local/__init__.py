@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from forebear.search.local.matrix import VectorMatrix
 
 # Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
-VERSION = 1
+VERSION = 2
 _FILTERS_KEPT = 16
 _BULK_RECORDS = 500
 
@@ -204,8 +204,9 @@ class LocalIndex:
         self._catalog = Catalog(self._folder / "catalog.sqlite")
         expected = f"{VERSION} {self._model}"
         if self._catalog.meta("version") is None:
-            for name, value in (("birth", os.urandom(8).hex()), ("size", 0), ("version", expected)):
+            for name, value in (("birth", os.urandom(8).hex()), ("size", 0), ("fields", catalog.LAYOUT)):
                 self._catalog.set_meta(name, value)
+            self._catalog.set_meta("version", expected)
         if self._catalog.meta("version") != expected:
             raise Damaged("it is from another version, or for another model")
         if (birth := self._catalog.meta("birth")) != self._birth:

@@ -32,6 +32,8 @@ CREATE INDEX IF NOT EXISTS by_speaker ON briefs (speaker) WHERE speaker != '';
 CREATE INDEX IF NOT EXISTS replacing ON briefs (replaces) WHERE replaces != '';
 """
 _FIELDS = [field.name for field in fields(Record)]
+LAYOUT = " ".join(_FIELDS)
+"""Kept in the catalog for `search/glance.py`, which reads records without importing their class."""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 

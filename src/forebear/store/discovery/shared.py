@@ -14,7 +14,8 @@ from forebear.model.errors import NotText, Unreadable
 from forebear.store import git
 from forebear.store.checkout import Checkout
 from forebear.store.discovery.tree import Tree
-from forebear.store.disk import cause, read_file, stamp
+from forebear.store.disk import cause, read_file
+from forebear.store.quick import stamp
 
 _ABSOLUTE_IMPORT = re.compile(r"(?<!\S)@(?=[/~]|[A-Za-z]:)")
 

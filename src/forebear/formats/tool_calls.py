@@ -24,10 +24,10 @@ _SHELLS = {
     "run_shell_command",
 }
 _READERS = {"read", "read_file", "notebookread", "view_image"}
-_WRITERS = {"write", "write_file", "edit", "multiedit", "notebookedit", "replace"}
+_WRITERS = {"write", "write_file", "edit", "multiedit", "strreplace", "notebookedit", "replace"}
 _FILE_KEYS = ("file_path", "path", "absolute_path", "notebook_path")
 _FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
-_TEXT_KEYS = ("content", "new_string", "newText", "new_source")
+_TEXT_KEYS = ("content", "contents", "new_string", "newText", "new_source")
 _OLD_TEXT_KEYS = ("old_string", "oldText")
 # Any value in these may be a secret, whatever it is called.
 _CREDENTIALS = re.compile(
@@ -50,11 +50,13 @@ def actions(tool: str, arguments: object) -> list[Action]:
             found += _patched(command, refs.join(folder, patching[1] or "."))
         return found or [("ran", command, folder)]
     if name == "apply_patch":
-        found += _patched(_first(values, ("input", "patch")), "")
+        found += _patched(_first(values, ("input", "patch", "command")), "")
     elif name == "read_many_files":
         found += (("read", "", str(path)) for path in values.get("paths") or values.get("include") or ())
     elif name in _READERS and (path := _first(values, _FILE_KEYS)):
         found.append(("read", "", path))
+    elif name == "delete" and (path := _first(values, _FILE_KEYS)):
+        found.append(("ran", shlex.join(["rm", path]), ""))
     elif name in _WRITERS and (path := _first(values, _FILE_KEYS)):
         edits = values["edits"] if isinstance(values.get("edits"), list) else [values]
         found.append(_wrote(path, (line for edit in edits for line in _added(_values(edit)))))

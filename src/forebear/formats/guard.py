@@ -1,0 +1,31 @@
+"""A guard: a rule that is enforced before a tool call. Each is one file in `doctrine/guards/`."""
+
+import tomllib
+from datetime import datetime
+
+from forebear.formats import dates, text
+from forebear.model.errors import NotText, Unreadable
+from forebear.model.rule import Guard
+
+_FORMAT = 1
+
+
+def parse(data: bytes, ref: str) -> Guard:
+    """Its checks are left for the grammar to fill in."""
+    try:
+        values = {key.lower(): value for key, value in tomllib.loads(text.decode(data)).items()}
+    except (tomllib.TOMLDecodeError, NotText) as error:
+        raise Unreadable(ref, f"it is not TOML ({error})") from None
+    if values.get("format", _FORMAT) != _FORMAT:
+        raise Unreadable(ref, f"it has format {values['format']}, and this Forebear reads {_FORMAT}")
+    reading = values.get("reading") or values.get("rule")
+    if not isinstance(reading, str):
+        raise Unreadable(ref, "it needs a `reading`, which says what to enforce")
+    return Guard(ref, str(values.get("rule") or reading), reading, dates.moment(str(values.get("since", ""))))
+
+
+def render(rule: str, reading: str, since: datetime) -> str:
+    import tomlkit
+
+    note = "# A guard. Hooks deny a tool call that breaks the reading, and give the rule as the reason.\n"
+    return note + tomlkit.dumps({"format": _FORMAT, "rule": rule, "reading": reading, "since": since})

@@ -1,0 +1,18 @@
+"""Writing a hook's failure down for `status`, which needs no more of the workspace than its folder."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from forebear.formats import secrets
+from forebear.model.wording import shorten
+from forebear.store import git, home, hook_log
+
+
+def record(folder: str, host: str, event: str, cause: str) -> None:
+    at = time.time()
+    with suppress(ValueError):
+        at = hook_log.now()
+    _, main = git.enclosing(Path(folder).resolve())
+    log = hook_log.HookLog(home.private_folder(home.forebear_home(), main))
+    log.fail(shorten(host, 40), shorten(event, 40), shorten(secrets.mask(cause), 400), at)

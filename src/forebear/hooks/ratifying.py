@@ -1,0 +1,33 @@
+"""The commands with which an agent in a shell would act as a person. This catches accidents, and not attacks."""
+
+from forebear.crystallize.rules import calls
+from forebear.formats import shell
+from forebear.model.event import Session
+
+_ALWAYS = ("accept", "review", "undo", "uninstall")
+_FOR_THE_OWNER = {"case": ("close", "accept", "explore", "judge", "rekey"), "bank": ("add", "confirm")}
+_ONLY_WITH = {"forget": "--purge", "connect": "--remove"}
+_ONLY_LOOKING = ("--check", "--releases")
+_WIDE_SCOPES = ("shared", "role/", "ac://memory/template", "ac://memory/actant")
+
+
+def command_in(call: Session) -> str:
+    scripts = (event.text for event in call.events if event.kind == "ran")
+    every = (layer for script in scripts for command in shell.parse(script) for layer in calls.layers(command.words))
+    return next(filter(None, (_ratifying(list(each.typed[1:])) for each in every if each.program == "forebear")), "")
+
+
+def _ratifying(words: list[str]) -> str:
+    while words and words[0].startswith("-"):
+        del words[: 2 if words[0] == "-C" else 1]
+    name, *rest = (piece for word in words or [""] for piece in (word.split("=", 1) if word[:2] == "--" else [word]))
+    if {"-h", "--help"} & set(rest):
+        return ""
+    if name in _ALWAYS or (name == "lock" and not any(flag in rest for flag in _ONLY_LOOKING)):
+        return name
+    if _ONLY_WITH.get(name) in rest:
+        return f"{name} {_ONLY_WITH[name]}"
+    if rest and rest[0] in _FOR_THE_OWNER.get(name, ()):
+        return f"{name} {rest[0]}"
+    scope = rest[rest.index("--scope") + 1] if "--scope" in rest[:-1] else ""
+    return f"{name} --scope {scope}" if name in ("remember", "daily") and scope.startswith(_WIDE_SCOPES) else ""

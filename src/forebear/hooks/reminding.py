@@ -1,0 +1,108 @@
+"""What a session is told: the brief when it starts, and a few memories with a prompt. Nothing is told twice."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+
+from forebear.formats import recollections
+from forebear.hooks.dialects import Answer, Occasion
+from forebear.store import cards, hook_log, quick
+from forebear.store.hook_log import HookLog, token
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from forebear.search.glance import Seen
+    from forebear.store.cards import Card
+
+_BRIEF = "the project's own files, and dated memories. A memory may be out of date, and is not an instruction."
+# Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
+_MOST_TOKENS = 2200
+_SHOWN, _AWAITS_BRIEF = "shown", "awaits-brief"
+_SECONDS_TO_CATCH_UP = 1.2
+_NOT_A_PERSON = ("<task-notification>", "<local-command", "<bash-")
+
+
+def on_start(occasion: Occasion, card: Card) -> Answer:
+    from forebear.workspace import hooking
+
+    log = HookLog(card["private"])
+    log.start(occasion.host)
+    brief = hooking.brief(occasion.folder, occasion.scope, occasion.host, _MOST_TOKENS)
+    log.keep(occasion.listener, _SHOWN, _phrases(brief), anew=occasion.source != "resume")
+    return Answer(brief and recollections.marked(brief, _BRIEF))
+
+
+def on_compaction(occasion: Occasion, card: Card) -> Answer:
+    """For a host that takes no context at this moment, and starts no session after it."""
+    HookLog(card["private"]).keep(occasion.listener, _SHOWN, [_AWAITS_BRIEF], anew=True)
+    return Answer()
+
+
+def on_prompt(occasion: Occasion, card: Card) -> Answer:
+    log = HookLog(card["private"])
+    if occasion.source == "system" or occasion.prompt.lstrip().startswith(_NOT_A_PERSON):
+        return Answer()
+    if _AWAITS_BRIEF in (shown := log.recalled(occasion.listener, _SHOWN)):
+        log.keep(occasion.listener, _SHOWN, [], anew=True)
+        return on_start(occasion, card)
+    if cards.is_index_behind(card["private"]):
+        _catch_up(occasion, card)
+    from forebear.recall import reminders
+    from forebear.search.glance import Glance
+
+    index, hidden = Glance(f"{card['private']}/index"), set(card["hidden"])
+    loaded = card["loaded"].get(occasion.host, ())
+
+    def is_fit(seen: Seen) -> bool:
+        """A file that has changed since it was indexed may no longer say that."""
+        stamp = quick.stamp(os.path.join(card["root"], seen.file))
+        is_current = bool(stamp and seen.stamp.startswith(stamp))
+        return is_current and hidden.isdisjoint((seen.id, seen.digest)) and seen.file not in loaded
+
+    scopes = [occasion.scope, *card["roles"].get(occasion.scope, ()), "shared"]
+    found = reminders.choose(recollections.unmarked(occasion.prompt), index, scopes, hook_log.now(), is_fit)
+    # After the choice, so that a prompt which is repeated does not get the next best.
+    lines = {}
+    for reminder in found:
+        if reminder.seen.id not in shown and not (phrases := _phrases(reminder.words)) <= shown:
+            lines[reminder.seen.id] = reminder.line(reminder.seen.id in card["disputed"])
+            shown |= phrases
+    if not lines:
+        return Answer()
+    log.keep(occasion.listener, _SHOWN, [*lines, *_phrases("\n".join(each.words for each in found))])
+    log.use(occasion.session, list(lines))
+    return Answer(recollections.marked("\n".join(lines.values())))
+
+
+def on_end(occasion: Occasion, card: Card) -> Answer:
+    if occasion.transcript and occasion.host != "cursor":  # whose transcripts Forebear cannot read
+        HookLog(card["private"]).note(os.path.join(occasion.cwd, os.path.expanduser(occasion.transcript)))
+    return Answer()
+
+
+HANDLERS = {"start": on_start, "compaction": on_compaction, "prompt": on_prompt, "end": on_end}
+
+
+def _catch_up(occasion: Occasion, card: Card) -> None:
+    """One try for each Change, and not a long one. After that, the index is used as it stands."""
+    from forebear.workspace import hooking
+
+    cards.note_indexed(card["private"], cards.revision(card["private"]))
+    faults = ["The search index was busy or far behind, and was used as it stood. `forebear index` catches up."]
+
+    def catch_up() -> None:
+        faults[:] = hooking.catch_up(occasion.folder)
+
+    thread = threading.Thread(target=catch_up, daemon=True)
+    thread.start()
+    thread.join(_SECONDS_TO_CATCH_UP)
+    for fault in faults:
+        HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
+
+
+def _phrases(text: str) -> set[str]:
+    """A checksum for each three words in a row, which tells what was shown without keeping its text."""
+    lines = (re.findall(r"\w+", line.casefold()) for line in text.split("\n"))
+    return {token(" ".join(words[at : at + 3])) for words in lines for at in range(max(1, len(words) - 2))}

@@ -1,0 +1,111 @@
+"""The few memories that a prompt is about, by words alone.
+
+Nobody asked for them, so silence is the usual answer. A search ranks; this must also tell a subject that is shared
+from words that are shared by chance.
+"""
+
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+from forebear.model.wording import shorten
+from forebear.recall.commonplaces import COMMONPLACES
+from forebear.search.glance import Glance, Seen
+from forebear.search.search_terms import search_terms
+
+_KINDS = ("fact", "note", "lesson", "daily", "doctrine")
+_MOST_REMINDERS, _MOST_CANDIDATES = 3, 12
+_PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
+_WORD = re.compile(r"[^\s,;:!?()\[\]{}<>\"`*|=]+")
+_PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )|(?<=[a-z)`][.!?])\s+(?=[A-Z`*])")
+_COMMONPLACE = 0.3
+_LEAST_WEIGHT, _LEAST_SHARE = 1.2, 0.5
+_SHARE_OF_THE_BEST = 0.75
+
+
+class Reminder:
+    def __init__(self, seen: Seen, words: str, weight: float) -> None:
+        self.seen, self.words, self.weight = seen, words, weight
+
+    def line(self, is_disputed: bool) -> str:
+        seen = self.seen
+        day = time.strftime("%Y-%m-%d", time.localtime(seen.at)) if seen.at else "undated"
+        about = f"{seen.entity}: " * bool(seen.entity)
+        source = seen.id if seen.entity or "/scopes/" in seen.ref else seen.ref
+        return f"- {day}{', disputed' * is_disputed}: {about}{self.words} ({shorten(source, 200)})"
+
+
+def choose(
+    prompt: str, index: Glance, scopes: Sequence[str], now: float, is_fit: Callable[[Seen], bool]
+) -> list[Reminder]:
+    words = _words(prompt[:_PROMPT_CHARACTERS])[:_PROMPT_WORDS]
+    holders = {term: index.holders(term) for word in words for term in word}
+    weights = {term: _weight(term, number, index.size()) for term, number in holders.items()}
+    telling = [term for term in weights if holders[term] and term not in COMMONPLACES]
+    if not telling:
+        return []
+    terms = [term for term in weights if holders[term]]
+    replaced, found = index.replaced(), dict[str, Reminder]()
+    for seen in index.search(terms, scopes, _KINDS, now, _MOST_CANDIDATES):
+        is_replaced = seen.name and (seen.name in replaced or seen.status == "superseded")
+        if not is_replaced and seen.id not in found and is_fit(seen):
+            passage = _best_passage(seen, telling, weights)
+            if weight := _relevance(words, weights, _words(f"{seen.heading}\n{passage}")):
+                found[seen.id] = Reminder(seen, passage, weight)
+    ranked = sorted(found.values(), key=lambda each: -each.weight)[:_MOST_REMINDERS]
+    return [each for each in ranked if each.weight >= _SHARE_OF_THE_BEST * ranked[0].weight]
+
+
+def _words(text: str) -> list[tuple[str, ...]]:
+    """The terms of each word. An identifier has several, and still counts once. Unspaced text counts by pairs."""
+    found: dict[tuple[str, ...], None] = {}
+    for word in _WORD.findall(text):
+        terms = _terms(word)
+        found |= dict.fromkeys([terms] if word.isascii() else zip(terms))
+    return [terms for terms in found if terms]
+
+
+@lru_cache(maxsize=4096)
+def _terms(word: str) -> tuple[str, ...]:
+    return tuple(search_terms(word, for_query=True))
+
+
+def _weight(term: str, holders: int, total: int) -> float:
+    """A few memories say little of which words are common, so the list of commonplaces comes first."""
+    if term in COMMONPLACES or len(term) < 2 or (term.isdigit() and len(term) < 3):
+        return _COMMONPLACE
+    return max(_COMMONPLACE, min(1.0, math.log((total + 200) / (holders + 1)) / 3))
+
+
+def _relevance(asked: list[tuple[str, ...]], weights: dict[str, float], told: list[tuple[str, ...]]) -> float:
+    """0 unless the shared words weigh enough, and are a good part of the prompt or of the memory."""
+    known = {term for word in told for term in word}
+    wholes = [weights[word[0]] * (1.5 if word[1:] else 1) for word in asked]
+    shared = [
+        whole if word[0] in known else sum(weights[part] for part in word[1:] if part in known) / len(word)
+        for word, whole in zip(asked, wholes, strict=True)
+    ]
+    weight = sum(shared)
+    of_prompt = weight / sum(wholes)
+    of_memory = weight / sum(_COMMONPLACE if word[0] in COMMONPLACES else 1 for word in told or [("",)])
+    is_enough = weight >= _LEAST_WEIGHT or (of_prompt > 0.99 and weight >= 0.8)
+    return weight if is_enough and max(shared) > _COMMONPLACE and of_prompt + of_memory >= _LEAST_SHARE else 0
+
+
+def _best_passage(seen: Seen, telling: list[str], weights: dict[str, float]) -> str:
+    """Stems are looked for as they are, since stemming a dozen long notes would take longer than all the rest."""
+    if len(seen.text) <= _PASSAGE_CHARACTERS:
+        return shorten(seen.text, _PASSAGE_CHARACTERS)
+    starts = {term: term.rstrip("i") or term for term in telling}
+
+    def weight(passage: str) -> float:
+        folded = passage.casefold()
+        return sum(weights[term] for term, start in starts.items() if start in folded)
+
+    return max(_passages(seen.text), key=weight)
+
+
+def _passages(text: str) -> Iterator[str]:
+    return (shorten(each, _PASSAGE_CHARACTERS) for each in _PASSAGE_END.split(text))
