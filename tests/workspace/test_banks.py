@@ -234,6 +234,20 @@ class TestDialogue:
         ws.ingest("chat.jsonl", scope=scope)
         assert plant.tend("threads") == "" and plant.files_with("quokka") == []
 
+    def test_the_owner_does_not_see_what_has_expired_either(self, plant):
+        ws, scope = plant.ws, "thread/t"
+        old = ws.remember("The quokka valve is red", scope=scope, entity="valve")
+        ws.add_daily("Oiled the quokka valve", scope=scope)
+        plant.go_to(20)
+        newer = ws.remember("It leaks near the heron gauge", scope=scope, entity="valve")
+        assert ws.daily("2026-09-01", scope=scope) and ws.why(old.id)
+        plant.go_to(31)
+        shown = ws.entities.show("valve", scope=scope)
+        assert [fact.id for fact in shown.facts] == [newer.id] and "quokka" not in repr(shown)
+        assert ws.daily("2026-09-01", scope=scope) == {} and ws.why(newer.id).status == "active"
+        with pytest.raises(NotFound, match="expired"):
+            ws.why(old.id)
+
     def test_expired_words_can_be_said_again(self, plant):
         talk = plant.decisions.dialogue("t")
         talk.say(SAID)

@@ -4,27 +4,30 @@ from collections.abc import Callable
 
 from forebear.formats import secrets, views
 from forebear.model import scopes
+from forebear.model.marks import Marks
 from forebear.model.memory import MAIN
 from forebear.model.story import Profile
 from forebear.recall import reshaping
 from forebear.recall.graph import Graph
 from forebear.store.draft import TextDraft
+from forebear.workspace import threads
 from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
 from forebear.workspace.telling import version
 
 
 class Entities:
     """Every method takes a name or an alias, and a scope that is `agent/main` by default."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, indexer: Callable[[], Indexer]) -> None:
+        self._context, self._indexer = context, indexer
 
     def names(self, *, scope: str | None = None) -> list[str]:
         """Each as `group/name`."""
         return sorted({entity.full_name for entity in self._graph(scope).entities})
 
     def show(self, name: str, *, scope: str | None = None) -> Profile:
-        graph, marks, now = self._graph(scope), self._context.marks(), self._context.now()
+        graph, marks, now = self._graph(scope), self._marks(scope), self._context.now()
         entity, registry = graph.one(name), graph.registry
         archived = self._context.lifecycle().archived
         facts = [
@@ -60,6 +63,12 @@ class Entities:
 
     def archive(self, name: str, *, scope: str | None = None) -> None:
         self._change(scope, f"Archive {name}", lambda graph: reshaping.archive(graph, name))
+
+    def _marks(self, scope: str | None) -> Marks:
+        if not scopes.is_thread(scope := scopes.parse(scope or MAIN)):
+            return self._context.marks()
+        indexer = self._indexer()
+        return indexer.run(lambda: threads.marks(self._context, indexer, scope))
 
     def _graph(self, scope: str | None, draft: TextDraft | None = None) -> Graph:
         scope = scopes.parse(scope or MAIN)

@@ -99,7 +99,12 @@ def add_to_today(context: Context, text: str, scope: str | None) -> str:
 
 def read_day(context: Context, day: times.When | None, scope: str | None) -> dict[str, str]:
     wanted: date = times.start_of(day).date() if day else context.now().date()
-    _, files = _daily_notes(context, scopes.parse(scope or MAIN))
+    if scopes.is_thread(scope := scopes.parse(scope or MAIN)):
+        from forebear.workspace import threads
+
+        if (oldest := threads.oldest_kept(context)) and times.start_of(wanted) < oldest:
+            return {}
+    _, files = _daily_notes(context, scope)
     draft = TextDraft(context.store)
     return {ref: secrets.mask(draft.text(ref)) for ref in files if str(wanted) in refs.name(ref)}
 

@@ -5,12 +5,15 @@ from datetime import datetime
 from forebear.formats import dates, frontmatter, secrets
 from forebear.model import refs, scopes
 from forebear.model.change import Operation
+from forebear.model.errors import NotFound
 from forebear.model.fact import Entity, Fact, Source
+from forebear.model.marks import Marks
 from forebear.model.memory import Fields
 from forebear.model.record import Record
 from forebear.model.story import Story, Version
 from forebear.model.temperature import Use
 from forebear.store.draft import TextDraft
+from forebear.workspace import threads
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 from forebear.workspace.marking import look_up
@@ -18,12 +21,14 @@ from forebear.workspace.marking import look_up
 
 def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
     [(file, record), *_] = parts = look_up(context, indexer, memory_id)
-    draft, marks = TextDraft(context.store), context.marks()
+    draft, marks = TextDraft(context.store), indexer.run(lambda: threads.marks(context, indexer, record.scope))
+    if marks.hides(memory_id, "") and not context.marks().hides(memory_id, ""):
+        raise NotFound(f"{memory_id} has expired with its thread's retention.")
     use = context.uses.of([memory_id]).get(memory_id, Use())
     fields = frontmatter.parse(secrets.mask(draft.text(file))).fields if record.name else {}
     is_fact = record.kind == "fact"
     sources, replaced, replaced_by = (
-        _of_fact(context, draft, file, record) if is_fact else (_of_note(record, fields), (), None)
+        _of_fact(context, draft, file, record, marks) if is_fact else (_of_note(record, fields), (), None)
     )
     history = context.store.history()
     standing = context.standings(indexer.settings, context.now()).of([record])[memory_id]
@@ -77,13 +82,12 @@ def _of_note(record: Record, fields: Fields) -> tuple[Source, ...]:
 
 
 def _of_fact(
-    context: Context, draft: TextDraft, file: str, record: Record
+    context: Context, draft: TextDraft, file: str, record: Record, marks: Marks
 ) -> tuple[tuple[Source, ...], tuple[Version, ...], Version | None]:
     graph, book = context.book_of(draft, file, record.scope)
     books = {book.ref: book} | {each.ref: each for each in map(graph.book, graph.find(book.entity.full_name))}
     every = [(each, fact) for each in books.values() for fact in each.file.facts]
     mine = next(fact for each, fact in every if each is book and book.entity.id_of(fact) == record.id)
-    marks = context.marks()
     every = [(each, f) for each, f in every if not marks.hides_fact(each.entity, f)]
     before = (
         version(each.entity, f)
