@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -268,6 +269,29 @@ def test_undo_out_of_order(locked, order):
         assert drift(locked) == []
         assert locked.workspace.releases()[0].digest == digest(locked)
     assert locked.read(LOCK) == before
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_the_lockfile_never_stands_in_the_way_of_an_undo(project, order):
+    lines = ("Staging runs on port {}.", "The timeout is {} seconds.", "The cache limit is {} GB.")
+    project.write("CLAUDE.md", rules := "\n".join(f"{line.format(30)}\n" for line in lines))
+    project.workspace.lock(by="Olga")
+    for number, line in enumerate(lines):
+        project.note(f"n{number}", line.format(50), type="project")
+    changes = [project.accept("conflict", to="second").id for _ in lines]
+    for at in order:
+        project.workspace.undo(changes[at], by="Ana")
+        assert drift(project) == []
+    assert project.read("CLAUDE.md") == rules
+
+
+def test_undoing_what_was_accepted_before_the_first_lock_is_no_drift(project):
+    project.write("CLAUDE.md", RULES)
+    project.candidate()
+    change = project.accept("graduate").id
+    project.workspace.lock(by="Olga")
+    project.workspace.undo(change, by="Ana")
+    assert (drift(project), set(ratifiers(project)), project.workspace.releases()[0].by) == ([], {"Olga"}, "Ana")
 
 
 @given(*[st.lists(st.sampled_from("abcdefgh"), max_size=8)] * 3)

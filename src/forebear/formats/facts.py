@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 from forebear.formats import dates
@@ -138,6 +139,23 @@ class FactFile:
         while f"{series[1]}{number:0{len(series[2])}}" in self._ids:
             number += 1
         return number if type(self.link(last.position)) is int else f"{series[1]}{number:0{len(series[2])}}"
+
+
+def revert(before: str, after: str, current: str, ref: str) -> str | None:
+    """Take out an edit whose facts have since changed only in their use counts, which stay. Otherwise None."""
+    old, new, now = (ItemList(each, ref) for each in (before, after, current))
+    if not len(old.items) <= len(new.items) <= len(now.items):
+        return None
+    for position, (was, written, item) in enumerate(zip_longest(old.items, new.items, now.items[: len(new.items)])):
+        if was == written:
+            continue
+        if not all(isinstance(each, dict) for each in (was or {}, written, item)):
+            return None
+        counts = {key: item[key] for key, field in _fields(item).items() if field in ("uses", "last_used")}
+        if written | counts != item or (was and _fact(position, was).id != _fact(position, item).id):
+            return None
+        now.put(position, was | counts) if was else now.remove(position)
+    return now.render()
 
 
 def _fields(item: Item) -> dict[str, str]:

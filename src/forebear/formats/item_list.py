@@ -29,6 +29,10 @@ class ItemList:
             self.items[position] |= values
             self._changed.add(position)
 
+    def put(self, position: int, item: Item) -> None:
+        self.items[position] = item
+        self._changed.add(position)
+
     def remove(self, position: int) -> None:
         self._removed.add(position)
 

@@ -1,6 +1,6 @@
 """What workflows may ask of storage."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol
@@ -51,5 +51,5 @@ class Store(Protocol):
     def history(self) -> list[Operation]:
         """Every Change, newest first."""
 
-    def inverse(self, change_id: str) -> Change:
-        """The Change that would undo another, keeping whatever was edited since."""
+    def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
+        """The Change that would undo another, keeping whatever was edited since. It leaves out the refs `without`."""

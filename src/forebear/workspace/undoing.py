@@ -1,24 +1,31 @@
 """Choosing the Change to undo, and what undoing it takes."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from forebear.formats import diff, doctrine
+from forebear.model import lock
 from forebear.model.change import Change, Edit, Operation
-from forebear.model.errors import NotFound, Refused
+from forebear.model.errors import NotFound, Refused, Stale, Unreadable
 from forebear.workspace.context import Context
+from forebear.workspace.locking import Ratifier
 
 _GUIDE_LINK = f"[{doctrine.GUIDE_TITLE}]"
 
 
-def preview(context: Context, change_id: str | None) -> Change:
+def preview(context: Context, change_id: str | None, by: str = "(whoever undoes it)") -> Change:
     history = context.store.history()
-    inverse = context.store.inverse(_chosen(history, change_id))
-    return _with_guide_settled(inverse, history, context) if _removes_doctrine(inverse) else inverse
+    inverse = _inverse(context, _chosen(history, change_id))
+    inverse = _with_guide_settled(inverse, history, context) if _removes_doctrine(inverse) else inverse
+    if all(edit.ref != lock.FILE for edit in inverse.edits):
+        with suppress(Unreadable):  # a damaged lockfile must not stand in the way of an undo
+            return Ratifier(context).pinned(inverse, by)
+    return inverse
 
 
 def undo(context: Context, change_id: str | None, by: str) -> Operation:
     with context.store.lock():
-        return context.store.apply(preview(context, change_id), by, context.now())
+        return context.store.apply(preview(context, change_id, by), by, context.now())
 
 
 def diffs(context: Context, file: str) -> list[tuple[Operation, str]]:
@@ -32,6 +39,16 @@ def diffs(context: Context, file: str) -> list[tuple[Operation, str]]:
         return diff.render(Change("", tuple(edit for edit in edits if is_meant(edit.ref))))
 
     return [(each, of(each)) for each in context.store.history() if any(map(is_meant, each.refs))]
+
+
+def _inverse(context: Context, change_id: str) -> Change:
+    """The lockfile only follows the other files, so where its lines cannot be taken out it is worked out anew."""
+    try:
+        return context.store.inverse(change_id)
+    except Stale as error:
+        if error.ref != lock.FILE or not (rest := context.store.inverse(change_id, without=[lock.FILE])).edits:
+            raise
+        return rest
 
 
 def _chosen(history: list[Operation], change_id: str | None) -> str:
