@@ -148,6 +148,32 @@ class TestArchive:
         assert project.read(ref).encode() == before[ref][0] and project.findings() == []
         assert [each.id for each in project.workspace.recall("kiosk rollout")] == [hit.id]
 
+    @pytest.mark.parametrize("day", [150, 200])
+    def test_a_note_that_its_host_rewrites_starts_again(self, project, days_later, day):
+        ref = project.note("kiosk", STATUS, type="project")
+        project.workspace.tend()
+        days_later(day)
+        project.workspace.tend()
+        project.write(ref, project.read(ref).replace("card readers", "screens"))
+        days_later(day + 1)
+        assert "Archive" not in project.run("tend", "--dry-run").stdout
+        project.workspace.tend()
+        days_later(day + 71)
+        project.workspace.tend()
+        [hit] = project.workspace.recall("kiosk rollout", all=True)
+        assert f"Renew {hit.id}: rewritten, so confidence starts again" in reasons(project)
+        assert confidence(project, hit) == round(0.5 * 0.98**10 + 0.05, 3) and project.findings() == []
+
+    def test_the_log_names_every_memory_however_many_go_at_once(self, project, days_later):
+        configure(project, "archive_capacity = 0\n")
+        memories = project.workspace.remember_many({"text": "Needs a ramp", "entity": f"pier{n}"} for n in range(30))
+        days_later(365)
+        project.workspace.tend()
+        for verb in ("Decay", "Archive", "Evict"):
+            [reason] = [each["reason"] for each in project.json("log")["changes"] if each["reason"].startswith(verb)]
+            assert all(memory.id in reason for memory in memories)
+        assert " ".join(project.run("log").stdout.split()).count("and 25 more)") == 3
+
     def test_the_user_can_opt_in_and_a_clone_cannot(self, project, days_later):
         ref = project.note("kiosk", STATUS, type="project")
         configure(project, "tidy_others = true\n")
@@ -211,7 +237,8 @@ class TestTend:
             }
 
         before = state()
-        assert f"would: Archive {memory.id}" in project.run("tend", "--dry-run").stdout
+        shown = project.run("tend", "--dry-run").stdout
+        assert f"would: Archive {memory.id}" in shown and "to review" not in shown
         assert state() == before
         assert len(self.ran(project)) == 13 and project.workspace.status().archived == 1
 
@@ -267,6 +294,7 @@ def populated(folder, memories, days_later):
 @given(memories=MEMORIES, day=st.integers(41, 500))
 def test_tend_twice_equals_once_and_no_run_changes_doctrine(tmp_path_factory, days_later, memories, day):
     project, _ = populated(tmp_path_factory.mktemp("project"), memories, days_later)
+    project.workspace.lock(by="Ana")
     doctrine = tree(project.root)
     days_later(day)
     assert all(step.status == "done" for step in project.workspace.tend().steps)

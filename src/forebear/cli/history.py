@@ -7,6 +7,7 @@ from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.formats.records import to_plain
 from forebear.model.errors import Refused
+from forebear.model.wording import abridged
 
 
 @command
@@ -22,7 +23,7 @@ def log(session: Session, file: str | None) -> None:
         state = "" if operation.status == "committed" else f" ({operation.status})"
         state += " (cannot be undone)" * operation.expired
         say(
-            f"{operation.id}  {operation.at:%Y-%m-%d %H:%M}  {operation.by}  {operation.reason}{state}",
+            f"{operation.id}  {operation.at:%Y-%m-%d %H:%M}  {operation.by}  {abridged(operation.reason)}{state}",
             bold=True,
         )
         if diffs.get(operation):

@@ -9,7 +9,7 @@ from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.model.errors import Refused
 from forebear.model.story import Version
-from forebear.model.wording import count, listing, shorten
+from forebear.model.wording import abridged, count, listing, shorten
 
 memory_argument = click.argument("memory", metavar="ID")
 
@@ -42,7 +42,10 @@ def why(session: Session, memory: str) -> None:
         *[("Confidence", f"{story.confidence or 0:.2f}")] * (story.confidence is not None),
         *(("Archived", why) for why in filter(None, [story.archived_because])),
         *(("Ratified by", name) for name in filter(None, [story.ratified_by])),
-        *(("Changed", f"{_day(each.at)} by {each.by}: {each.reason} ({each.id})") for each in reversed(story.changes)),
+        *(
+            ("Changed", f"{_day(each.at)} by {each.by}: {abridged(each.reason)} ({each.id})")
+            for each in reversed(story.changes)
+        ),
     ]
     for label, value in rows:
         say(f"{label:<12}{value}", indent=2, wrap=False)

@@ -16,7 +16,7 @@ from forebear.model import lock
 from forebear.model.change import Change, Operation
 from forebear.model.errors import ChoiceNeeded, ForebearError, Refused
 from forebear.model.finding import KINDS, Finding
-from forebear.model.wording import count
+from forebear.model.wording import abridged, count
 
 _DIFF_LINES = 60
 _QUOTES = 8
@@ -100,7 +100,7 @@ def review(session: Session, kinds: tuple[str, ...], by: str | None) -> None:
 
 def show_change(change: Change, most: int | None = None, to_stderr: bool = False) -> None:
     with redirect_stdout(sys.stderr) if to_stderr else nullcontext():
-        say(f"{change.reason}:", bold=True)
+        say(f"{abridged(change.reason)}:", bold=True)
         for edit in change.edits:
             say(f"{edit.action:<8}{edit.ref}", indent=2, wrap=False)
         say()
@@ -108,7 +108,7 @@ def show_change(change: Change, most: int | None = None, to_stderr: bool = False
 
 
 def show_applied(session: Session, operation: Operation) -> None:
-    say(f"{operation.reason}: done, in {count(len(operation.refs), 'file')}.", fg="green")
+    say(f"{abridged(operation.reason)}: done, in {count(len(operation.refs), 'file')}.", fg="green")
     say(f"To take it back: {session.command('undo', operation.id)}", wrap=False, dim=True)
 
 

@@ -4,6 +4,7 @@ import click
 
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
+from forebear.model.wording import abridged
 
 
 @command
@@ -19,7 +20,7 @@ def tend(session: Session, dry_run: bool, force: bool) -> None:
     for step in () if session.as_json else done.steps:
         colour = "red" if step.status == "failed" else None
         say(f"{step.name:<12} {step.status}" + f": {step.detail}" * bool(step.detail), wrap=False, fg=colour)
-        for reason in step.changes:
+        for reason in map(abridged, step.changes):
             say(f"would: {reason}" if dry_run else reason, indent=13, dim=True)
     if any(step.status == "failed" for step in done.steps):
         raise click.exceptions.Exit(2)

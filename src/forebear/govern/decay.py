@@ -15,6 +15,10 @@ def fallen(earlier: Mapping[str, Standing], current: Mapping[str, Standing]) -> 
     return [key for key, now in current.items() if _step(now.confidence) < _step(earlier[key].confidence)]
 
 
+def has_faded(standing: Standing, settings: Settings) -> bool:
+    return _step(standing.confidence) < _step(settings.start_confidence)
+
+
 def due(record: Record, standing: Standing, warmth: Warmth, settings: Settings, now: float) -> str:
     """Why it is to be archived, or nothing."""
     # Another tool may be using it, and says so in the file.

@@ -1,6 +1,9 @@
 """Small helpers for sentences that people read."""
 
+import re
 from collections.abc import Iterable
+
+_LONG_LIST = re.compile(r"\(((?:m[0-9a-f]{11}, ){5})([^()]{60,})\)")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -12,6 +15,11 @@ def listing(names: Iterable[str], most: int = 4, last: str = "and") -> str:
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1} more"]
     return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def abridged(reason: str) -> str:
+    """A Change's reason, with only the first few of a long list of ids."""
+    return _LONG_LIST.sub(lambda found: f"({found[1][:-2]} and {found[2].count(',') + 2:,} more)", reason)
 
 
 def shorten(text: str, width: int) -> str:

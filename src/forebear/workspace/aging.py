@@ -8,7 +8,7 @@ from datetime import datetime
 from forebear.formats import facts, records
 from forebear.govern import decay
 from forebear.model import refs
-from forebear.model.confidence import DECAYING_KINDS, Archived
+from forebear.model.confidence import DECAYING_KINDS, Anchor, Archived
 from forebear.model.errors import Refused
 from forebear.model.record import Filter, Record
 from forebear.model.wording import count, listing
@@ -19,13 +19,15 @@ from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
 _LAST_LOGGED = "decay.json"
-_IDS_IN_A_REASON = 20
+_WORDINGS = "wordings.json"
 
 
 def age(context: Context, indexer: Indexer) -> None:
     now = context.now()
     where = Filter(None, DECAYING_KINDS, archived=True, valid_at=now.timestamp())
     found = indexer.run(lambda: [each for each in indexer.index.every(where) if not each.part], fresh=True)
+    renewed = _renew(context, found, now)
+    found = [each for each in found if each.id not in renewed]
     marks, archived = context.marks(), context.lifecycle().archived
     live = [each for each in found if each.status != "archived" and not marks.hides(each.id, each.digest)]
     indexer.start_clocks([each.id for each in live if each.recorded is None])
@@ -49,6 +51,30 @@ def restore(context: Context, indexer: Indexer, file: str, record: Record, by: s
     context.declare_root(refs.parent(context.lifecycle().archived[record.id].origin or "."))
     context.change(plan, by)
     indexer.run(lambda: indexer.drop(file))  # it may have moved since it was archived, and then its stamp is no guide
+
+
+def _renew(context: Context, found: list[Record], now: datetime) -> set[str]:
+    """Forebear cannot see a host read its notes, but one that was rewritten is plainly alive."""
+    settings, archived = context.settings(), context.lifecycle().archived
+    theirs = [each for each in found if each.kind == "note" and each.recorded is None]
+    known, current = context.load(_WORDINGS, dict[str, str], {}), {each.id: each.digest for each in theirs}
+    rewritten = (each for each in theirs if known.get(each.id, each.digest) != each.digest)
+    going = [
+        key
+        for key, standing in context.standings(settings, now).of(rewritten).items()
+        if (not archived[key].origin if key in archived else decay.has_faded(standing, settings))
+    ]
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        fresh = Anchor(now.timestamp(), settings.start_confidence)
+        standings.update(draft, archived=dict.fromkeys(going), anchors=dict.fromkeys(going, fresh))
+        return f"Renew {named(going)}: rewritten, so confidence starts again", None
+
+    if going:
+        context.change(plan, "tend")
+    if current != known:
+        context.save(_WORDINGS, current)
+    return set(going)
 
 
 def _log_decay(context: Context, live: list[Record], now: datetime) -> None:
@@ -116,5 +142,6 @@ def _evict(context: Context, indexer: Indexer, archived: list[Record], now: date
 
 
 def named(ids: Iterable[str]) -> str:
+    """All of them, since the log is the only record of what became of each."""
     ids = sorted(ids)
-    return ids[0] if len(ids) == 1 else f"{count(len(ids), 'memory', 'memories')} ({listing(ids, _IDS_IN_A_REASON)})"
+    return ids[0] if len(ids) == 1 else f"{count(len(ids), 'memory', 'memories')} ({listing(ids, len(ids))})"

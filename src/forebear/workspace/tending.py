@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from forebear.workspace.indexing import Indexer
 
 # They read the hosts' files, call a model, or write no Change, so a preview has nothing to show of them.
-_NOT_REHEARSED = ("ingest", "bank", "questions", "index", "graduation")
+_NOT_REHEARSED = ("ingest", "bank", "questions", "index", "check", "graduation")
 _LONGEST_RUN_SECONDS = 3600
 
 
