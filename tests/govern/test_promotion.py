@@ -36,6 +36,12 @@ class TestProven:
         project.accept("graduate")
         assert RULE in project.read("doctrine/rules/fares.md")
 
+    def test_evidence_is_listed_earliest_first(self, project):
+        project.note("fares", RULE)
+        for day, key in enumerate("dbeac", 1):
+            said(project, key, at=f"2026-03-0{day}T09:00:00Z")
+        assert [trace.agent for trace in project.scored("fares").trace] == list("dbeac")
+
     def test_relevance_across_three_sessions_is_enough(self, project):
         project.note("fares", RULE)
         said(project, "s1", "s2", "s3")
@@ -85,6 +91,14 @@ class TestLadder:
         assert "role/dev" in project.read(".claude/agent-memory/web/MEMORY.md")
         project.workspace.undo(by="Ana")
         assert project.files() == before
+
+    def test_a_fact_that_two_agents_of_one_role_hold_goes_to_that_role(self, project):
+        project.write("forebear.toml", ROLES)
+        for agent in ("api", "web"):
+            project.workspace.remember(RULE, scope=f"agent/{agent}", entity="fares")
+        assert [finding.kind for finding in project.findings()] == ["graduate"]
+        project.accept("graduate")
+        assert project.texts("ferry fares", scope="role/dev") == project.texts("ferry fares", all=True) == [RULE]
 
     @pytest.mark.parametrize("entity", [None, "fares"])
     def test_three_roles_make_it_shared_and_two_do_not(self, project, entity):

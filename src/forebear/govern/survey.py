@@ -8,6 +8,7 @@ from forebear.govern.graduation import citations, ladder
 from forebear.govern.likeness import Likeness, Pair
 from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
+from forebear.model import scopes
 from forebear.model.graduation import Proof
 from forebear.model.memory import SHARED, Memory
 from forebear.model.progress import Progress
@@ -54,13 +55,24 @@ class Survey:
                 [Piece(each) for each in group], [Pair(Piece(group[0]), Piece(each), score, True) for each in group[1:]]
             )
             for group, score in self.fact_groups
-            if ladder.spans_roles(group, settings) and all(each.scope != SHARED for each in group)
+            if (ladder.spans_roles(group, settings) or (score == 1 and ladder.is_within_a_role(group, settings)))
+            and all(each.scope != SHARED for each in group)
         )
         return [*(g for g in notes if not ladder.is_too_narrow([piece.memory for piece in g.pieces], settings)), *facts]
 
     @cached_property
+    def own_facts(self) -> list[Memory]:
+        """Without the copies that settling a conflict gave to other scopes, which nobody learned or repeated."""
+
+        def is_copy(fact: Memory) -> bool:
+            source = self.snapshot.by_ref.get("".join(fact.values("source")))
+            return source is not None and source.scope not in scopes.readable(fact.scope, self.snapshot.settings.roles)
+
+        return [fact for fact in self.snapshot.facts if not is_copy(fact)]
+
+    @cached_property
     def fact_groups(self) -> list[tuple[list[Memory], float]]:
-        return list(fact_twins.group(self.snapshot.facts, self.vectors))
+        return list(fact_twins.group(self.own_facts, self.vectors))
 
     @cached_property
     def promoted_facts(self) -> set[str]:

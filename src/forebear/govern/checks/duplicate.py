@@ -16,7 +16,7 @@ from forebear.model.wording import count, listing, shorten
 def find(survey: Survey) -> Iterator[Finding]:
     keepers = Keepers(survey.snapshot, survey.dependents)
     taken = _reported_elsewhere(survey)
-    facts = [fact for fact in survey.snapshot.facts if fact.ref not in taken]
+    facts = [fact for fact in survey.own_facts if fact.ref not in taken]
     exact = copies.group([*(note for note in survey.live_notes if note.ref not in taken), *facts])
     rests = (Twins([p for p in twins.pieces if p.key not in taken], twins.joins) for twins in survey.duplicates)
     alike = [twins for twins in rests if len(twins.pieces) > 1]

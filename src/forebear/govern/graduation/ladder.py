@@ -23,6 +23,11 @@ def next_layer(memories: Sequence[Memory], settings: Settings) -> str:
     return f"role/{min(common)}" if common else SHARED
 
 
+def is_within_a_role(memories: Sequence[Memory], settings: Settings) -> bool:
+    """Whether several agents have it, and all share a role."""
+    return len({memory.scope for memory in memories}) > 1 and next_layer(memories, settings) != SHARED
+
+
 def spans_roles(memories: Sequence[Memory], settings: Settings) -> bool:
     """One agent that is in several roles is still one learner."""
     roles = {role for memory in memories for role in roles_of(memory, settings)}

@@ -1,7 +1,7 @@
 """The proven route: a memory that is much relied on, and that people have said too. Reads alone never qualify."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -74,12 +74,14 @@ def backing(memories: Iterable[Memory], statements: Sequence[Said]) -> dict[str,
                 if is_alike and _agree(claim, statements[at].text):
                     matches[at] = statements[at]
         if len({each.witness for each in matches.values()}) >= _WITNESSES:
-            found[memory.ref] = [matches[at] for at in sorted(matches)]
+            found[memory.ref] = sorted(matches.values(), key=_earliest_first)
     return found
 
 
 def prove(said: Sequence[Said], standing: Standing, settings: Settings) -> Proof | None:
-    by_witness: Mapping[str, Said] = {each.witness: each for each in reversed(said)}
+    by_witness: dict[str, Said] = {}
+    for each in said:
+        by_witness.setdefault(each.witness, each)
     # Ratifying raises confidence, so one step up the ladder must not be enough for the next.
     if standing.ratified and not any(each.at.timestamp() > standing.ratified.at for each in said if each.at):
         return None
@@ -94,6 +96,10 @@ def prove(said: Sequence[Said], standing: Standing, settings: Settings) -> Proof
     return Proof(
         why, tuple(by_witness), tuple(Quote(each.ref, shorten(each.text, 200)) for each in by_witness.values())
     )
+
+
+def _earliest_first(said: Said) -> tuple[float, str, str, str]:
+    return said.at.timestamp() if said.at else 0, said.witness, said.ref, said.text
 
 
 def _agree(claim: str, said: str) -> bool:
