@@ -1,6 +1,7 @@
 import pytest
 
 from forebear import ForebearError
+from forebear.model.clash import Clash, Side
 
 OLD, NEW = "Staging runs on port 5432", "Staging runs on port 6543"
 
@@ -69,6 +70,53 @@ class TestArbitration:
         assert statuses(project, old, new) == (["active", "superseded"] if why else ["disputed"] * 2)
         assert (why or "") in changes
 
+    @pytest.mark.parametrize("order", ["confidence", "usage"])
+    def test_a_correction_does_not_lose_to_the_uses_of_what_it_corrects(self, project, days_later, order):
+        configure(project, f'arbitration = ["{order}", "recency"]\n')
+        old = project.workspace.remember("The deploy timeout is 30 seconds")
+        for day in range(7):
+            days_later(day)
+            project.texts("deploy timeout")
+        days_later(30)
+        new = project.workspace.remember("The deploy timeout is 90 seconds")
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["disputed"] * 2
+
+    def test_news_does_not_lose_to_an_earlier_ratification(self, project, days_later):
+        _, kept = disagree(project)
+        project.accept("conflict", to=kept.id)
+        days_later(30)
+        news = project.workspace.remember("Staging runs on port 7000", scope="agent/ops")
+        project.workspace.tend()
+        assert statuses(project, kept, news) == ["disputed"] * 2
+
+    def test_what_a_person_restored_is_not_settled_again(self, project, days_later):
+        project.workspace.remember("Use pnpm for installs", scope="shared")
+        loser = project.workspace.remember("Do not use pnpm for installs")
+        project.workspace.tend()
+        project.workspace.restore(loser.id)
+        days_later(1)
+        project.workspace.tend()
+        assert statuses(project, loser) == ["disputed"]
+
+    def test_undo_takes_it_back_for_good_although_uses_were_counted_since(self, project, days_later):
+        old, new = disagree(project, new_scope="shared")
+        project.texts("staging port", scope="agent/api")
+        project.workspace.tend()
+        project.workspace.undo(next(op.id for op in project.workspace.log() if "gives way" in op.reason), by="Ana")
+        assert '"accessCount": 1' in project.read(old.ref.partition("#")[0])
+        days_later(1)
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["disputed"] * 2
+
+    def test_undo_never_destroys_a_later_edit_of_the_fact(self, project):
+        old, _ = disagree(project, new_scope="shared")
+        project.workspace.tend()
+        file = old.ref.partition("#")[0]
+        project.write(file, project.read(file).replace('"superseded"', '"archived"'))
+        with pytest.raises(ForebearError, match="later edit"):
+            project.workspace.undo(next(op.id for op in project.workspace.log() if "gives way" in op.reason), by="Ana")
+
     def test_doctrine_is_never_overruled(self, project):
         configure(project, 'arbitration = ["usage"]\n')
         project.write("CLAUDE.md", f"- {OLD}.\n")
@@ -105,6 +153,21 @@ class TestAPersonSettles:
         assert (statuses(project, old), story.status, story.confidence) == (["superseded"], "active", 0.9)
         project.workspace.undo(by="Ana")
         assert project.texts("staging port", scope="agent/api") == [OLD]
+
+    def test_that_copy_is_neither_a_duplicate_nor_learned_twice(self, project):
+        project.write("forebear.toml", '[roles]\ndev = ["api", "web"]\n')
+        _, new = disagree(project)
+        project.accept("conflict", to=new.id)
+        assert project.findings() == []
+
+    def test_the_losing_words_leave_the_description_and_the_index_too(self, project):
+        project.write("CLAUDE.md", f"- {NEW}.\n")
+        ref = project.note("staging", OLD, f"{OLD}. Ask Bo for access.", type="reference", listed=False)
+        index = project.write(".claude/agent-memory/dev/MEMORY.md", f"- [Staging](staging.md) — {OLD}\n")
+        project.accept("conflict", to="first")
+        assert (project.read(ref).count(NEW), project.read(index).count(NEW)) == (2, 1)
+        assert OLD not in project.read(ref) + project.read(index) and f"{NEW}. Ask Bo for access." in project.read(ref)
+        assert project.findings("conflict") == []
 
     def test_both_become_one_conditional_memory(self, project):
         project.workspace.remember(OLD, scope="shared")
@@ -144,3 +207,14 @@ def test_a_promotion_waits_while_it_contradicts_the_layer_that_it_would_join(pro
     assert project.findings("graduate") == [] and project.scored("feedback_use_pnpm").withheld == "in conflict"
     project.workspace.reject(project.only("conflict").proposal)
     assert project.only("graduate")
+
+
+def test_a_long_tail_of_doubts_waits_behind_other_questions_and_is_no_finding(project, monkeypatch):
+    sides = [
+        Side(project.note(f"n{n}", f"Berth {n}", type="project", listed=False), f"Berth {n}", 7) for n in range(101)
+    ]
+    doubts = [Clash(sides[0], side, "may differ", "doubtful", 0.2) for side in sides[1:]]
+    monkeypatch.setattr("forebear.govern.conflicts.find", lambda *_: doubts)
+    values = [question.value for question in project.workspace.questions()]
+    assert values == pytest.approx([values[0] / place for place in range(1, 11)])
+    assert project.findings("conflict") == [] and "conflict" not in project.workspace.status().proposals_by_kind

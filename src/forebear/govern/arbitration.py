@@ -36,11 +36,20 @@ def rule(one: Contender, other: Contender, settings: Settings) -> Ruling | None:
         "usage": (lambda each: each.standing.uses, settings.usage_margin, "it is used more"),
         "recency": (_day, settings.recency_margin_days, "it is newer"),
     }
-    for measure, margin, why in (strategies[name] for name in settings.arbitration):
+    for name in settings.arbitration:
+        measure, margin, why = strategies[name]
         first, second = measure(one), measure(other)
         if first is not None and second is not None and first != second and round(abs(first - second), 6) >= margin:
-            return None if (other if first > second else one).is_doctrine else Ruling(int(second > first), why)
+            winner, loser = (one, other) if first > second else (other, one)
+            is_unfair = name in ("confidence", "usage") and _had_a_head_start(winner, loser)
+            return None if loser.is_doctrine or is_unfair else Ruling(int(second > first), why)
     return None
+
+
+def _had_a_head_start(winner: Contender, loser: Contender) -> bool:
+    """A correction is always less used than what it corrects, so such a lead is no clear margin."""
+    raised = winner.standing.first_raised
+    return raised is not None and raised < loser.standing.since
 
 
 def _authority(contender: Contender) -> float:

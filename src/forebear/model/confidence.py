@@ -44,6 +44,10 @@ class Standing:
     """Those in which it was used."""
     is_exempt: bool
     ratified: Anchor | None = None
+    since: float = 0
+    """When it was written down or first seen."""
+    first_raised: float | None = None
+    """When a use or a person first raised its confidence."""
 
 
 def confidence(start: Anchor, uses: Iterable[float], now: float, is_exempt: bool, settings: Settings) -> float:

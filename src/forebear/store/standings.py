@@ -62,11 +62,14 @@ class Standings:
         settings, anchor = self.settings, self.lifecycle.anchors.get(subject.id)
         is_exempt = subject.is_doctrine or subject.category in LASTING or subject.id in self.marks.pinned
         # What others wrote starts its clock when Forebear first sees it, whatever its own dates say.
-        start = anchor or Anchor(subject.recorded or use.seen or now, settings.start_confidence)
+        since = subject.recorded or use.seen or now
+        start = anchor or Anchor(since, settings.start_confidence)
         uses = (at for at in use.sessions.values() if anchor is None or at > anchor.at)
         value = confidence(start, uses, now, is_exempt, settings)
         value = settings.ratified_confidence if subject.is_doctrine else value
-        return Standing(value, use.count, tuple(use.sessions), is_exempt, anchor if start.ratified_by else None)
+        ratified = anchor if start.ratified_by else None
+        raised = min([*use.sessions.values(), *([ratified.at] if ratified else [])], default=None)
+        return Standing(value, use.count, tuple(use.sessions), is_exempt, ratified, since, raised)
 
 
 def update(

@@ -9,6 +9,8 @@ from forebear.model.confidence import Standing
 from forebear.workspace import checking, reviewing
 from forebear.workspace.context import Context
 
+_SETTLE = "Settle a conflict"
+
 
 def settle_conflicts(context: Context) -> None:
     """Only certain conflicts, and only by retiring a whole memory that Forebear may touch. Nothing is copied."""
@@ -19,6 +21,9 @@ def settle_conflicts(context: Context) -> None:
         return
     draft = reviewing.planner(context).draft(Choice("tend"))
     reasons, retired = [], set[str]()
+    earlier = " ".join(
+        each.reason for each in context.store.history() if each.status == "committed" and _SETTLE in each.reason
+    )
     for sides in (remedy.sides for remedy in certain if remedy):
         contenders = [_contender(side, draft) for side in sides]
         ruling = arbitration.rule(contenders[0], contenders[1], draft.snapshot.settings)
@@ -27,11 +32,13 @@ def settle_conflicts(context: Context) -> None:
         winner, loser, side = contenders[ruling.winner], contenders[1 - ruling.winner], sides[1 - ruling.winner]
         if loser.memory and _may_retire(loser, draft) and settle.is_whole(side, draft):
             successor = winner.memory.id if winner.memory else sides[ruling.winner].place
-            settle.retire(side, successor, draft)
-            retired.add(side.ref)
-            reasons.append(f"{loser.memory.id} gives way to {successor}, as {ruling.why}")
+            outcome = f"{loser.memory.id} gives way to {successor},"
+            if outcome not in earlier:  # else somebody has brought it back, and a person decides
+                settle.retire(side, successor, draft)
+                retired.add(side.ref)
+                reasons.append(f"{outcome} as {ruling.why}")
     if reasons:
-        context.apply(draft.change(f"Settle a conflict: {'; '.join(reasons)}"), "tend")
+        context.apply(draft.change(f"{_SETTLE}: {'; '.join(reasons)}"), "tend")
 
 
 def shelve_notes(context: Context) -> None:

@@ -1,5 +1,7 @@
 """Memories that disagree."""
 
+from dataclasses import replace
+
 from forebear.govern import conflicts, disputes
 from forebear.govern.survey import Survey
 
@@ -9,7 +11,12 @@ def find(survey: Survey) -> list[disputes.Dispute]:
     snapshot = survey.snapshot
     if "conflict" in snapshot.settings.ignore_kinds:
         return []
-    return [
-        disputes.describe(clash, snapshot, conflicts.item(clash, snapshot) if clash.certainty == "doubtful" else None)
-        for clash in conflicts.find(snapshot, survey.superseded, survey.vectors, survey.progress)
-    ]
+    clashes = conflicts.find(snapshot, survey.superseded, survey.vectors, survey.progress)
+    found = [disputes.describe(clash, snapshot, None) for clash in clashes if clash.certainty != "doubtful"]
+    for rank, clash in enumerate(each for each in clashes if each.certainty == "doubtful"):
+        # Real conflicts thin out down the list, and its long tail must not take the turn of other Questions.
+        item = conflicts.item(clash, snapshot)
+        found.append(
+            disputes.describe(clash, snapshot, replace(item, value=item.value / (1 + rank // conflicts.FORM.batch)))
+        )
+    return found

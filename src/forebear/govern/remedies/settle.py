@@ -83,17 +83,44 @@ def _restate(side: Side, words: str, source: str, draft: Draft) -> str:
         draft.warnings.append(f"This changes doctrine: {side.place}.")
     if memory and memory.kind == "fact":
         return _succeed(side, memory, memory.body.replace(side.text, words), source, draft)
-    content = draft.text(side.ref)
-    if side.in_description and memory:
-        description = json.dumps(memory.description.replace(side.text, words), ensure_ascii=False)
-        draft.write(side.ref, _DESCRIPTION.sub(lambda found: f"{found[1]} {description}", content, count=1))
-    else:
-        old, body = markdown.without_bullet(side.text), len(content) - len(frontmatter.parse(content).body)
-        if (start := content.find(old, body)) < 0:
-            raise Stale(side.ref)
-        markers = "".join(f" {each[0]}" for each in instructions.MARKER.finditer(old))
-        draft.write(side.ref, content[:start] + words + markers + content[start + len(old) :])
-    return memory.id if memory else ""
+    if not side.in_description:
+        _in_body(side.ref, markdown.without_bullet(side.text), words, draft)
+    if memory is None:
+        return ""
+    # A note often says its point again in its description, its body and its index line, and none may stay behind.
+    if side.in_description and (echo := _echo(side, draft.body(side.ref))):
+        _in_body(side.ref, echo, words, draft)
+    if old := side.text if side.in_description else _echo(side, memory.description):
+        description = json.dumps(memory.description.replace(old, words), ensure_ascii=False)
+        draft.write(
+            side.ref, _DESCRIPTION.sub(lambda found: f"{found[1]} {description}", draft.text(side.ref), count=1)
+        )
+    _in_index(side, words, draft)
+    return memory.id
+
+
+def _in_body(ref: str, old: str, words: str, draft: Draft) -> None:
+    content = draft.text(ref)
+    if (start := content.find(old, len(content) - len(frontmatter.parse(content).body))) < 0:
+        raise Stale(ref)
+    markers = "".join(f" {each[0]}" for each in instructions.MARKER.finditer(old))
+    draft.write(ref, content[:start] + words + markers + content[start + len(old) :])
+
+
+def _in_index(side: Side, words: str, draft: Draft) -> None:
+    for index, link in draft.resolver.index_entries(draft.snapshot.by_ref[side.ref]):
+        lines = draft.lines(index)
+        entry, dash, hook = lines[link.line - 1].partition(" — ")
+        if echo := _echo(side, hook):
+            lines[link.line - 1] = entry + dash + hook.replace(echo, words)
+            draft.set_lines(index, lines)
+
+
+def _echo(side: Side, text: str) -> str:
+    """The sentence of a text that has the very words of the statement, if any."""
+    said = normalised(markdown.plain(_words(side)))
+    sentences = (markdown.without_bullet(each) for _, each in markdown.sentences(text))
+    return next((each for each in sentences if each in text and normalised(markdown.plain(each)) == said), "")
 
 
 def _succeed(side: Side, memory: Memory, text: str, source: str, draft: Draft) -> str:
