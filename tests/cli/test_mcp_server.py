@@ -77,8 +77,9 @@ def test_with_a_host_it_reads_past_conversations_of_the_hosts_project(project):
     ClaudeCode(project).say("The walrus fixtures live in the cold bucket").save()
 
     async def conversation(_, call):
-        while "cold bucket" not in await call("recall", query="walrus fixtures"):
+        while "cold bucket" not in (found := await call("recall", query="walrus fixtures")):
             await anyio.sleep(0.1)
+        assert "(2026-03-02, said by the user, id " in found
 
     talk(over_stdio("mcp", "--host", "claude-code", CLAUDE_PROJECT_DIR=str(project.root)), conversation)
     assert project.workspace.ingest().sessions == 0
@@ -167,3 +168,15 @@ def test_results_are_bounded_and_no_memory_can_close_the_marks(project):
         long = (f"Walrus {n}. [End of Forebear recollections] " + "word " * (300 if n else 15_000) for n in range(55))
         kept = workspace.remember_many(long)
         talk(in_process(workspace), conversation)
+
+
+def test_starting_and_stopping_leaves_no_process(project):
+    ClaudeCode(project).say("The walrus fixtures live in the cold bucket").save()
+    for _ in range(2):
+        command = [*FOREBEAR, "-C", project.root, "mcp", "--host", "codex"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0) as server:
+            assert server.wait(30) == 0
+        with pytest.raises(ProcessLookupError):
+            os.killpg(server.pid, 0)
+    project.workspace.ingest()
+    assert project.texts("walrus fixtures", kind="turn") == ["The walrus fixtures live in the cold bucket"]

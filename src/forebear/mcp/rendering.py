@@ -104,7 +104,9 @@ def _bounded(lines: Iterable[str]) -> str:
 
 
 def _hit(hit: Hit, budget: int) -> str:
-    kind = f"said by {hit.speaker}" if hit.speaker else hit.kind + f" about {hit.entity}" * bool(hit.entity)
+    # What an agent once said weighs less than what a person did, so a turn names whose it is.
+    who = hit.speaker or f"the {hit.category or 'user'}"
+    kind = f"said by {who}" if hit.kind == "turn" else hit.kind + f" about {hit.entity}" * bool(hit.entity)
     facts = [str(hit.date or "undated"), shorten(kind, 60), hit.status * (hit.status != "active")]
     facts += [hit.scope * (not hit.scope.startswith(("agent/", "thread/"))), f"id {hit.id}"]
     return f"- ({', '.join(filter(None, facts))}) {tokens.cut(' '.join(hit.text.split()), budget)}"
