@@ -20,8 +20,9 @@ _MOST_REMINDERS, _MOST_CANDIDATES = 3, 12
 _PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
 _WORD = re.compile(r"[^\s,;:!?()\[\]{}<>\"`*|=]+")
 _PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )|(?<=[a-z)`][.!?])\s+(?=[A-Z`*])")
-_COMMONPLACE = 0.3
-_LEAST_WEIGHT, _LEAST_SHARE = 1.2, 0.5
+# What a word weighs, where a rare one weighs 1.
+_COMMONPLACE, _IDENTIFIER = 0.3, 1.5
+_LEAST_SHARE, _LEAST_SHARE_OF_LONG, _LONG_NOTE_WORDS = 0.45, 0.6, 20
 _SHARE_OF_THE_BEST = 0.75
 
 
@@ -52,7 +53,7 @@ def choose(
         is_replaced = seen.name and (seen.name in replaced or seen.status == "superseded")
         if not is_replaced and seen.id not in found and is_fit(seen):
             passage = _best_passage(seen, telling, weights)
-            if weight := _relevance(words, weights, _words(f"{seen.heading}\n{passage}")):
+            if weight := _relevance(words, weights, seen, passage):
                 found[seen.id] = Reminder(seen, passage, weight)
     ranked = sorted(found.values(), key=lambda each: -each.weight)[:_MOST_REMINDERS]
     return [each for each in ranked if each.weight >= _SHARE_OF_THE_BEST * ranked[0].weight]
@@ -79,19 +80,24 @@ def _weight(term: str, holders: int, total: int) -> float:
     return max(_COMMONPLACE, min(1.0, math.log((total + 200) / (holders + 1)) / 3))
 
 
-def _relevance(asked: list[tuple[str, ...]], weights: dict[str, float], told: list[tuple[str, ...]]) -> float:
-    """0 unless the shared words weigh enough, and are a good part of the prompt or of the memory."""
+def _relevance(asked: list[tuple[str, ...]], weights: dict[str, float], seen: Seen, passage: str) -> float:
+    """0 unless the shared words tell enough, and are a good part of the prompt or of the memory."""
+    told = _words(f"{seen.heading}\n{passage}")
     known = {term for word in told for term in word}
-    wholes = [weights[word[0]] * (1.5 if word[1:] else 1) for word in asked]
+    wholes = [weights[word[0]] * (_IDENTIFIER if word[1:] else 1) for word in asked]
     shared = [
         whole if word[0] in known else sum(weights[part] for part in word[1:] if part in known) / len(word)
         for word, whole in zip(asked, wholes, strict=True)
     ]
-    weight = sum(shared)
-    of_prompt = weight / sum(wholes)
-    of_memory = weight / sum(_COMMONPLACE if word[0] in COMMONPLACES else 1 for word in told or [("",)])
-    is_enough = weight >= _LEAST_WEIGHT or (of_prompt > 0.99 and weight >= 0.8)
-    return weight if is_enough and max(shared) > _COMMONPLACE and of_prompt + of_memory >= _LEAST_SHARE else 0
+    weight, telling = sum(shared), sum(each for each in shared if each > _COMMONPLACE)
+    size = sum(_COMMONPLACE if word[0] in COMMONPLACES else 1 for word in told)
+    # A sentence that was picked from a long note had many chances to match.
+    is_whole = len(seen.text) <= _PASSAGE_CHARACTERS
+    of_prompt, of_memory = weight / sum(wholes), weight / max(size, 1 if is_whole else _LONG_NOTE_WORDS)
+    if telling >= _IDENTIFIER:
+        return weight * (of_prompt + of_memory >= (_LEAST_SHARE if is_whole else _LEAST_SHARE_OF_LONG))
+    is_its_subject = is_whole and (of_memory >= 0.2 or any(word == _terms(seen.entity) for word in asked))
+    return weight * (telling >= 0.7 and is_its_subject and of_prompt >= 0.4)
 
 
 def _best_passage(seen: Seen, telling: list[str], weights: dict[str, float]) -> str:

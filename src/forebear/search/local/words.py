@@ -8,6 +8,7 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from forebear.model import scopes
+from forebear.model.case import LEARNED_PAGE
 from forebear.model.record import Filter, Record
 from forebear.search.index import Postings
 
@@ -79,6 +80,8 @@ class Words:
         for tag, is_barred in (("thread", where.scopes is None), ("archived", not where.archived)):
             if is_barred and self.count(tag):
                 limits.append((Occur.MustNot, self._tag(tag)))
+        if not where.learned:
+            limits.append((Occur.MustNot, Query.regex_query(self._schema, "tags", f"about {LEARNED_PAGE}")))
         if self.count("ends"):
             limits.append((Occur.MustNot, self._range("ends", None, where.valid_at)))
         if where.since is not None or where.until is not None:
