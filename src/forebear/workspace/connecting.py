@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,7 +89,7 @@ def _rewire(context: Context, host: str, remove: bool, dry_run: bool) -> Rewirin
 
 def _wanted(context: Context, host: str) -> "Link":
     from forebear.store.connections.hosts import HOSTS
-    from forebear.store.connections.launch import Launch
+    from forebear.store.connections.launch import Launch, python
     from forebear.store.connections.links import Link
 
     if host not in HOSTS:
@@ -98,16 +97,16 @@ def _wanted(context: Context, host: str) -> "Link":
     if os.name != "posix":
         raise Refused("Connecting needs a POSIX shell. On Windows, run Forebear and the host in WSL.")
     project = context.root if HOSTS[host].is_per_worktree else _main(context)
-    if unwritable := next((path for path in (project, context.home, sys.executable) if _is_unwritable(path)), None):
+    if unwritable := next((path for path in (project, context.home, python()) if _is_unwritable(path)), None):
         raise Refused(f"{str(unwritable)!a} cannot be written in a host's settings. Rename the folder.")
     files = HOSTS[host].files(Launch(host, project, context.home, context.private.name))
-    return Link(host, context.private.name, str(project), project != context.main, sys.executable, tuple(files))
+    return Link(host, context.private.name, str(project), project != context.main, python(), tuple(files))
 
 
 def _advice(context: Context, new: "Link", old: "Link | None", change: Change) -> Rewiring:
     from forebear.store.connections.hosts import HOSTS
 
-    _require_importable(context)
+    _require_importable(context, new.program)
     host, project = HOSTS[new.host], Path(new.project)
     try:
         obstacles = host.obstacles(project, new.files)
@@ -117,6 +116,8 @@ def _advice(context: Context, new: "Link", old: "Link | None", change: Change) -
     if old and old.workspace != new.workspace:
         warnings.append(f"{host.title} has one connection, so this replaces the one to {old.project}.")
     steps = [host.next_step, *pending] if change.edits else pending
+    if host.worktree_step and project != context.root:
+        steps.append(host.worktree_step)
     return Rewiring(new.host, [], "", False, warnings + _exposed(project, new), steps)
 
 
@@ -130,7 +131,7 @@ def _exposed(project: Path, link: "Link") -> list[str]:
     loose = [name for name in inside if name not in tracked and git.run(project, "check-ignore", name) is None]
     warnings = [f"Git tracks {name}, and it gets this machine's paths. Do not commit that change." for name in tracked]
     if loose:
-        warnings.append(f"This machine's paths go into {listing(loose)}, which git does not ignore. See to that.")
+        warnings.append(f"This machine's paths go into {listing(loose)}: list that in .gitignore or .git/info/exclude.")
     return warnings
 
 
@@ -177,7 +178,7 @@ def _is_unwritable(path: object) -> bool:
     return any(letter < " " or letter == "\x7f" or "\ud800" <= letter <= "\udfff" for letter in str(path))
 
 
-def _require_importable(context: Context) -> None:
-    probe, bare = [sys.executable, "-P", "-c", "import forebear"], {"HOME": str(Path.home())}
+def _require_importable(context: Context, python: str) -> None:
+    probe, bare = [python, "-P", "-c", "import forebear"], {"HOME": str(Path.home())}
     if subprocess.run(probe, env=bare, cwd=context.private, capture_output=True).returncode:
-        raise Refused(f"{sys.executable} cannot import Forebear without this shell's variables. Install it with pip.")
+        raise Refused(f"{python} cannot import Forebear without this shell's variables. Install it with pip.")

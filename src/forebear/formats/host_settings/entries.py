@@ -41,8 +41,9 @@ class Entry:
             return [] if found is None else [self.keys]
         places: list[tuple[str | int, ...]] = []
         for index, item in enumerate(found if isinstance(found, list) else ()):
-            handlers = lookup(item, "hooks") if self.role == "hook" else None
-            ours = [i for i, each in enumerate(handlers) if _is_hook(each)] if isinstance(handlers, list) else []
+            group = lookup(item, "hooks")
+            handlers = group if self.role == "hook" and isinstance(group, list) else []
+            ours = [i for i, each in enumerate(handlers) if _is_hook(each)]
             if item == self.value or (self.role == "hook" and _is_hook(item)) or (ours and len(ours) == len(handlers)):
                 places.append((*self.keys, index))
             else:

@@ -17,7 +17,8 @@ def originals(document: Document, entries: Sequence[Entry]) -> Originals:
         return {_WHOLE_FILE: document.text}
     found = {json.dumps(keys): document.source(keys) for keys in _containers(entries) if _is_empty(settings, keys)}
     for entry in entries:
-        found |= {entry.slot: document.source(place) for place in _whole(entry, settings)[:1]}
+        if places := _whole(entry, settings):
+            found[entry.slot] = document.source(places[0])
     return found
 
 

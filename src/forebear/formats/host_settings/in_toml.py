@@ -51,13 +51,15 @@ def _replaced(text: str, entry: Entry, table: str) -> str:
 
 
 def _spans(text: str, entry: Entry) -> list[tuple[int, int]]:
-    """The table and those inside it, each without the comments that lead up to the next."""
-    headers, spans = list(_HEADER.finditer(text)), []
+    """Each run of the table and those inside it, without the comments that lead up to the next."""
+    headers, spans, was_ours = list(_HEADER.finditer(text)), list[tuple[int, int]](), False
     for header, following in zip(headers, [*headers[1:], None], strict=False):
         name = re.sub(r"""[\s"']""", "", header[1].partition("]")[0])
-        if tuple(name.split(".")[: len(entry.keys)]) == entry.keys:
+        if is_ours := tuple(name.split(".")[: len(entry.keys)]) == entry.keys:
+            start = spans.pop()[0] if was_ours else header.start()
             lines = _CONTENT.finditer(text, header.end(), following.start() if following else len(text))
-            spans.append((header.start(), max((line.end() for line in lines), default=header.end())))
+            spans.append((start, max((line.end() for line in lines), default=header.end())))
+        was_ours = is_ours
     return spans
 
 

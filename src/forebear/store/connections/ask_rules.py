@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from pathlib import Path
 
 _HEADER = "# Written by `forebear connect`, format 1. Keep your own rules in another file.\n"
@@ -14,10 +13,10 @@ def claude_code() -> list[str]:
     return [f"Bash({start} {command})" for start in ("*forebear", "*forebear -C *") for command in commands]
 
 
-def codex(project: Path) -> str:
+def codex(project: Path, python: str) -> str:
     """A rule sees only a command's first words. So each start is spelled out, and any `forget` asks."""
-    scripts = ["forebear", ".venv/bin/forebear", os.path.join(os.path.dirname(sys.executable), "forebear")]
-    pythons = ["python", "python3", ".venv/bin/python", sys.executable]
+    scripts = ["forebear", ".venv/bin/forebear", os.path.join(os.path.dirname(python), "forebear")]
+    pythons = ["python", "python3", ".venv/bin/python", python]
     starts: list[list[object]] = [
         [scripts],
         [pythons, "-m", "forebear"],
@@ -31,7 +30,10 @@ def codex(project: Path) -> str:
 
 
 def gemini() -> str:
-    """The pattern runs over all arguments, which NULs keep apart. The priority lets the user's own rules win."""
-    pattern = r"[^\x00]*\bforebear (?:-C [^\x00]* |--json )?(?:accept|lock|undo|forget [^\x00]*--purge)\b"
+    """The pattern runs over all arguments, which NULs keep apart. The priority lets the user's own rules win.
+
+    Gemini drops a rule in which a quantifier follows a group, so the options have an empty alternative.
+    """
+    pattern = r"[^\x00]*\bforebear (?:|-C [^\x00]* |--json )(?:accept|lock|undo|forget [^\x00]*--purge)\b"
     rule = f"""[[rule]]\ntoolName = "run_shell_command"\ncommandRegex = '{pattern}'\ndecision = "ask_user"\n"""
     return f"{_HEADER}# {_WHY}\n{rule}priority = 1\n"

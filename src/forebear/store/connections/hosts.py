@@ -9,7 +9,7 @@ from typing import Any
 from forebear.formats.host_settings import File
 from forebear.formats.host_settings.entries import Entry, lookup
 from forebear.store.connections import ask_rules, switches
-from forebear.store.connections.launch import Launch, folder
+from forebear.store.connections.launch import Launch, folder, python
 from forebear.store.connections.switches import Obstacles, settings
 
 NAME = "forebear"
@@ -31,8 +31,9 @@ class Host:
     obstacles: Callable[[Path, tuple[File, ...]], Obstacles]
     next_step: str
     is_per_worktree: bool = True
-    """Otherwise the main checkout's connection serves every worktree."""
+    """Otherwise the host reads the main checkout's hooks, in every worktree."""
     is_per_project: bool = True
+    worktree_step: str = ""
 
 
 def _claude_code(launch: Launch) -> list[File]:
@@ -50,7 +51,7 @@ def _codex(launch: Launch) -> list[File]:
     return [
         File(str(own / "hooks.json"), "json", _hooks(launch, _EVENTS | {"Stop": _END})),
         File(str(own / "config.toml"), "toml", (Entry(("mcp_servers", NAME), server),)),
-        _whole(own / f"rules/{NAME}.rules", ask_rules.codex(launch.project)),
+        _whole(own / f"rules/{NAME}.rules", ask_rules.codex(launch.project, python())),
     ]
 
 
@@ -85,7 +86,8 @@ def _openclaw(launch: Launch) -> list[File]:
     config = folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
     given = {"command": launch.hook, "project": str(launch.project).replace("${", "$${")}
     plugin = {"enabled": True, "hooks": {"allowConversationAccess": True}, "config": given}
-    entries = [Entry(("mcp", "servers", NAME), launch.server), Entry(("plugins", "entries", NAME), plugin)]
+    entries = [Entry(("mcp", "servers", NAME), launch.server)]
+    entries += (Entry(("plugins", "entries", NAME, key), value) for key, value in plugin.items())
     if lookup(settings(config, "json5"), "plugins", "allow"):
         entries.append(Entry(("plugins", "allow"), NAME, "item"))
     sources = sorted(Path(__file__).with_name("openclaw").glob("*.js*"))
@@ -115,13 +117,18 @@ HOSTS = {
         is_per_worktree=False,
     ),
     "codex": Host(
-        "Codex", _codex, switches.codex, "Start Codex anew in this project. /hooks and /mcp show the connection."
+        "Codex",
+        _codex,
+        switches.codex,
+        "Start Codex anew in this project. /hooks and /mcp show the connection.",
+        is_per_worktree=False,
+        worktree_step="Copy the main checkout's .codex folder into this worktree. Codex looks for one here.",
     ),
     "gemini": Host(
         "Gemini CLI",
         _gemini,
         switches.gemini,
-        "Start Gemini CLI anew in this project's top folder, and trust it if asked. It warns once of the new hooks.",
+        "Start Gemini CLI anew in this project's top folder, and trust the folder. It warns once of the new hooks.",
     ),
     "cursor": Host(
         "Cursor",

@@ -38,6 +38,12 @@ class Launch:
         return {"FOREBEAR_HOME": str(self.home), **folders, **words}
 
 
+def python() -> str:
+    """By one of its names, however Forebear was started: Codex wants a changed command trusted again."""
+    usual = os.path.join(os.path.dirname(sys.executable), "python3")
+    return usual if os.path.realpath(usual) == os.path.realpath(sys.executable) else sys.executable
+
+
 def folder(variable: str, default: Path) -> Path:
     return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
 
@@ -49,7 +55,7 @@ def quoted(word: str) -> str:
 
 def _program(*arguments: str) -> list[str]:
     # -P keeps the current folder off Python's path, where a project's own `forebear` could be.
-    return [sys.executable, "-P", "-m", "forebear", *arguments]
+    return [python(), "-P", "-m", "forebear", *arguments]
 
 
 def _shell(variables: dict[str, str], words: list[str]) -> str:

@@ -1,5 +1,6 @@
 """Settings of the user's that keep a host from using a connection. Forebear reports them, and changes none."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from forebear.formats import host_settings
 from forebear.formats.host_settings import File
 from forebear.formats.host_settings.entries import Syntax, lookup
-from forebear.store import git
 from forebear.store.connections.launch import folder
 from forebear.store.connections.links import content
 
@@ -41,11 +41,20 @@ def settings(path: Path, syntax: Syntax) -> dict[str, Any]:
     return host_settings.read(content(str(path)), str(path), syntax)
 
 
+def _unless_plain(file: File, encoding: str) -> list[str]:
+    try:
+        json.loads((content(file.path) or b"{}").decode(encoding).strip() or "{}")
+    except ValueError:
+        return [f"The host ignores {file.path}, which is not plain JSON. Take out comments, last commas and any BOM."]
+    return []
+
+
 def claude_code(project: Path, files: tuple[File, ...]) -> Obstacles:
     user = folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json"
     layers = _Layers("json", user, project / ".claude/settings.json", Path(files[0].path))
     state, disabled = _Layers("json", Path(files[1].path)), ("projects", str(project), "disabledMcpServers")
-    problems = layers.off(layers.get("disableAllHooks") is True, "the hooks", "disableAllHooks")
+    problems = _unless_plain(files[0], "utf-8-sig")
+    problems += layers.off(layers.get("disableAllHooks") is True, "the hooks", "disableAllHooks")
     problems += state.off("forebear" in state.names(*disabled), "the MCP server", *disabled)
     plugins = layers.get("enabledPlugins")
     has_plugin = isinstance(plugins, dict) and any(on for name, on in plugins.items() if name.startswith("forebear@"))
@@ -56,15 +65,13 @@ def claude_code(project: Path, files: tuple[File, ...]) -> Obstacles:
 def codex(project: Path, files: tuple[File, ...]) -> Obstacles:
     config = folder("CODEX_HOME", Path.home() / ".codex") / "config.toml"
     layers, user = _Layers("toml", config, Path(files[1].path)), _Layers("toml", config)
-    problems, pending = [], []
+    problems, pending = _unless_plain(files[0], "utf-8"), []
     for what, keys in (
         ("the hooks", ("features", "hooks")),
         ("the MCP server", ("mcp_servers", "forebear", "enabled")),
     ):
         problems += layers.off(layers.get(*keys) is False, what, *keys)
-    folders = (project, git.enclosing(project)[1])
-    trust = next((keys for each in folders if user.get(*(keys := ("projects", str(each), "trust_level")))), None)
-    if trust:
+    if user.get(*(trust := ("projects", str(project), "trust_level"))):
         problems += user.off(user.get(*trust) != "trusted", "this project's settings", *trust)
     else:
         pending.append("Trust this project when Codex asks. Until then it ignores the .codex folder.")
