@@ -24,6 +24,7 @@ _MODULES = {
     "lock": ("lock",),
     "mcp": ("mcp",),
     "memories": ("why", "forget", "restore", "pin"),
+    "moving": ("import", "export"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "questions": ("questions", "answer"),
     "recall": ("recall", "wake", "index"),

@@ -1,10 +1,11 @@
 """Filing statements as facts or notes, any number of them in one Change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from forebear.formats import claims, facts, own_note, records, secrets
+from forebear.formats import claims, facts, own_note, records, registry, secrets
+from forebear.formats.registry import Relation
 from forebear.model import refs
 from forebear.model.errors import Refused
 from forebear.model.fact import Entity, Source, entity_slug
@@ -29,6 +30,7 @@ class Statement:
     category: str = ""
     key: str = ""
     related: tuple[str, ...] = ()
+    ends: datetime | None = None
 
 
 def cleaned(text: str) -> tuple[str, int]:
@@ -71,6 +73,19 @@ class Scribe:
         self._marks = marks
         return done
 
+    def is_forgotten(self, statement: Statement) -> bool:
+        statement, _ = self._placed(statement)
+        slug = self._graph(statement.scope).registry.slug(statement.entity)
+        return self._marks.hides("", wording_digest(statement.scope, statement.text, slug))
+
+    def relate(self, scope: str, relations: Iterable[Relation]) -> None:
+        """By name. Either end may be no entity."""
+        graph = self._graph(scope)
+        known, slug = graph.registry_of(graph.trees[0]), graph.registry.slug
+        named = (Relation(slug(each.subject), each.kind, slug(each.object)) for each in relations)
+        if (joined := tuple(dict.fromkeys([*known.relations, *named]))) != known.relations:
+            self._draft.write(f"{graph.trees[0]}/{registry.FILE}", registry.render(replace(known, relations=joined)))
+
     def finish(self) -> None:
         climate = replace(self._climate, marks=self._marks)
         is_restoring = self._marks != self._climate.marks
@@ -100,7 +115,7 @@ class Scribe:
         # A value can only supersede another that is filed with it, so a claim goes under its subject.
         if not name and claim and (claim.subject or claim.attribute.endswith("version")):
             name = claim.subject.replace("/", " ") or self._project
-        elif not name and (key or statement.related):
+        elif not name and (key or statement.related or statement.ends):
             name = self._graph(statement.scope).opening_name(text) or claims.possessor(text) or self._project
         elif not name and (owner := self._graph(statement.scope).opening_name(text)):
             name = "" if self._draft.exists(self._note_ref(statement)) else owner
@@ -147,6 +162,8 @@ class Scribe:
         source = Source(statement.source, statement.at)
         outcome = timeline.add(graph.book(entity), text, statement.key, category, source, related)
         entry = outcome.entry
+        if statement.ends and outcome.is_new and not entry.fact.ends:
+            entry.book.file.set(entry.position, ends=statement.ends)
         self._marks = self._marks.without(entry.id, entity.digest_of(text))
         ref = facts.ref_of(entry.book.ref, entry.fact)
         return Remembered(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from forebear.model.fragment import Fragment
     from forebear.model.learning import Crystallized, Replay, RulesReport
     from forebear.model.lock import Adoption, Release
+    from forebear.model.moving import Exported, Imported
     from forebear.model.question import Question
     from forebear.recall.wake import Brief
     from forebear.workspace.agent import Agent
@@ -169,6 +170,18 @@ class Workspace:
         done = ingesting.ingest(self._context, self._indexer, every, scope)
         learning.observe(self._context, scope)
         return done
+
+    def import_memories(self, file: str | os.PathLike[str], *, scope: str | None = None) -> "Imported":
+        """Read mem0's export or the reference MCP memory server's file, in one Change. It is safe to repeat."""
+        from forebear.workspace.moving import importing
+
+        return importing.import_file(self._context, file, scope)
+
+    def export(self, folder: str | os.PathLike[str]) -> "Exported":
+        """Write everything to a new or empty folder, which then opens as a workspace."""
+        from forebear.workspace.moving import exporting
+
+        return exporting.export_to(self._context, folder)
 
     def index(self, *, rebuild: bool = False) -> int:
         """Bring words and vectors up to date, and return how many records the index holds."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
-from forebear.formats import config, records
+from forebear.formats import config, export, records
 from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
 from forebear.model.change import Change
@@ -68,7 +68,8 @@ class Context:
     def __init__(self, folder: Path, home: Path | None, progress: Progress, is_rehearsal: bool = False) -> None:
         if not os.path.isdir(folder):
             raise NotFound(f"{folder} is not a folder.")
-        self.root, self.main = git.enclosing(folder.resolve())
+        is_export = os.path.isfile(folder / export.MANIFEST)  # a workspace of its own, even inside a checkout
+        self.root, self.main = (folder.resolve(),) * 2 if is_export else git.enclosing(folder.resolve())
         self.home = home.resolve() if home else forebear_home()
         self.private = private_folder(self.home, self.main)
         self.progress = progress
@@ -82,6 +83,10 @@ class Context:
         self._marks: tuple[str | None, Marks] = None, Marks()
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
         self.store.recover()
+        if is_export and not is_rehearsal:
+            from forebear.workspace.moving.unpacking import unpack_once
+
+            unpack_once(self)
 
     def now(self) -> datetime:
         stated = os.environ.get("FOREBEAR_NOW")

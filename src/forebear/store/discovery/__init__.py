@@ -11,6 +11,7 @@ from forebear.model.snapshot import Layout
 from forebear.model.targets import Targets
 from forebear.store.checkout import Checkout
 from forebear.store.discovery.agents import agent_contexts
+from forebear.store.discovery.exported import listed_instructions
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.instructions import Instructions
 from forebear.store.discovery.notes import note_folders
@@ -27,6 +28,8 @@ def discover(checkout: Checkout, main: Path, private: str, settings: Settings) -
     instructions = Instructions(tree, hosts, folders)
     # An index that CLAUDE.md imports is still an index, and a note still a note.
     loaded = [surface for surface in instructions.surfaces() if surface.ref not in notes]
+    known = notes | {surface.ref for surface in loaded}
+    loaded += (surface for surface in listed_instructions(tree) if surface.ref not in known)
     lessons = next((s.ref for s in loaded if s.kind == "lessons"), None)
     is_openclaw = any("openclaw" in s.hosts for s in loaded) and "MEMORY.md" not in notes
     surfaces = [

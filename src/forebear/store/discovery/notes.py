@@ -8,6 +8,7 @@ from forebear.formats import frontmatter, links, memory_index
 from forebear.model import refs
 from forebear.model.memory import MAIN, TYPE_PREFIX, TYPES, Surface
 from forebear.model.settings import Settings
+from forebear.store.discovery.exported import listed_folders
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.tree import Tree
 
@@ -30,7 +31,8 @@ _DATED = re.compile(r"\d{4}-\d\d-\d\d")
 
 def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
     found: dict[str, Surface] = {}
-    for surface in (*_configured(tree, hosts, settings), *_personal(tree, hosts), *_in_project(tree)):
+    named = (*listed_folders(tree), *_configured(tree, hosts, settings))
+    for surface in (*named, *_personal(tree, hosts), *_in_project(tree)):
         if surface.required or tree.is_there(surface.ref):
             real = tree.real(surface.ref)
             found.setdefault(real, replace(surface, ref=real))

@@ -8,6 +8,9 @@ from forebear.model.memory import MAIN, SHARED, Surface
 from forebear.store import places
 from forebear.store.discovery.tree import Tree
 
+# In a scope's folder: what a key-value store keeps, and the files of a memory tool, which can have any suffix.
+ITEMS, FILES = "items", "memories"
+
 
 def project_life(tree: Tree) -> Iterator[Surface]:
     tree.searched.append(places.LIFE)
@@ -23,8 +26,11 @@ def private_surfaces(tree: Tree, private: str) -> Iterator[Surface]:
     named = (folder for kind in ("agent", "role", "thread") for folder in tree.subfolders(f"{private}/scopes/{kind}"))
     for folder in (*named, places.of_scope(private, SHARED)):
         scope = folder.removeprefix(f"{private}/scopes/")
-        for name in filter(tree.entries(folder).__contains__, (places.NOTES, places.DAILY, places.ARCHIVE)):
+        for name in filter(tree.entries(folder).__contains__, (places.NOTES, places.DAILY, places.ARCHIVE, ITEMS)):
             yield Surface("private-notes", f"{folder}/{name}", scope, tuple(tree.walk(f"{folder}/{name}")))
+        if FILES in tree.entries(folder):
+            files = (ref for ref in tree.walk(f"{folder}/{FILES}", "") if refs.is_within(ref, f"{folder}/{FILES}"))
+            yield Surface("private-notes", f"{folder}/{FILES}", scope, tuple(files))
         if places.LIFE in tree.entries(folder):
             yield from _life(tree, f"{folder}/{places.LIFE}", scope)
     if tree.is_file(lessons := f"{private}/MEMORY.md"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
-from forebear.formats import text
+from forebear.formats import export, text
 from forebear.model import limits, refs
 from forebear.model.errors import NotText
 from forebear.model.memory import Flaw
@@ -14,6 +14,7 @@ from forebear.store.disk import cause, read_file
 
 # Memory folders and instruction files in these are samples or somebody else's.
 _NOT_OURS = {"fixtures", "__fixtures__", "testdata", "test", "tests", "templates", "vendor", "third_party"}
+_NOT_OURS.add(export.FOLDER)  # its manifest says whose they are
 
 
 class Tree:

@@ -1,0 +1,43 @@
+"""What the framework integrations stand on: memory that is bound to one agent or thread."""
+
+from forebear.formats import records
+from forebear.model import scopes
+from forebear.model.errors import Refused
+from forebear.model.marks import Marks
+from forebear.model.memory import MAIN
+from forebear.store import places
+from forebear.store.draft import TextDraft
+from forebear.workspace import Workspace, threads
+
+
+class Bound:
+    def __init__(self, workspace: Workspace, scope: str | None, folder: str) -> None:
+        self.scope = scopes.parse(scope or MAIN)
+        if not self.scope.startswith(("agent/", "thread/")):
+            raise Refused(
+                f"An agent cannot write to {self.scope} directly: a memory gets there when a person accepts it. "
+                "Give agent/NAME or thread/ID."
+            )
+        self._workspace, self._context = workspace, workspace._context
+        self._folder = f"{places.of_scope(self._context.store.private, self.scope)}/{folder}"
+
+    def _marks(self) -> Marks:
+        """What is forgotten or, in a thread, has expired. Never call it under the store's lock."""
+        if not scopes.is_thread(self.scope):
+            return self._context.marks()
+        indexer = self._workspace._indexer
+        return indexer.run(lambda: threads.marks(self._context, indexer, self.scope))
+
+    def _revive(self, draft: TextDraft, digests: dict[str, str]) -> None:
+        """What is written again is no longer forgotten or archived. The digests are by id."""
+        context = self._context
+        marks = before = context.marks()
+        for memory_id, digest in digests.items():
+            marks = marks.without(memory_id, digest)
+        if marks != before:
+            draft.write(places.marks(context.store.private), records.dump(marks).decode())
+        if archived := digests.keys() & context.lifecycle().archived.keys():
+            context.standings(context.settings(), context.now()).restore(draft, archived)
+
+    def _use(self, ids: list[str]) -> None:
+        self._context.uses.record("used", ids, self._context.now().timestamp())

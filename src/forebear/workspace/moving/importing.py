@@ -1,0 +1,111 @@
+"""Another product's memories, filed in one Change."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from forebear.formats import imports, records, secrets
+from forebear.formats.imports.foreign import Entry, Foreign
+from forebear.formats.registry import Relation
+from forebear.model import refs, scopes
+from forebear.model.errors import NotFound, Refused, Unreadable
+from forebear.model.memory import MAIN
+from forebear.model.moving import Imported, Skipped
+from forebear.model.record import Remembered, normalised
+from forebear.model.wording import count
+from forebear.recall.remembering import Scribe, Statement
+from forebear.store.disk import cause, read_file
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+
+# A digest of each entry, so that what was since edited, merged or removed does not come back. An undo takes it away.
+_RECEIPTS = "imports"
+
+
+def import_file(context: Context, file: str | os.PathLike[str], scope: str | None) -> Imported:
+    scope, foreign = scopes.parse(scope) if scope else None, imports.parse(_read(context, file), str(file))
+    with context.store.lock():
+        before = context.store.revision()
+        filing = context.change(lambda draft: _Filing(context, draft).plan(foreign, scope), "import")
+        change = context.store.history()[0].id if context.store.revision() != before else None
+    new = [each for each in filing.done if each.is_new]
+    return Imported(
+        source=foreign.source,
+        ids=tuple(each.id for each in new),
+        known=len(foreign.entries) - len(new) - len(filing.skipped),
+        relations=sum(map(len, filing.relations.values())),
+        superseded=len({id for each in new for id in (*each.supersedes, *[each.id] * bool(each.superseded_by))}),
+        redacted=sum(each.redacted for each in filing.done),
+        scopes=dict(Counter(each.scope for each in new)),
+        skipped=(*foreign.skipped, *filing.skipped),
+        warnings=tuple(map(secrets.mask, foreign.warnings)),
+        change=change,
+    )
+
+
+class _Filing:
+    def __init__(self, context: Context, draft: TextDraft) -> None:
+        self._context, self._draft, self._now = context, draft, context.now()
+        climate = context.climate(context.settings(), self._now)
+        self._scribe = Scribe(draft, context.trees, climate, context.main.name or "project")
+        self.done: list[Remembered] = []
+        self.skipped: list[Skipped] = []
+        self.relations: dict[str, list[Relation]] = defaultdict(list)
+
+    def plan(self, foreign: Foreign, scope: str | None) -> tuple[str, "_Filing"]:
+        context, folder = self._context, f"{self._context.store.private}/{_RECEIPTS}"
+        receipts = (name for name in context.store.names(folder) if name.endswith(".json"))
+        known, new = {each for name in receipts for each in context.load(f"{_RECEIPTS}/{name}", list[str], [])}, []
+        for entry in context.progress.over("Importing", foreign.entries):
+            try:
+                statement = _statement(entry, scope, self._now)
+                if self._scribe.is_forgotten(statement):
+                    raise Refused("It was forgotten here.")
+                if (receipt := _receipt(statement)) not in known and self._add(statement, entry.relation):
+                    new.append(receipt)
+            except Refused as error:
+                self.skipped.append(Skipped(entry.place, str(error)[:1].lower() + str(error)[1:].removesuffix(".")))
+        for its_scope, relations in self.relations.items():
+            self._scribe.relate(its_scope, relations)
+        if new:
+            self._scribe.finish()
+            self._draft.write(f"{folder}/{refs.short_digest(*new)}.json", records.dump(new).decode())
+        return f"Import {count(len(new), 'memory', 'memories')} from {foreign.source}", self
+
+    def _add(self, statement: Statement, relation: Relation | None) -> bool:
+        if not (done := self._scribe.add_once(statement)):
+            return False
+        self.done.append(done)
+        if relation:
+            parts = (secrets.redact(each)[0] for each in (relation.subject, relation.kind, relation.object))
+            self.relations[statement.scope].append(Relation(*parts))
+        return True
+
+
+def _statement(entry: Entry, scope: str | None, now: datetime) -> Statement:
+    if entry.ends and entry.ends <= now:
+        raise Refused(f"It expired on {(entry.ends - timedelta(seconds=1)).date()}.")
+    agent = re.sub(r"[^\w@ -]+", "-", secrets.redact(entry.agent)[0])[:60].strip()
+    scope = scope or (scopes.parse(f"agent/{agent}") if agent else MAIN)
+    related = (entry.relation.object,) if entry.relation else ()
+    return Statement(entry.text, scope, entry.at, entry.source, entry.entity, entry.category, "", related, entry.ends)
+
+
+def _receipt(statement: Statement) -> str:
+    words = normalised(secrets.redact(statement.text)[0])
+    return refs.short_digest(statement.scope, statement.entity, statement.source, words, length=16)
+
+
+def _read(context: Context, file: str | os.PathLike[str]) -> bytes:
+    """A relative path is taken from the working folder or, failing that, from the project."""
+    path = next((each for each in (Path(file), context.root / file) if os.path.exists(each)), None)
+    if path is None:
+        raise NotFound(f"{file} does not exist.")
+    if path.is_dir():
+        raise Refused(f"{file} is a folder. If `forebear export` wrote it, open it with `forebear -C {file}`.")
+    try:
+        return read_file(path)
+    except OSError as error:
+        raise Unreadable(str(file), cause(error)) from None

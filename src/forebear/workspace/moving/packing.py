@@ -1,0 +1,187 @@
+"""A workspace as the files of an export. Their contents are read through the Store."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from forebear.capture import records as reading
+from forebear.formats import config, diff, export, facts, json_secrets, memory_index, records, secrets, text
+from forebear.govern.lock import doctrine
+from forebear.model import lock, refs
+from forebear.model.change import Change, Operation
+from forebear.model.errors import ForebearError, NotText, Unreadable
+from forebear.model.memory import NOTE_FOLDERS, Surface
+from forebear.model.moving import Skipped
+from forebear.model.record import Record
+from forebear.recall import forgetting
+from forebear.store.discovery.listing import files_at
+from forebear.store.draft import TextDraft
+from forebear.workspace.context import Context
+
+# They are the hosts' own settings, and can name commands and servers.
+_NOT_MEMORY = ("agent-definitions", "skills")
+_BESIDE_FRAGMENTS = ("fragments", "effectiveness", "entities", "topics", "inbox", "CLAUDE.md")
+# Redacted on their way in, and too large to search again.
+_ALREADY_REDACTED = tuple(f"{export.PRIVATE}/{name}" for name in ("turns/", "evidence/", "ingest/", "uses.jsonl"))
+
+
+class File(NamedTuple):
+    path: str
+    data: bytes
+    day: date | None = None
+    """For a note that states no date, whose age is that of its file."""
+
+
+class Packer:
+    def __init__(self, context: Context) -> None:
+        self._context, self._store, self._checkout = context, context.store, context.checkout()
+        self._settings = context.settings()
+        self._layout = context.layout(self._settings, self._checkout)
+        self._surfaces = [each for each in self._layout.surfaces if each.kind not in _NOT_MEMORY and each.files]
+        self._by_file = {ref: surface for surface in self._surfaces for ref in surface.files}
+        self._purged = {each.digest for each in context.marks().forgotten if each.purged}
+        self._ids: export.Ids = {}
+        self._moved = _places(each for each in self._surfaces if not self._is_private(each.ref))
+        self.outside = tuple(each.ref for each in self._surfaces if each.ref in self._moved)
+        self.history = context.store.history()[::-1]
+        self.redacted: dict[str, int] = {}
+        self.skipped = [Skipped(each.ref, each.cause) for each in self._layout.flaws if each.kind == "unreadable"]
+        self.warnings: list[str] = []
+
+    def files(self) -> Iterator[File]:
+        """The manifest comes last, so that half an export is none."""
+        done = set()
+        for top in self._context.progress.over("Exporting", self._tops()):
+            try:
+                for ref, data in files_at(self._store, top, self._stays):
+                    if (path := self._path(ref)) not in done:
+                        done.add(path)
+                        yield from self._file(ref, path, data)
+            except Unreadable as error:
+                if self._is_private(top):
+                    raise
+                self.skipped.append(Skipped(error.ref, error.cause))
+        if settings := self._project_settings():
+            yield File(config.PROJECT_FILE, settings)
+        yield File(export.HISTORY, b"".join(map(self._history_line, self.history)))
+        yield File(export.IDS, records.dump(self._ids))
+        yield File(f"{export.FOLDER}/.gitignore", b"# It holds conversations and private notes.\n*\n")
+        manifest = export.Manifest(os.urandom(8).hex(), self._store.private, self._moved, tuple(self._listed()))
+        yield File(export.MANIFEST, records.dump(manifest, indent=1) + b"\n")
+
+    def _tops(self) -> list[str]:
+        tops = [ref for ref in self._by_file if not self._is_private(ref)]
+        tops += (each.ref for each in self._surfaces if each.kind == "life" and not self._is_private(each.ref))
+        if self._context.shelf(self._settings).root == "memory":
+            tops += (f"memory/{name}" for name in _BESIDE_FRAGMENTS)
+        tops += (f"{doctrine.FOLDER}/{name}" for name in doctrine.KINDS)
+        tops += (ref for ref in self._checkout.files if refs.is_within(ref, doctrine.FOLDER))
+        return [*tops, lock.FILE, self._layout.targets.guide, *(f"{self._store.private}/{n}" for n in export.STATE)]
+
+    def _stays(self, ref: str) -> bool:
+        """A link that came with a clone must not pull just any file of the user's into the export."""
+        if self._is_private(ref) and not export.travels(refs.from_path(ref, self._store.private)):
+            return True
+        if ref in self._by_file:
+            return False
+        path = self._context.store.roots.locate(ref)
+        if is_link := path.exists() and os.path.realpath(path) != str(path):
+            self.skipped.append(Skipped(ref, "it is a symbolic link"))
+        return is_link or (refs.name(ref).startswith(".") and not self._is_private(ref))
+
+    def _is_private(self, ref: str) -> bool:
+        return refs.is_within(ref, self._store.private)
+
+    def _path(self, ref: str) -> str:
+        if self._is_private(ref):
+            return f"{export.PRIVATE}/{refs.from_path(ref, self._store.private)}"
+        return self._moved.get(ref, ref)
+
+    def _file(self, ref: str, path: str, data: bytes) -> Iterator[File]:
+        found, surface = list[Record](), self._by_file.get(ref)
+        if surface and surface.kind in reading.SURFACES and surface.kind != "turns":
+            with suppress(Unreadable):  # it is copied all the same
+                found = reading.read(self._store, ref, surface)
+        if purged := [each for each in found if each.digest in self._purged]:
+            self.skipped += (Skipped(each.ref, "it was purged, and has been written again") for each in purged)
+            if purged[0].name:
+                return
+            data = self._without(ref, purged, data)
+        if kept := [each for each in found if each.digest not in self._purged]:
+            self._ids[path] = [f"{each.id} {each.digest}" for each in kept]
+        day = self._checkout.first_seen(ref) if any(each.at is None for each in kept) else None
+        yield File(path, data if path.startswith(_ALREADY_REDACTED) else self._redacted(ref, data), day)
+
+    def _without(self, ref: str, purged: list[Record], data: bytes) -> bytes:
+        draft = TextDraft(self._store)
+        if facts.is_facts_file(ref):
+            graph, book = self._context.book_of(draft, ref, purged[0].scope)
+            for record in purged:
+                forgetting.remove_fact(book, record)
+            graph.write_book(book)
+        else:
+            for record in purged:
+                forgetting.remove_paragraph(draft, ref, record.text)
+        return text.encode(draft.text(ref), data)
+
+    def _redacted(self, ref: str, data: bytes) -> bytes:
+        try:
+            clean = json_secrets.redact if ref.lower().endswith((".json", ".jsonl")) else secrets.redact
+            content, found = clean(text.decode(data))
+        except NotText:
+            self.warnings.append(f"{ref} is not text, so it was copied without a search for secrets.")
+            return data
+        if found:
+            self.redacted[ref] = found
+        return text.encode(content, data) if found else data
+
+    def _project_settings(self) -> bytes | None:
+        """Roles decide who reads what, so they go along even from the user's own settings."""
+        import tomlkit
+
+        data = self._store.read(config.PROJECT_FILE)
+        document = tomlkit.parse(text.decode(data) if data else f"format = {records.FORMAT}\n")
+        roles = {role: list(agents) for role, agents in self._settings.roles.items()}
+        if roles != document.unwrap().get("roles", {}):
+            document["roles"] = roles
+            data = tomlkit.dumps(document).encode()
+        return data and self._redacted(config.PROJECT_FILE, data)
+
+    def _history_line(self, operation: Operation) -> bytes:
+        shown = ""
+        if not operation.expired:
+            with suppress(ForebearError):
+                edits = self._store.edits(operation.id)
+                shown = diff.render(
+                    Change("", tuple(each for each in edits if refs.name(each.ref) != config.USER_FILE))
+                )
+        plain = records.to_plain(replace(operation, reason=secrets.redact(operation.reason)[0]))
+        return records.dump(plain | {"diff": shown}) + b"\n"
+
+    def _listed(self) -> Iterator[Surface]:
+        for each in self._surfaces:
+            if each.kind == "instructions" or (
+                each.kind in NOTE_FOLDERS and (each.required or each.ref in self._moved)
+            ):
+                yield Surface(each.kind, self._path(each.ref), each.scope)
+
+
+def _places(surfaces: Iterator[Surface]) -> dict[str, str]:
+    """A place in the export for each surface and file from outside the project."""
+    moved: dict[str, str] = {}
+    for surface in surfaces:
+        home = surface.ref
+        if refs.is_outside(home):
+            own = f"{export.OUTSIDE}/{surface.kind}-{refs.short_digest(home, length=6)}"
+            home = moved[surface.ref] = f"{own}/{refs.name(home)}"
+        for ref in (each for each in surface.files if refs.is_outside(each) and each not in moved):
+            if refs.is_within(ref, surface.ref):
+                moved[ref] = home + ref.removeprefix(surface.ref)
+            elif memory_index.is_index(ref):
+                moved[ref] = f"{home}/{refs.name(ref)}"
+            else:  # the target of a link
+                moved[ref] = f"{home}/linked-{refs.short_digest(ref, length=6)}/{refs.name(ref)}"
+    return moved
