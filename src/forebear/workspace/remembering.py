@@ -66,14 +66,16 @@ def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
     if unknown := values.keys() - set(_KEYS):
         raise Refused(f"A memory has no `{min(map(str, unknown))}`. It can have: {', '.join(_KEYS)}.")
     related = values.get("related") or ()
-    words = {key: str(values.get(key) or "").strip() for key in ("entity", "category", "key")}
+    entity, category, key = (str(values.get(each) or "").strip() for each in ("entity", "category", "key"))
     return Statement(
         text=values["text"],
         scope=scopes.parse(str(values.get("scope") or MAIN)),
         at=_since(values["at"], now) if values.get("at") else now,
         source=str(values.get("source") or "remember"),
         related=tuple(map(str, related)) if isinstance(related, list | tuple) else (str(related),),
-        **words,
+        entity=entity,
+        category=category,
+        key=key,
     )
 
 
