@@ -1,6 +1,6 @@
 """An energy advisor looks at a plant every morning for 90 days, once with memory and once without.
 
-    python examples/plant_advisor.py [--seed N] [--accept-all]
+    python examples/plant_advisor.py [--seed N]
 
 Both runs have the same advisor, gates, owner, chat and meter readings. Without memory, each day has a new workspace.
 """
@@ -17,7 +17,7 @@ from forebear import Workspace
 DAYS = 90
 ASSETS = ("pump-3", "pump-7", "fan-1", "compressor-2")
 STANDBY, REBUILT_ON = "pump-3", 45  # it has to keep running until it is rebuilt
-BREAK_EVEN_KW = 9  # what the owner knows, and the advisor does not
+BREAK_EVEN_KW = 9  # under this the owner rejects a card, which the advisor has to learn
 OWNER = "Ines"
 
 
@@ -106,17 +106,11 @@ def answer(ws: Workspace, card: str, day: int, seen: Sighting) -> str:
     return ws.decisions.close(card, status, verification=f"night-meter-{seen.asset}-{day}", shift="night").status
 
 
-def review(ws: Workspace, day: int, accept_all: bool) -> None:
-    """Outcomes only ever propose. A threshold fitted to a few of them can overshoot, so the owner checks it."""
-    proposed = {gate.gate: gate.proposed for gate in ws.decisions.scorecard().gates}
-    is_too_high = (proposed.get("min_idle_kw") or 0) > BREAK_EVEN_KW
+def review(ws: Workspace, day: int) -> None:
+    """Outcomes only ever propose. This owner accepts everything."""
     for offer in ws.proposals():
-        if "min_idle_kw" in offer.finding.message and is_too_high and not accept_all:
-            ws.reject(offer.id, why="It would hide savings that pay")
-            print(f"  Day {day + 1}, rejected: {offer.finding.message}")
-        else:
-            ws.accept(offer.id, by=OWNER)
-            print(f"  Day {day + 1}, accepted: {offer.finding.message}")
+        ws.accept(offer.id, by=OWNER)
+        print(f"  Day {day + 1}, accepted: {offer.finding.message}")
 
 
 # The experiment.
@@ -151,7 +145,7 @@ def work(ws: Workspace, day: int, sightings: list[Sighting], tally: Tally) -> No
             tally.add(seen, answer(ws, card, day, seen))
 
 
-def with_memory(folder: Path, plant: list[list[Sighting]], accept_all: bool) -> Tally:
+def with_memory(folder: Path, plant: list[list[Sighting]]) -> Tally:
     tally = Tally()
     set_clock(0, hour=6)
     with open_memory(folder / "plant") as ws:
@@ -160,7 +154,7 @@ def with_memory(folder: Path, plant: list[list[Sighting]], accept_all: bool) -> 
         for day, sightings in enumerate(plant):
             work(ws, day, sightings, tally)
             if day % 14 == 13:
-                review(ws, day, accept_all)
+                review(ws, day)
         [idle] = ws.decisions.scorecard().patterns
         print(f"\nProof: {idle.proof}. Cases from before {STANDBY} was rebuilt, now quarantined: {idle.quarantined}.")
         for bullet in ws.decisions.playbook("idle"):
@@ -176,10 +170,10 @@ def without_memory(folder: Path, plant: list[list[Sighting]]) -> Tally:
     return tally
 
 
-def main(seed: int, accept_all: bool) -> None:
+def main(seed: int) -> None:
     plant = draw_plant(seed)
     with scratch() as folder:
-        kept, fresh = with_memory(folder, plant, accept_all), without_memory(folder, plant)
+        kept, fresh = with_memory(folder, plant), without_memory(folder, plant)
     print(f"\n{'':24}{'With memory':>12}{'Without':>10}")
     print(f"{'Cards':24}{kept.cards:12}{fresh.cards:10}")
     print(f"{'Rejected cards':24}{kept.rejected:12}{fresh.rejected:10}")
@@ -192,5 +186,4 @@ def main(seed: int, accept_all: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--accept-all", action="store_true", help="the owner accepts every proposal unread")
-    main(**vars(parser.parse_args()))
+    main(parser.parse_args().seed)

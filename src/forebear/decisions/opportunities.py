@@ -1,5 +1,6 @@
 """What became of each blocked candidate, and what that says about the soft gates."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -14,6 +15,7 @@ from forebear.model.temperature import DAY
 # A card that comes later than this is about another occasion.
 _SEQUEL_DAYS = 30
 _CLEAR_GAIN = 3
+_ALIKE = 0.25
 
 
 class Sequel(NamedTuple):
@@ -107,27 +109,42 @@ def _points(
         if case.status in CARDS and case.outcome:
             yield _Point(case, reading.value, case.outcome == "verified", case)
         sequel = after.get(case.id, Sequel("none_yet"))
-        # A card that new evidence let through the cooldown does not show that the old evidence was enough.
-        is_telling = sequel.witness and not (reading.gate == COOLDOWN and values.get(sequel.witness.id) is None)
-        if is_telling and sequel.witness and sequel.was_good is not None:
-            blocks[sequel.witness.id] = _Point(case, reading.value, sequel.was_good, sequel.witness)
+        witness, was_good = sequel.witness, sequel.was_good
+        if witness and was_good is not None and _is_telling(sequel, reading, values.get(witness.id)):
+            blocks[witness.id] = _Point(case, reading.value, was_good, witness)
     yield from blocks.values()
+
+
+def _is_telling(sequel: Sequel, blocked: Reading, later: float | None) -> bool:
+    """A good card that came through on new or far better evidence does not show that the old evidence was enough."""
+    if blocked.gate == COOLDOWN:
+        return later is not None
+    if sequel.outcome != "later_card" or not sequel.was_good:
+        return True
+    return later is not None and math.isclose(later, blocked.value or 0, rel_tol=_ALIKE)
 
 
 def _recalibrated(
     points: Sequence[_Point], threshold: float, is_floor: bool
 ) -> tuple[float | None, int, tuple[str, ...]]:
-    """The nearest threshold, in either direction, with the greatest gain in independent outcomes."""
+    """The nearest threshold, in either direction, with the greatest gain in independent outcomes.
+
+    A gate that is too tight hides the outcomes that would show it. So a step never blocks what has proved good, and
+    is at most the threshold's own size.
+    """
     values = sorted({each.value for each in points})
     step = max(abs(values[-1] - values[0]) / len(values), abs(values[-1]) / 20) if values else 0
-    edges = [max(values[0] - step, min(0, values[0] - step)), *values, values[-1] + step] if values else []
+    edges = [values[0] - step, *values, values[-1] + step] if values else []
     options = (float(f"{(low + high) / 2:.3g}") for low, high in pairwise(edges[:: max(1, len(edges) // 200)]))
+    reach = abs(threshold) or math.inf
+    options = (min(max(each, threshold - reach), threshold + reach) for each in options)
     best: tuple[float | None, int, tuple[str, ...]] = None, 0, ()
     for option in sorted(options, key=lambda each: abs(each - threshold)):
         flipped = [p for p in points if passes(p.value, option, is_floor) != passes(p.value, threshold, is_floor)]
         won = [each for each in flipped if passes(each.value, option, is_floor) == each.was_good]
         gain = independent(_dated(each.witness) for each in won) - (len(flipped) - len(won))
-        if gain >= _CLEAR_GAIN and gain > best[1] and gain >= len(flipped) - len(won):
+        loses_a_good_one = any(each.was_good and not passes(each.value, option, is_floor) for each in flipped)
+        if gain >= max(_CLEAR_GAIN, best[1] + 1, len(flipped) - len(won)) and not loses_a_good_one:
             best = option, gain, tuple(each.case.id for each in won)
     return best
 
