@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from forebear.decisions import ledger
+from forebear.model import cooldown
 from forebear.model.case import COOLDOWN, OPEN_CARD, GateRecord, Precedent, Trace, Verdict
 from forebear.model.casework import Replayed
 from forebear.model.errors import Refused
@@ -60,15 +61,16 @@ def _with_value(record: GateRecord, trace: Trace) -> GateRecord:
         return replace(record, value=float(card is not None and (card.is_accepted or not _has_news(trace, card))))
     if record.id == COOLDOWN:
         closed = trace.context.turned_down
-        if closed is None or closed.is_quarantined or _has_news(trace, closed, must_be_later=True):
+        if closed is None or closed.is_quarantined:
             return replace(record, value=None)
-        return replace(record, value=max(0.0, (trace.at - closed.at).total_seconds() / DAY))
+        later = (row.id for row in trace.context.rows if row.tier == "measured" and row.recorded_time >= closed.at)
+        stood = cooldown.standing(closed.at, trace.at, closed.seen, later)
+        return replace(record, value=None if stood is None else stood.total_seconds() / DAY)
     return record
 
 
-def _has_news(trace: Trace, precedent: Precedent, must_be_later: bool = False) -> bool:
-    unseen = (row for row in trace.context.rows if row.tier == "measured" and row.id not in precedent.seen)
-    return any(not must_be_later or row.recorded_time >= precedent.at for row in unseen)
+def _has_news(trace: Trace, card: Precedent) -> bool:
+    return any(row.tier == "measured" and row.id not in card.seen for row in trace.context.rows)
 
 
 def _why(record: GateRecord, trace: Trace) -> str:

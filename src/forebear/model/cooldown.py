@@ -1,5 +1,6 @@
 """The one rule for how long a person's "not now" or "no" holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -12,6 +13,11 @@ Answer = Literal["defer", "reject", "never", "conflict"]
 # A broken link never gathers more evidence, so its deferral has to end by the calendar.
 DEFERRAL = timedelta(days=30)
 _GROUP_KINDS = ("graduate", "duplicate")
+
+
+def standing(since: datetime, now: datetime, seen: Iterable[str], evidence: Iterable[str]) -> timedelta | None:
+    """How long an answer to a proposal or a card has stood. None once there is evidence that it did not see."""
+    return None if set(evidence) - set(seen) else max(timedelta(0), now - since)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +48,9 @@ class Verdict:
             return False
         if self.answer == "never":
             return True
-        if set(finding.witnesses) - set(self.witnesses):
+        if (stood := standing(self.at or now, now, self.witnesses, finding.witnesses)) is None:
             return False
         if self.answer == "reject":
             return finding.support < 2 * self.support
-        lapsed = self.kind != "graduate" and self.at is not None and now >= self.at + DEFERRAL
+        lapsed = self.kind != "graduate" and stood >= DEFERRAL
         return finding.support <= self.support and not lapsed
