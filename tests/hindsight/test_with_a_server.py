@@ -61,7 +61,7 @@ def test_a_case_is_advised_by_the_server_and_by_local_files(workspace, project, 
     workspace.decisions.close(first, "verified", verification="meter-902", shift="night")
 
     advice, seams = advised(workspace)
-    place = f"pump-7/idle-load, pattern idle, case {first}"
+    place = f"pump-7/idle-load, asset pump-7, pattern idle, case {first}"
     learned = f"On 2026-09-01, “Stop pump 7 between shifts” was verified by meter-902 ({place})."
     facts = {learned, "Pump 7 needs four minutes to prime"}
     assert set(advice) == {("bank", text) for text in (*facts, "Nobody needs pump 7 between shifts")}

@@ -18,12 +18,13 @@ class Plant:
         self.project, self.ws, self.go_to = project, project.workspace, days_later
         self.decisions, self.bank, self._readings = self.ws.decisions, self.ws.decisions.bank, 0
 
-    def close(self, day, status="verified", asset="pump-7", verification="meter", shift="", **subject):
+    def close(self, day, status="verified", asset="pump-7", verification="meter-{}", shift="", **subject):
         self.go_to(day)
         self._readings += 1
         with self.decisions.open(f"{asset}/{self._readings}", pattern="trim", asset=asset, **subject) as case:
             case.observe(f"r{self._readings}", "It idles", tier="measured")
             case.propose("Stop the pump while it idles")
+        verification = verification.format(self._readings)
         self.decisions.close(case.id, status, verification=verification, reason="Not now", shift=shift)
         return case.id
 
@@ -75,8 +76,42 @@ class TestFacts:
         plant.close(3, verification="")
         plant.tend("bank")
         assert sorted(hit.text[-15:-2] for hit in plant.learned()) == sorted(cases)
-        assert len({hit.entity for hit in plant.learned()}) == 2
+        assert len({hit.ref.partition("#")[0] for hit in plant.learned()}) == 2
         assert not [each for each in plant.ws.check().findings if each.kind in ("conflict", "duplicate")]
+
+    @pytest.mark.parametrize("closes", [8, 100])
+    def test_learning_facts_leave_room_for_world_facts(self, plant, monkeypatch, closes):
+        fact = plant.bank.remember("Before anyone may stop it, the pump needs the dye house told", asset="pump-7")
+        with monkeypatch.context() as patch:
+            patch.setattr(LocalBank, "retain", down)
+            for _ in range(closes):
+                plant.close(0)
+        plant.tend("bank")
+        query = "stop the pump while it idles at pump-7"
+        hits = plant.ws.recall(query, 4)
+        assert sorted(hit.category for hit in hits) == ["learning"] * 3 + ["world"]
+        assert {hit.entity for hit in hits} == {"pump-7", None}
+        assert fact in [hit.id for hit in plant.ws.recall("can the idle pump-7 stop overnight", 4)]
+        assert fact in [row.id for row in plant.advice(query)]
+        assert fact in [row.id for row in plant.advice(query, epoch=1)]
+        assert plant.ws.entities.names(scope="shared") == ["projects/pump-7"]
+        assert "dye house" in (brief := plant.ws.wake().text) and "verified" not in brief and "learned" not in brief
+
+    def test_no_recall_finds_a_quarantined_learning_fact_until_it_is_rekeyed(self, plant):
+        plant.close(0)
+        talk = plant.decisions.dialogue("t")
+        current = plant.close(1, asset="fan-2")
+        plant.advice(epoch=1)
+        assert [current in each.text for each in (*plant.learned(), *talk.recall("stop pump idles"))] == [True, True]
+        plant.decisions.rekey(asset="pump-7", by="Ana")
+        assert len(plant.learned()) == len(talk.recall("stop pump idles")) == 2
+
+    def test_a_reason_that_names_another_case_is_no_claim_about_it(self, plant):
+        other = plant.close(0, asset="fan-2")
+        with plant.decisions.open("pump-7/again", pattern="trim", asset="pump-7") as case:
+            case.propose("Stop the pump while it idles")
+        plant.decisions.close(case.id, "rejected", reason=f"It repeats {other}")
+        assert any("It repeats" in text for text in plant.said_by("bank")) and not plant.trace.context.disagreements
 
     def test_a_close_outlives_the_bank_and_is_caught_up_once(self, plant, monkeypatch):
         with monkeypatch.context() as patch:

@@ -31,8 +31,19 @@ def tell(trace: Trace) -> str:
         "no-change": f"made no change, by {closure.verification}",
         "rejected": f"was rejected: {closure.reason.rstrip('.')}",
     }.get(closure.outcome or "", "was closed with no known outcome")
-    place = ", ".join(filter(None, (about.condition, f"pattern {about.pattern}", f"case {trace.id}")))
+    asset = about.asset and f"asset {about.asset}"
+    place = ", ".join(filter(None, (about.condition, asset, f"pattern {about.pattern}", f"case {trace.id}")))
     return f"On {closure.at.date()}, “{trace.action.preferred}” {ending} ({place})."
+
+
+def case_in(text: str) -> str:
+    """The case that a text tells of. In a learning fact it comes last, after a reason that may name another."""
+    return next(reversed(CASE_ID.findall(text)), "")
+
+
+def is_quarantined(library: Library, case: str) -> bool:
+    trace = library.trace(case) if case else None
+    return trace is not None and Quarantine(library).holds(_brief(trace))
 
 
 class Authority:
@@ -56,7 +67,7 @@ class Authority:
         """The advice as the library would have it, where they differed, and how much is quarantined."""
         kept, disagreements, quarantined = [], [], 0
         for each in advice:
-            named = each.case or next(iter(CASE_ID.findall(each.text)), "")
+            named = each.case or case_in(each.text)
             trace = self._library.trace(named) if named else None
             if trace and self._quarantine.holds(_brief(trace)):
                 quarantined += 1

@@ -81,6 +81,8 @@ class Filter:
     undated: bool = True
     """Whether a record without a time passes `since` and `until`."""
     archived: bool = False
+    learned: bool = True
+    """Whether a ranked search gives the learning facts of decision cases."""
     valid_at: float = field(default=0.0, compare=False)
     """Left out of comparisons, since it moves with the clock."""
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from forebear.model.case import is_learned
 from forebear.model.record import Filter
 from forebear.recall.question import Question
 from forebear.search import cues
@@ -164,6 +165,8 @@ class Search:
 
     def _load(self, keys: Collection[int]) -> None:
         for brief in self._index.briefs([key for key in keys if key not in self._briefs], self._where):
+            if not self._where.learned and is_learned(brief.entity):
+                continue
             key, context, matched = brief.key, 0.0, 0
             for scores, rarity in self._matches:
                 for step, weight in _WINDOW:

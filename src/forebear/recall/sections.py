@@ -9,6 +9,7 @@ from itertools import groupby
 
 from forebear.formats import frontmatter, markdown, secrets
 from forebear.model import refs
+from forebear.model.case import is_learned
 from forebear.model.errors import Unreadable
 from forebear.model.memory import Surface
 from forebear.model.record import Filter, Record, wording_digest
@@ -107,7 +108,7 @@ class Gatherer:
                 return
 
     def _memories(self) -> tuple[list[str], list[str]]:
-        records = self._live("fact", "note")
+        records = [record for record in self._live("fact", "note") if not is_learned(record.entity)]
         in_host = {s.ref for s in self.surfaces if self.host in s.hosts and s.kind in ("auto-memory", "agent-memory")}
         for folder in in_host:  # the host loads the folder's index, which lists these
             if listed := sum(refs.is_within(record.ref, folder) for record in records):

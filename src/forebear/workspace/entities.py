@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from forebear.formats import secrets, views
 from forebear.model import scopes
+from forebear.model.case import is_learned
 from forebear.model.marks import Marks
 from forebear.model.memory import MAIN
 from forebear.model.story import Profile
@@ -24,7 +25,7 @@ class Entities:
 
     def names(self, *, scope: str | None = None) -> list[str]:
         """Each as `group/name`."""
-        return sorted({entity.full_name for entity in self._graph(scope).entities})
+        return sorted({entity.full_name for entity in self._graph(scope).entities if not is_learned(entity.slug)})
 
     def show(self, name: str, *, scope: str | None = None) -> Profile:
         graph, marks, now = self._graph(scope), self._marks(scope), self._context.now()

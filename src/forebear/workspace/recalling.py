@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 
 from forebear.formats.registry import Registry
 from forebear.model import scopes, tokens
+from forebear.model.case import is_learned
 from forebear.model.confidence import DECAYING_KINDS, Standing
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
@@ -52,6 +53,12 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
         ranker = Ranker(indexer.index, indexer.embedder, marks, registry)
         asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.unalias, now)
         found = ranker.rank(asked, where, request.k) if indexer.index.size() else []
+        # Thousands of learning facts may be alike, and then they hide all else, whether or not they convince.
+        if any(is_learned(each.record.entity) for each in found) or (not found and _has_cases(context)):
+            known = {each.record.id for each in found}
+            found += (
+                e for e in ranker.rank(asked, replace(where, learned=False), request.k) if e.record.id not in known
+            )
         if (
             not found
             and not where.archived
@@ -75,6 +82,10 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
         return search()
 
     found = indexer.run(verified)
+    if any(is_learned(each.record.entity) for each in found):
+        from forebear.workspace.deciding import learned
+
+        found = learned.in_proportion(context, found, request.k)
     warmths = context.climate(indexer.settings, now).of_records([each.record for each in found])
     standings = context.standings(indexer.settings, now).of(
         e.record for e in found if e.record.kind in _WITH_CONFIDENCE
@@ -86,6 +97,10 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
     # An archived memory is read-only.
     context.uses.record("used", [h.id for h in hits if h.kind != "turn" and h.status != "archived"], now.timestamp())
     return hits
+
+
+def _has_cases(context: Context) -> bool:
+    return bool(context.store.names(f"{context.store.private}/cases"))
 
 
 def _filter(request: Request, indexer: Indexer, now: datetime) -> tuple[Filter, Registry]:
@@ -128,7 +143,7 @@ def _hit(ranked: Ranked, warmth: Warmth, standing: Standing | None, now: datetim
         ref=record.ref,
         score=round(ranked.score, 3),
         scope=record.scope,
-        entity=record.entity or None,
+        entity=None if is_learned(record.entity) else record.entity or None,
         category=record.category or None,
         speaker=record.speaker or None,
         date=day,

@@ -40,7 +40,10 @@ class HindsightBank:
         """The two rankings have no common scale, so they take turns."""
         local = self._local.recall(query, most)
         remote = [Advice(item.id, item.text, "bank", item.at, item.case) for item in self._remote.recall(query)]
-        return list({each.id: each for each in chain(*zip_longest(remote, local)) if each}.values())[:most]
+        learned = [each for each in remote if each.case]
+        spare = learned[(most + 1) // 2 :]  # as in a local bank, learning facts leave half of the places to others
+        turns = chain(*zip_longest((each for each in remote if each not in spare), local), spare)
+        return list({each.id: each for each in turns if each}.values())[:most]
 
     def instruct(self, mission: str, directives: Mapping[str, str]) -> None:
         self._local.instruct(mission, directives)

@@ -1,15 +1,20 @@
 """One learning fact for each eligible close. A list that only grows says which closes have theirs."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from forebear.decisions import authority
 from forebear.formats.records import FORMAT
-from forebear.model.case import Trace
+from forebear.model.case import Trace, is_learned
 from forebear.model.casework import Where
+from forebear.model.errors import ForebearError
 from forebear.model.record import memory_id
+from forebear.recall.ranking import Ranked
 from forebear.store.bank import LEARNING, Bank, Item
 from forebear.store.base import Store
 from forebear.store.library import Library
+from forebear.store.library.local import LocalLibrary
+from forebear.workspace.context import Context
 
 _BATCH = 1000
 
@@ -30,6 +35,23 @@ def catch_up(store: Store, library: Library, bank: Bank) -> int:
         added += len(bank.retain([fact for fact in map(_fact, traces) if not bank.find(fact.id)]))
         _tick_off(store, traces)
     return added
+
+
+def in_proportion(context: Context, found: Sequence[Ranked], most: int) -> list[Ranked]:
+    """Without the quarantined learning facts. The others leave half of the places to whatever else was found."""
+    learned = [each for each in found if is_learned(each.record.entity)]
+    others = [each for each in found if not is_learned(each.record.entity)]
+    try:
+        with (
+            closing(LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")) as library,
+            library.session(),
+        ):
+            learned = [e for e in learned if not authority.is_quarantined(library, authority.case_in(e.record.text))]
+    except ForebearError as error:
+        context.say_once(f"{error} Learning facts were left out.")
+        learned = []
+    learned = learned[: max((most + 1) // 2, most - len(others))]
+    return sorted([*learned, *others[: most - len(learned)]], key=lambda each: -each.score)
 
 
 def _fact(trace: Trace) -> Item:

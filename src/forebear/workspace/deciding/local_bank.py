@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from forebear.formats import facts
 from forebear.model import refs
+from forebear.model.case import LEARNED
 from forebear.model.casework import Advice
 from forebear.model.fact import entity_slug
 from forebear.model.wording import count
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 # Learning facts fill numbered pages. One file for all would slow each close, and one file each would slow each scan.
 _FACTS_A_PAGE = 100
-_PAGE = "learned-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,11 +84,11 @@ class LocalBank:
 
     def _add_to_pages(self, draft: TextDraft, items: list[Item]) -> tuple[str, None]:
         shelf = f"{self._context.trees(self._scope)[0]}/resources"
-        numbers = (name.removeprefix(_PAGE) for name in draft.store.names(shelf) if name.startswith(_PAGE))
+        numbers = (name.removeprefix(LEARNED) for name in draft.store.names(shelf) if name.startswith(LEARNED))
         number, now = max(map(int, filter(str.isdecimal, numbers)), default=1), self._context.now()
         reason = f"Learn from {f'case {items[0].case}' if len(items) == 1 else count(len(items), 'close')}"
         while items:
-            ref = f"{shelf}/{_PAGE}{number:05}/{facts.FILES[0]}"
+            ref = f"{shelf}/{LEARNED}{number:05}/{facts.FILES[0]}"
             page = facts.FactFile(draft.text(ref), ref)
             known, room = {fact.uid for fact in page.facts}, max(0, _FACTS_A_PAGE - len(page.facts))
             waiting = [item for item in items if item.id not in known]
