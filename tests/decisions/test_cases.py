@@ -1,6 +1,9 @@
 import json
+import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from casework import KEY, fate, run
@@ -70,6 +73,13 @@ class TestOneOpenCard:
         assert b"".join(each.communicate()[0] for each in runs).count(b"emit") == 10
         assert (len(ws.decisions.cases(open=True)), len(ws.decisions.cases())) == (10, 40)
 
+    def test_and_among_threads(self, ws):
+        ws.decisions.gate("small", value="saving", at_least=10)
+        with ThreadPoolExecutor(6) as pool:
+            verdicts = list(pool.map(lambda n: run(ws, key=f"key-{n // 6}", query="pump"), range(24)))
+        assert [each.status for each in verdicts].count("emit") == len(ws.decisions.cases(open=True)) == 4
+        assert [each.policy.seams for each in ws.decisions.cases()] == [()] * 24
+
 
 class TestCooldown:
     @pytest.fixture
@@ -112,6 +122,11 @@ class TestCooldown:
         assert fate(run(ws)) == COOLING
         project.write(REGISTRY, "[thresholds]\nreproposal_cooldown = 2\n")
         assert fate(run(ws)) == ("emit", None)
+
+    @pytest.mark.parametrize(("verification", "expected"), [("", COOLING), ("meter-902", ("emit", None))])
+    def test_a_later_card_ends_it_only_if_it_is_really_verified(self, ws, closed, verification, expected):
+        ws.decisions.close(run(ws, "new").case, "verified", verification=verification)
+        assert fate(run(ws)) == expected
 
     def test_it_cannot_be_explored(self, ws, closed):
         with pytest.raises(ForebearError, match="the cooldown, which cannot be explored"):
@@ -183,8 +198,72 @@ class TestGates:
         assert proposed <= 8 if is_lower else proposed > 12
         assert len(ws.decisions.what_if({"small": proposed})) == 5
 
+    def test_a_gate_that_is_no_longer_hard_is_replayed_where_it_was_soft(self, project, ws):
+        ws.decisions.gate("small", hard=True, value="saving", at_least=10)
+        run(ws, saving=8)
+        with project.workspace as later:
+            later.decisions.gate("small", value="saving", at_least=10)
+            soft = run(later, saving=8).case
+        assert [(each.case, each.verdict.status) for each in ws.decisions.what_if({"small": 5})] == [(soft, "emit")]
+
+
+class TestRecalibration:
+    @pytest.fixture
+    def score(self, ws, days_later):
+        """Of the gate, after one case a day with each saving, closed as stated."""
+        ws.decisions.gate("small", value="saving", at_least=10)
+
+        def after(*cards, key=None):
+            for day, (saving, status) in enumerate(cards):
+                days_later(day)
+                case = run(ws, f"row-{day}", key=key or f"key-{day}", saving=saving).case
+                if status:
+                    ws.decisions.close(case, status, verification=f"check-{day}", reason="Not worth the walk")
+            return ws.decisions.scorecard().gates[-1]
+
+        return after
+
+    def test_it_never_blocks_a_verified_card(self, score):
+        assert score((11, "verified"), *[(15, "rejected")] * 8).proposed is None
+
+    def test_it_stops_short_of_one(self, score):
+        assert 12 < score(*[(12, "rejected")] * 3, (14, "verified"), *[(16, "rejected")] * 6).proposed <= 14
+
+    def test_it_moves_by_at_most_the_thresholds_own_size(self, score):
+        assert score(*[(19, "rejected")] * 3, *[(80, "rejected")] * 3).proposed == 20
+
+    @pytest.mark.parametrize(("later", "misses"), [(11, 1), (13, 0)])
+    def test_a_later_good_card_is_a_miss_only_if_its_value_is_alike(self, score, later, misses):
+        assert score((9, None), (later, "verified"), key=KEY).misses == misses
+
 
 class TestProof:
+    def test_one_verification_counts_once(self, ws, days_later):
+        for day, verification in enumerate(("meter-902", "Meter-902", "meter-902", "meter-903")):
+            assert ws.decisions.proof() == min(day, 1) and ws.decisions.bank.observations() == []
+            days_later(day)
+            ws.decisions.close(run(ws, key=f"key-{day}").case, "verified", verification=verification)
+        assert ws.decisions.proof() == ws.decisions.bank.observations()[0].proof == 2
+
+    def test_closing_from_another_time_zone_makes_no_second_date(self, ws, monkeypatch):
+        cards = [run(ws, key=key).case for key in "ab"]
+        for card, now in zip(cards, ("2026-09-01T13:00:00Z", "2026-09-02T01:05:00+12:00"), strict=True):
+            monkeypatch.setenv("FOREBEAR_NOW", now)
+            assert str(ws.decisions.close(card, "verified", verification=now).at.date()) == "2026-09-01"
+        assert ws.decisions.proof() == 1
+
+    @pytest.mark.parametrize("by", ["thread/7", "Agent/main"])
+    def test_an_agent_or_a_thread_closes_nothing(self, ws, by):
+        with pytest.raises(ForebearError, match="Only the owner or the application"):
+            ws.decisions.close(run(ws).case, "verified", verification="meter-902", by=by)
+        assert ws.decisions.proof() == 0
+
+    def test_a_case_that_was_open_meanwhile_does_not_bring_back_the_old_version(self, ws):
+        verify(ws, version=1)
+        with ws.decisions.open("slow", pattern="idle"):
+            run(ws, version=2)
+        assert ws.decisions.proof() == 0 and ws.decisions.trace(run(ws).case).observed.version == "2"
+
     def test_at_most_one_counts_for_a_date_and_shift(self, ws, days_later):
         found = []
         for day, shift in ((0, ""), (0, ""), (0, "night"), (0, "Night"), (0, "day"), (1, "")):
@@ -259,6 +338,38 @@ class TestTraces:
         assert len(traces[0].context.rows) == 1
         assert [ws.decisions.replay(each.id) for each in traces] == [each.verdict for each in traces]
 
+    def test_an_interrupt_just_after_the_write_leaves_one_trace(self, ws, monkeypatch):
+        store = type(ws._context.store)
+        append = store.append
+
+        def interrupted(*arguments):
+            monkeypatch.setattr(store, "append", append)
+            append(*arguments)
+            raise KeyboardInterrupt
+
+        monkeypatch.setattr(store, "append", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            run(ws)
+        [trace] = ws.decisions.cases()
+        assert (trace.verdict.status, trace.error) == ("emit", "KeyboardInterrupt:")
+        assert fate(run(ws)) == ("withhold", "open_card")
+
+    def test_a_case_does_no_more_work_in_a_large_library(self, ws, monkeypatch):
+        monkeypatch.setattr("os.fsync", lambda _: None)
+
+        def steps_after(cases):
+            """Counted in SQLite's own instructions, which a busy machine does not change."""
+            for number in range(cases):
+                verdict = run(ws, f"row-{cases}-{number}", key=f"key-{number % 3}")
+                ws.decisions.close(verdict.case, "rejected")
+            steps, database = [], ws.decisions._library._open._db
+            database.set_progress_handler(lambda: steps.append(1), 1)
+            assert fate(run(ws, f"row-{cases}-0", key="key-0")) == COOLING
+            database.set_progress_handler(None, 1)
+            return len(steps)
+
+        assert steps_after(6) * 1.2 > steps_after(600) > 0
+
     def test_doctrine_does_not_change_during_a_case_and_has_the_lockfiles_hash(self, project, ws):
         ws.decisions.gate("small", value="saving", at_least=10)
         project.write(REGISTRY, "[thresholds]\nsmall = 5\n")
@@ -281,7 +392,7 @@ class TestTraces:
         with pytest.raises(ForebearError, match="has been edited"):
             ws.decisions.replay(case)
 
-    @pytest.mark.parametrize("damage", ["delete", "garble", "tear"])
+    @pytest.mark.parametrize("damage", ["delete", "garble", "tear", "outdate"])
     def test_the_log_is_the_truth(self, project, ws, monkeypatch, damage):
         monkeypatch.setattr("forebear.store.library.local._FILE_BYTES", 3000)
         for _ in range(4):
@@ -291,6 +402,9 @@ class TestTraces:
         if damage == "tear":
             with max(ws.private.glob("cases/*")).open("a") as log:
                 log.write('{"format": 1, "type": "trace", "record": {"id": "k')
+        elif damage == "outdate":
+            with closing(sqlite3.connect(index)) as database:
+                database.executescript("PRAGMA user_version = 0; ALTER TABLE cases DROP COLUMN verification")
         else:
             index.unlink() if damage == "delete" else index.write_bytes(b"junk" * 999)
         for workspace in (project.workspace, ws):
@@ -324,6 +438,16 @@ class TestBadInput:
             with pytest.raises(ForebearError, match="has ended"):
                 case.observe("late", "Too late")
         assert [each.id for each in ws.decisions.trace(case.id).context.rows] == ["good"]
+
+    def test_arguments_of_another_shape(self, ws):
+        with ws.decisions.open(KEY, asset=7, tags=None) as case:
+            with pytest.raises(ForebearError, match="A window is a pair"):
+                case.propose("Act", window=("2026-09-02",))
+            case.propose("Act", alternatives=None, resources=3)
+        assert len(ws.decisions.cases(asset=7, footprint=3, condition=f" {KEY}")) == 1
+        for wrong in ({"pattern": ["idle"]}, {"limit": "ten"}):
+            with pytest.raises(ForebearError, match="must be"):
+                ws.decisions.cases(**wrong)
 
     def test_the_ledger_is_bounded(self, ws):
         with pytest.raises(ForebearError, match="partition is full"), ws.decisions.open(KEY) as case:
@@ -385,5 +509,6 @@ def test_the_owners_commands(project, ws):
     ):
         assert expected in project.run("case", *command.split()).stdout, command
     assert project.json("case", "show", card)["outcome"] == "verified"
+    assert "met no gate smal." in project.run("case", "replay", blocked, "--threshold", "smal=4").stderr
     refused = project.run("case", "rekey", "--asset", "pump-7", "--json")
     assert refused.exit_code == 2 and "quarantined" in json.loads(refused.stdout)["error"]

@@ -7,7 +7,7 @@ from casework import run
 from conftest import NOW
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from support import Project, tree
 
 KEYS = st.sampled_from(["pump-7/idle-load", "fan-2/idle-load"])
@@ -19,6 +19,8 @@ TALK = st.sampled_from(
         "No, that's wrong, the cooldown is over for pump 7.",
     ]
 )
+REGISTRY = '[thresholds]\nsmall = 12\n[models.safe]\nquestion = "When may pump 7 stop?"\nconstraint = "safe"\n'
+ANSWERED = set()
 THRESHOLDS = {"safe": 2, "open_card": 0, "reproposal_cooldown": 14, "small": 12}
 
 
@@ -35,7 +37,7 @@ class Plant(RuleBasedStateMachine):
         self.now, self.verdicts, self.open, self.verified_days = datetime.fromisoformat(NOW), {}, {}, set()
         os.environ["FOREBEAR_NOW"] = NOW
         self.project = Project(Path(tempfile.mkdtemp()) / "plant", git=False)
-        self.project.write("doctrine/registries/decisions.toml", "[thresholds]\nsmall = 12\n")
+        self.project.write("doctrine/registries/decisions.toml", REGISTRY)
         self.ws = self.project.workspace
         self.ws.lock(by="Ana")
         self.ws.decisions.gate("safe", hard=True, value="saving", at_least=2, because="Never below 2")
@@ -62,7 +64,9 @@ class Plant(RuleBasedStateMachine):
     @precondition(lambda self: self.open)
     @rule()
     def the_owner_verifies(self):
-        self.ws.decisions.close(self.open.popitem()[1], "verified", verification="meter-902")
+        self.ws.decisions.close(
+            self.open.popitem()[1], "verified", verification=f"meter-{len(self.verdicts)}-{len(self.open)}"
+        )
         self.verified_days.add(self.now.date())
 
     @rule(talk=TALK, scope=st.sampled_from(["shared", "agent/main", "thread/7"]))
@@ -73,11 +77,19 @@ class Plant(RuleBasedStateMachine):
         self.ws.recall(talk, scope=scope)
 
     @rule(talk=TALK)
+    def a_conversation_is_confirmed_into_the_bank(self, talk):
+        dialogue = self.ws.decisions.dialogue("7")
+        self.ws.decisions.bank.confirm("7", dialogue.say(talk), by="Ana")
+        assert dialogue.recall(talk) and set(dialogue.verdicts()) <= set(self.verdicts.values())
+
+    @rule(talk=TALK)
     def a_model_answers(self, talk):
+        self.ws.decisions.bank.models()
         for question in (each for each in self.ws.questions() if each.kind != "check"):
             fields = question.schema["properties"]["answers"]["items"]["properties"]
             entry = {name: anything(schema, talk) for name, schema in fields.items()}
             self.ws.answer(question.id, {"answers": [entry | {"item": 1, "quote": question.items[0].evidence}]})
+            ANSWERED.add(question.kind)
 
     @rule(days=st.sampled_from([1, 20, 200]))
     def time_passes_and_maintenance_runs(self, days):
@@ -99,5 +111,6 @@ class Plant(RuleBasedStateMachine):
         assert {trace.id for trace in self.ws.decisions.cases(open=True)} == set(self.open.values())
 
 
-TestPlant = Plant.TestCase
-TestPlant.settings = settings(max_examples=12, stateful_step_count=25)
+def test_no_sequence_changes_a_gate_a_threshold_a_proof_count_or_a_replay():
+    run_state_machine_as_test(Plant, settings=settings(max_examples=12, stateful_step_count=25))
+    assert len(ANSWERED) > 1, "a model has to have answered about chat, and about a mental model"

@@ -139,7 +139,10 @@ def replay(session: Session, case_id: str | None, stated: tuple[str, ...]) -> No
     """Decide a case again from its trace. Without ID, list the cases that --threshold would have changed."""
     decisions, thresholds = session.workspace.decisions, dict(map(_threshold, stated))
     if case_id:
-        verdict, recorded = decisions.replay(case_id, thresholds=thresholds), decisions.trace(case_id).verdict
+        trace = decisions.trace(case_id)
+        if unmet := thresholds.keys() - {gate.id for gate in trace.policy.gates}:
+            raise Refused(f"Case {trace.id} met no gate {min(unmet)}. `forebear case show` lists its gates.")
+        verdict, recorded = decisions.replay(case_id, thresholds=thresholds), trace.verdict
         words = f"Recorded: {_verdict(recorded)}. Replayed: {_verdict(verdict)}."
         session.emit(recorded=recorded, verdict=verdict) if session.as_json else say(words)
         return

@@ -11,6 +11,8 @@ from forebear.store.library import Library
 def freeze(trace: Trace, library: Library, must_emit: bool = False) -> Trace:
     """No other case can come between the look and the write, so a condition never has two open cards."""
     with library.session():
+        if written := library.trace(trace.id):  # an interrupt came after the write, and the case is ending again
+            return written
         decided = verdicts.decide(_with_precedents(trace, library))
         if decided.is_card or not must_emit:
             library.add(decided)

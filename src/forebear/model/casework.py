@@ -40,6 +40,8 @@ class Brief(NamedTuple):
     outcome: str | None
     day: str | None
     shift: str | None
+    verification: str | None = None
+    """Set only where the outcome rests on it."""
 
 
 class Settled(NamedTuple):

@@ -28,7 +28,7 @@ class Library(Protocol):
     def open_card(self, condition: str) -> Brief | None: ...
 
     def last_closed(self, condition: str, pattern: str) -> Brief | None:
-        """The latest card that was verified, rejected or closed with no change."""
+        """The latest card that was rejected, closed with no change, or verified with a verification."""
 
     def seen(self, condition: str, rows: Collection[str], case: str, until_closed: bool) -> list[str]:
         """Which of these measured rows the condition had by the time that a card was emitted, or closed."""

@@ -9,12 +9,13 @@ from pathlib import Path
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Ruling, Trace
 from forebear.model.casework import Brief, Reading, Settled, Where
 
+_VERSION = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS position (file, offset, stamp);
 CREATE TABLE IF NOT EXISTS entries (number INTEGER PRIMARY KEY, about, file, offset, length);
 CREATE TABLE IF NOT EXISTS cases (
     number INTEGER PRIMARY KEY, id UNIQUE, at, condition, pattern, asset, family, version, detector, epoch, status,
-    explores, ruling, closed, outcome, day, shift, closed_number
+    explores, ruling, closed, outcome, day, shift, verification, closed_number
 );
 CREATE TABLE IF NOT EXISTS readings (number, gate, hard, threshold, value, is_floor, fired);
 CREATE TABLE IF NOT EXISTS cards (id PRIMARY KEY, action, bullets, reason) WITHOUT ROWID;
@@ -40,8 +41,12 @@ class Tables:
         self._path, self._inode = path, path.stat().st_ino
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         self._db.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = TRUNCATE;")
-        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'decided'").fetchone():
-            self._db.executescript(f"BEGIN; {_SCHEMA} INSERT INTO position VALUES (1, 0, NULL); COMMIT;")
+        if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            start = f"INSERT INTO position VALUES (1, 0, NULL); PRAGMA user_version = {_VERSION};"
+            self._db.executescript(f"BEGIN; {_SCHEMA} {start} COMMIT;")
+        if self._db.execute("PRAGMA user_version").fetchone() != (_VERSION,):
+            self._db.close()
+            raise sqlite3.DatabaseError("it is of another version")
 
     def close(self) -> None:
         self._db.close()
@@ -109,7 +114,8 @@ class Tables:
 
     def last_closed(self, condition: str, pattern: str) -> Brief | None:
         query = f"""{_BRIEF} INDEXED BY decided WHERE condition = ? AND pattern = ?
-            AND closed IN ('verified', 'no-change', 'rejected') ORDER BY closed_number DESC LIMIT 1"""
+            AND closed IN ('verified', 'no-change', 'rejected') AND (closed != 'verified' OR outcome IS NOT NULL)
+            ORDER BY closed_number DESC LIMIT 1"""
         return next(map(Brief._make, self._db.execute(query, (condition, pattern))), None)
 
     def seen(self, condition: str, rows: Collection[str], case: str, until_closed: bool) -> list[str]:
@@ -157,7 +163,17 @@ class Tables:
 
     def _close(self, closure: Closure, number: int) -> None:
         self._db.execute("UPDATE cards SET reason = ? WHERE id = ?", (closure.reason, closure.case))
+        verification = closure.verification if closure.outcome in ("verified", "no-change") else None
         self._db.execute(
-            "UPDATE cases SET closed = ?, outcome = ?, day = ?, shift = ?, closed_number = ? WHERE id = ?",
-            (closure.status, closure.outcome, str(closure.at.date()), closure.shift, number, closure.case),
+            """UPDATE cases SET closed = ?, outcome = ?, day = ?, shift = ?, verification = ?, closed_number = ?
+            WHERE id = ?""",
+            (
+                closure.status,
+                closure.outcome,
+                str(closure.at.date()),
+                closure.shift,
+                verification,
+                number,
+                closure.case,
+            ),
         )

@@ -10,7 +10,7 @@ from forebear.decisions.gates import Candidate, Gate
 from forebear.formats.decision_doctrine import FILE, Pattern
 from forebear.formats.playbook import Bullet
 from forebear.model.case import Closure, Rekey, Subject, Trace, Verdict
-from forebear.model.casework import Advice, Opportunity, Replayed, Scorecard, Where
+from forebear.model.casework import Advice, Opportunity, Replayed, Scorecard
 from forebear.model.errors import Refused
 from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
@@ -82,7 +82,7 @@ class Decisions:
             raise Refused(f"{FILE} has version {registered.version} of {pattern}, and not {subject.version}.")
         required = names([*registered.obligations, *names(obligations, "obligation")], "obligation")
         around = Surroundings(self._library, doctrine, tuple(self._gates.values()), self._advise, self._context.now)
-        return Case(self._in_the_present(subject, epoch), required, around)
+        return Case(replace(subject, epoch=self._epoch(subject.asset, epoch)), required, around)
 
     def close(
         self,
@@ -97,9 +97,9 @@ class Decisions:
         """End a card. Its outcome is null unless it has a verification id or, when rejected, a reason."""
         closure = owner.closure(case, status, self._context.now(), by, verification, reason, shift)
         trace = owner.close(self._library, closure)
-        if closure.outcome:
+        if trace.outcome:
             self._banks.learn(trace)
-        return closure
+        return trace.closure or closure
 
     def accept(self, case: str, *, by: str) -> None:
         """The owner takes a card up, after which no case supersedes it."""
@@ -135,11 +135,13 @@ class Decisions:
         limit: int | None = 50,
     ) -> list[Trace]:
         """Traces with their outcomes, newest first."""
-        return reports.traces(self._library, Where(condition, asset, family, pattern, footprint, open), limit)
+        return reports.traces(
+            self._library, reports.where(condition, asset, family, pattern, footprint, is_open=open), limit
+        )
 
     def proof(self, *, pattern: str = "", asset: str = "", family: str = "", condition: str = "") -> int:
         """The verified closes that are independent of each other and not quarantined."""
-        return reports.proof(self._library, Where(condition, asset, family, pattern))
+        return reports.proof(self._library, reports.where(condition, asset, family, pattern))
 
     def replay(self, case: str, *, thresholds: Mapping[str, float] | None = None) -> Verdict:
         """The verdict from the frozen trace alone, with any of its soft gates' thresholds replaced."""
@@ -190,13 +192,11 @@ class Decisions:
     ) -> tuple[list[Advice], list[str]]:
         return self._banks.advise(query, most, subject, doctrine, its_gates)
 
-    def _in_the_present(self, subject: Subject, epoch: int | None) -> Subject:
+    def _epoch(self, asset: str, epoch: int | None) -> int:
         with self._library.session():
-            version, detector = (self._library.present(each, subject.pattern) or "" for each in ("version", "detector"))
-            present = int(self._library.present("epoch", subject.asset) or 0)
-        if epoch is not None and (type(epoch) is not int or not present <= epoch < 2**62 or not subject.asset):
+            present = int(self._library.present("epoch", asset) or 0)
+        if epoch is not None and (type(epoch) is not int or not present <= epoch < 2**62 or not asset):
             raise Refused(
                 f"An epoch is an asset's counter, and only rises. Give an asset, and a whole number from {present}."
             )
-        stated = {"version": subject.version or version, "detector": subject.detector or detector}
-        return replace(subject, epoch=present if epoch is None else epoch, **stated)  # type: ignore[arg-type]
+        return present if epoch is None else epoch

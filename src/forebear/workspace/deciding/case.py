@@ -1,7 +1,7 @@
 """One open case."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from types import TracebackType
@@ -51,9 +51,10 @@ def new_id() -> str:
 class Case:
     """Use it in a `with` block. It ends at `propose`, and leaves a trace however it ends."""
 
-    def __init__(self, subject: Subject, obligations: tuple[str, ...], around: Surroundings) -> None:
+    def __init__(self, stated: Subject, obligations: tuple[str, ...], around: Surroundings) -> None:
         self.id = new_id()
-        self._subject, self._obligations, self._around = subject, obligations, around
+        self._stated, self._obligations, self._around = stated, obligations, around
+        self._subject = self._in_the_present()
         self._ledger: ledger.Ledger | None = ledger.Ledger()
         self._seams: list[str] = []
         self._disagreements: list[Disagreement] = []
@@ -63,11 +64,14 @@ class Case:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         cause = shorten(secrets.redact(f"{kind.__name__}: {error}")[0], 500) if kind else None
-        if self._ledger is not None:
-            self._end(Action(), (), "it ended with an error" if cause else "nothing was proposed", cause)
-        elif cause:
-            with self._around.library.session():
-                self._around.library.add(Failure(self.id, cause))
+        if self._ledger is None and not cause:
+            return
+        with (library := self._around.library).session():
+            if library.trace(self.id) is None:
+                self._end(Action(), (), "it ended with an error" if cause else "nothing was proposed", cause)
+            elif cause:
+                self._ledger = None
+                library.add(Failure(self.id, cause))
 
     def observe(
         self,
@@ -129,6 +133,8 @@ class Case:
         """Put the preferred action through the gates. That freezes the case and writes its trace."""
         rows, subject, doctrine = self._open_ledger().rows, self._subject, self._around.doctrine
         action = ledger.words(action, "action")
+        if window and (isinstance(window, str) or not isinstance(window, Sequence) or len(window) != 2):
+            raise Refused("A window is a pair: its start and its end.")
         start, end = (times.start_of(window[0]), times.end_of(window[1])) if window else (None, None)
         if start and end and end < start:
             raise Refused("The window ends before it starts.")
@@ -140,6 +146,12 @@ class Case:
         records[hard:hard] = verdicts.built_in(doctrine.cooldown_days)
         return self._end(Action((action, *others), action, footprint, names(bullets, "bullet")), tuple(records))
 
+    def _in_the_present(self) -> Subject:
+        stated, library = self._stated, self._around.library
+        with library.session():
+            version, detector = (library.present(each, stated.pattern) or "" for each in ("version", "detector"))
+        return replace(stated, version=stated.version or version, detector=stated.detector or detector)
+
     def _open_ledger(self) -> ledger.Ledger:
         if self._ledger is None:
             raise Refused(f"Case {self.id} has ended, and its ledger is frozen. Open a new case.")
@@ -150,8 +162,11 @@ class Case:
         context = Frozen(rows, ledger.digest(rows), disagreements=tuple(dict.fromkeys(self._disagreements)))
         policy = Policy(around.doctrine.hash, self._obligations, records, seams=tuple(dict.fromkeys(self._seams)))
         undecided = Verdict(self.id, "abstain", None, why)
-        trace = Trace(self.id, around.now(), self._subject, context, action, policy, undecided, error=error)
-        verdict = freezing.freeze(trace, around.library).verdict
+        with around.library.session():
+            # Looked up again, or this trace would bring back a version that was replaced while the case was open.
+            subject = self._in_the_present()
+            trace = Trace(self.id, around.now(), subject, context, action, policy, undecided, error=error)
+            verdict = freezing.freeze(trace, around.library).verdict
         self._ledger = None
         because = next((gate.because for gate in around.gates if gate.id == verdict.gate), "")
         return replace(verdict, why=f"{because.rstrip('.')}: {verdict.why}") if because else verdict
@@ -161,5 +176,7 @@ def names(values: Sequence[str], what: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (ledger.name(each, what) for each in _several(values)))))
 
 
-def _several(values: Sequence[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else values
+def _several(values: Iterable[str] | None) -> Iterable[str]:
+    if values is None:
+        return ()
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]

@@ -39,7 +39,8 @@ def closure(case: str, status: str, now: datetime, by: str, verification: str, r
 def close(library: Library, closure: Closure) -> Trace:
     with library.session():
         trace = _open_card(library, closure.case)
-        library.add(closure := replace(closure, case=trace.id))
+        # Its date decides independence, so it is the application's, wherever the one who closes it may be.
+        library.add(closure := replace(closure, case=trace.id, at=closure.at.astimezone(trace.at.tzinfo)))
     return replace(trace, closure=closure)
 
 
@@ -111,4 +112,7 @@ def _withheld(library: Library, case: str) -> Trace:
 
 
 def _person(by: str) -> str:
-    return ledger.name(by, "name of whoever does this", required=True)
+    name = ledger.name(by, "name of whoever does this", required=True)
+    if name.lower().startswith(("agent/", "role/", "thread/")):
+        raise Refused(f"Only the owner or the application can do this, and not {name}.")
+    return name

@@ -49,9 +49,9 @@ def findings(context: Context) -> list[Finding]:
 
 def _reviewed(library: Library, doctrine: InForce, registry: str) -> Iterator[Finding]:
     with library.session():
-        once_hard = {each.gate for each in library.readings() if each.hard}
+        is_hard = {each.gate: each.hard for each in library.readings()}
     for score in reports.scorecard(library, doctrine).gates:
-        if score.proposed is not None and score.gate not in once_hard:
+        if score.proposed is not None and not is_hard[score.gate]:
             yield review.of_gate(score, reports.what_if(library, {score.gate: score.proposed}), registry)
     for pattern, cards in _evidence(library).items():
         yield from review.of_playbook(ref_of(pattern), playbook.bullets(doctrine.playbooks, pattern), cards)

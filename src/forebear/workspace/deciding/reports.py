@@ -1,6 +1,7 @@
 """Reading the case library."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 
 from forebear.decisions import ledger, verdicts
@@ -15,7 +16,14 @@ from forebear.workspace.deciding.in_force import InForce
 from forebear.workspace.deciding.owner import known
 
 
+def where(*names: str, is_open: bool = False) -> Where:
+    """Spelled as `open` stores them."""
+    return replace(Where(*(ledger.name(each, "name to look for") for each in names)), is_open=bool(is_open))  # type: ignore[arg-type]
+
+
 def traces(library: Library, where: Where, most: int | None) -> list[Trace]:
+    if most is not None and (not isinstance(most, int) or not 0 <= most < 2**62):
+        raise Refused("A limit must be a whole number from 0.")
     with library.session():
         return [known(library, case.id) for case in library.briefs(where, most)]
 
@@ -50,15 +58,21 @@ def what_if(library: Library, thresholds: Mapping[str, float]) -> list[Replayed]
         readings = [each for each in library.readings() if each.gate in thresholds]
         if unknown := thresholds.keys() - {each.gate for each in readings}:
             raise NotFound(f"No case has met a gate {min(unknown)}. `forebear case scorecard` lists them.")
-        if hard := next((each for each in readings if each.hard), None):
+        latest = {each.gate: each for each in readings}
+        if hard := next((each for each in latest.values() if each.hard), None):
             raise Refused(f"{hard.gate} is a hard gate, and is never tuned.")
+        soft: dict[str, dict[str, float]] = {}
+        for each in readings:
+            if not each.hard:  # where it was still hard, it stays as it was
+                soft.setdefault(each.case, {})[each.gate] = thresholds[each.gate]
         flipped = (
             each.case
             for each in readings
-            if each.value is not None
+            if not each.hard
+            and each.value is not None
             and verdicts.passes(each.value, thresholds[each.gate], each.is_floor) == each.fired
         )
-        replays = [verdicts.replay(known(library, case), thresholds) for case in dict.fromkeys(flipped)]
+        replays = [verdicts.replay(known(library, case), soft[case]) for case in dict.fromkeys(flipped)]
     return [each for each in replays if each.is_changed]
 
 

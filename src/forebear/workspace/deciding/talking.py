@@ -3,9 +3,10 @@
 from dataclasses import replace
 from datetime import datetime
 
-from forebear.decisions import ledger
+from forebear.decisions import authority, ledger
 from forebear.model import scopes
-from forebear.model.casework import Advice, Where
+from forebear.model.case import Verdict
+from forebear.model.casework import Advice
 from forebear.model.record import memory_id, normalised
 from forebear.recall.remembering import cleaned
 from forebear.store import places
@@ -25,12 +26,15 @@ class Thread:
         self._context, self._banks, self._bank = context, banks, banks.of(self.scope)
 
     def dialogue(self, library: Library) -> Dialogue:
-        return Dialogue(
-            self.say,
-            self.recall,
-            self._banks.shared.recall,
-            lambda condition, asset, most: [e.verdict for e in reports.traces(library, Where(condition, asset), most)],
-        )
+        def shared(query: str, most: int) -> list[Advice]:
+            found = self._banks.shared.recall(query, most)
+            with library.session():
+                return [each for each in found if not authority.is_quarantined(library, each.case)]
+
+        def verdicts(condition: str, asset: str, most: int) -> list[Verdict]:
+            return [each.verdict for each in reports.traces(library, reports.where(condition, asset), most)]
+
+        return Dialogue(self.say, self.recall, shared, verdicts)
 
     def say(self, text: str) -> str:
         store, text = self._context.store, cleaned(text)[0]
