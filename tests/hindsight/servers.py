@@ -34,6 +34,8 @@ OPTIONS = {
 
 
 def install(tools):
+    if os.geteuid() == 0 and (closed := [p for p in tools.parents if p.exists() and not p.stat().st_mode & 0o001]):
+        sys.exit(f"Under root PostgreSQL runs as nobody, who cannot enter {closed[0]}. Set HINDSIGHT_TOOLS elsewhere.")
     if not (tools / "postgres/bin/postgres").exists():
         if not shutil.which("micromamba"):
             sys.exit("PostgreSQL with pgvector is installed by micromamba, which is not on the PATH.")
