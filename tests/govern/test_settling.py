@@ -188,6 +188,13 @@ class TestAPersonSettles:
         project.accept("conflict", to="first")
         assert project.read(ref) == before.replace(OLD, NEW)
 
+    def test_a_sentence_with_other_points_is_struck_out_and_not_lost(self, project):
+        stale = "The audit covered refunds, invoices and coupons, and PAY-12 is still open."
+        ref = project.note("audit", "The spring audit", stale, type="project")
+        project.note("fix", "The payment fix", "PAY-12 is closed.", type="project")
+        project.accept("conflict", to="second")
+        assert f"~~{stale}~~ PAY-12 is closed.\n" in project.read(ref) and project.findings("conflict") == []
+
     def test_a_description_is_brought_in_line_with_its_body(self, project):
         ref = project.note("staging", OLD, f"{NEW}.", type="reference")
         finding = project.only("conflict")

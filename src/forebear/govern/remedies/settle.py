@@ -13,9 +13,11 @@ from forebear.model.fact import Entity
 from forebear.model.finding import Remedy
 from forebear.model.memory import SHARED, Memory
 from forebear.model.record import memory_id, normalised
+from forebear.search import agreement
 from forebear.store import standings
 
 CHOICES = ("first", "second", "both")
+_MOST_TERMS_REPLACED = 4
 _DESCRIPTION = re.compile(r"(?mi)^([ \t]*description[ \t]*:).*(?:\n[ \t]+(?![\w-]+:(?:\s|$))\S.*)*")
 
 
@@ -83,6 +85,8 @@ def _restate(side: Side, words: str, source: str, draft: Draft) -> str:
         draft.warnings.append(f"This changes doctrine: {side.place}.")
     if memory and memory.kind == "fact":
         return _succeed(side, memory, memory.body.replace(side.text, words), source, draft)
+    if memory and memory.kind == "note" and _says_more(side, words):
+        words = f"~~{_words(side)}~~ {words}"
     if not side.in_description:
         _in_body(side.ref, markdown.without_bullet(side.text), words, draft)
     if memory is None:
@@ -97,6 +101,11 @@ def _restate(side: Side, words: str, source: str, draft: Draft) -> str:
         )
     _in_index(side, words, draft)
     return memory.id
+
+
+def _says_more(side: Side, words: str) -> bool:
+    """A long sentence may be wrong in one point only, and its other points must not be lost."""
+    return len(set(agreement.core_terms(side.text)) - set(agreement.core_terms(words))) > _MOST_TERMS_REPLACED
 
 
 def _in_body(ref: str, old: str, words: str, draft: Draft) -> None:
