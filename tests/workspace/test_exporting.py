@@ -164,6 +164,19 @@ def test_purged_text_never_appears_even_if_a_host_wrote_it_again(project, move):
     assert (copy.texts("shop"), copy.texts("rope")) == (["The shop opens at eight"], ["Bought rope"])
 
 
+def test_purged_text_is_taken_out_of_the_cases_that_recalled_it(project, move):
+    workspace = project.workspace
+    kept = workspace.remember("Idle pumps at the chandlery waste power", scope="shared")
+    with workspace.decisions.open("pump-7/idle", pattern="idle", asset="pump-7") as case:
+        assert [row.text for row in case.recall("idle pumps")] == [kept.text]
+        case.propose("Stop pump 7")
+    workspace.forget(kept.id, purge=True)
+    copy, _ = move()
+    assert b"chandlery" not in all_bytes(copy.root)
+    replayed = copy.json("case", "replay", case.id)
+    assert replayed["verdict"] == replayed["recorded"]
+
+
 def test_secrets_are_redacted_in_the_copy_alone_and_the_output_says_so(project, tmp_path):
     project.note("deploy", body=f"Deploy with {GITHUB_TOKEN}", agent="main")
     project.facts("projects/db", {"id": 1, "fact": "Is at http://db:80", "by": "a@b.example", "password": "hunter2x9"})
@@ -173,6 +186,16 @@ def test_secrets_are_redacted_in_the_copy_alone_and_the_output_says_so(project, 
     assert not any(secret.encode() in all_bytes(tmp_path / "out") for secret in (GITHUB_TOKEN, "hunter2x9"))
     assert Workspace.open(tmp_path / "out").recall("db")[0].text == "Is at http://db:80"
     assert (tmp_path / "out").stat().st_mode & 0o077 == 0
+
+
+def test_an_opened_export_can_be_exported_again(project, move, tmp_path):
+    project.note("fees", "Harbour fees rose by a tenth", agent="main")
+    project.note("tugs", "Harbour tugs need notice", agent="main")
+    project.workspace.forget(one(project.workspace, "tugs"))
+    move()[0].workspace.export(tmp_path / "again")
+    assert [hit.text for hit in Workspace.open(tmp_path / "again").recall("harbour")] == [
+        "Harbour fees rose by a tenth"
+    ]
 
 
 def test_an_unfit_folder_is_refused(project, tmp_path):

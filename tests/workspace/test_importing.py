@@ -34,6 +34,7 @@ def bring(project):
         {"count": 2, "next": None, "previous": None, "results": [UV | {"categories": ["tools"]}, TEA]},
         [UV, TEA],
         lines([UV, TEA]),
+        f"```json\n{json.dumps({'results': [UV, TEA]}, indent=2)}\n```\n",
         json.dumps({"results": [UV, TEA]}, indent=2, ensure_ascii=False).replace("\n", "\r\n").encode("utf-16"),
     ],
 )

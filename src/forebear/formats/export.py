@@ -1,8 +1,10 @@
 """The layout of an export: the project's own files where they were, and all else in one folder beside them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from forebear.formats import records
+from forebear.model.confidence import Lifecycle
 from forebear.model.memory import Surface
 
 FOLDER = "forebear-export"
@@ -11,6 +13,7 @@ IDS = f"{FOLDER}/ids.json"
 HISTORY = f"{FOLDER}/history.jsonl"
 PRIVATE = f"{FOLDER}/private"
 OUTSIDE = f"{FOLDER}/outside"
+LIFECYCLE = f"{PRIVATE}/lifecycle.json"
 
 # What travels of private state. Settings, schedules, the journal and whatever else can name a command, a server or a
 # place to write are not listed, and so can neither leave nor arrive.
@@ -42,3 +45,10 @@ Some are made from the file's path, and so have to be translated in marks, uses 
 def travels(path: str) -> bool:
     """For a path in private state."""
     return path.partition("/")[0] in STATE and not _STAYING.fullmatch(path)
+
+
+def without_origins(lifecycle: bytes, ref: str) -> bytes:
+    """An archived note that is restored then stays in private state, instead of going back to a host's folder."""
+    known = records.load(lifecycle, Lifecycle, ref)
+    archived = {key: replace(each, origin="", index_lines=()) for key, each in known.archived.items()}
+    return records.dump(replace(known, archived=archived), indent=0)

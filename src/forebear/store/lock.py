@@ -20,7 +20,10 @@ class Lock:
     def _lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
-        return FileLock(self._path, timeout=self._wait_seconds, mode=0o600, poll_interval=0.005, fallback_to_soft=False)
+        lock = FileLock(self._path, timeout=self._wait_seconds, mode=0o600, poll_interval=0.005, fallback_to_soft=False)
+        # Since Python 3.12 two threads can both get here, and each must release the object that it acquired.
+        first: BaseFileLock = vars(self).setdefault("_lock", lock)
+        return first
 
     def __enter__(self) -> None:
         try:

@@ -1,6 +1,7 @@
 """Other products' memories, recognised by content."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,13 @@ from forebear.formats.imports.foreign import Foreign, Value, lowered
 from forebear.model.errors import NotText, Unreadable
 from forebear.model.moving import Skipped
 
+# What comes along when JSON is copied from a chat or annotated by hand.
+_FENCE_OR_COMMENT = re.compile(r"(?m)^(?:```|//|#).*")
+
 
 def parse(data: bytes, ref: str) -> Foreign:
     try:
-        content = text.decode(data)
+        content = _FENCE_OR_COMMENT.sub("", text.decode(data))
     except NotText as error:
         raise Unreadable(ref, str(error)) from None
     if not content.strip():
@@ -34,11 +38,11 @@ def _values(content: str, ref: str, broken: list[Skipped]) -> Iterator[Value]:
         whole = _loaded(content)
     except ValueError as error:
         lines = [(f"line {number}", line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
-        if content.lstrip().startswith("[") or lines[0][1].strip() == "{" or len(lines) == 1:
+        if len(lines) == 1 or any(line.rstrip() in ("{", "[", "}", "]") for _, line in lines):
             raise Unreadable(ref, f"it is not valid JSON: {error}") from None
         for place, line in lines:
             try:
-                yield place, _loaded(line)
+                yield place, _loaded(line.rstrip(", \t"))
             except ValueError:
                 broken.append(Skipped(place, "it is not valid JSON"))
         return

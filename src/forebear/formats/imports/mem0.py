@@ -30,8 +30,8 @@ def read(values: list[Value]) -> Foreign:
             found.entries.append(_entry(place, item))
         except ValueError as error:
             found.skip(place, str(error))
-    users = sorted({entry.entity.partition("/")[2] for entry in found.entries} - {""})
-    groups = dict.fromkeys(map(entity_slug, users), "people")
+    users = sorted({entity_slug(entry.entity.partition("/")[2]) for entry in found.entries} - {""})
+    groups = dict.fromkeys(users, "people")
     for place, each in (each for at, page in pages for each in listed(page, "relations", at, "relation")):
         get = each.get if isinstance(each, dict) else {}.get
         found.relate(place, get("source"), get("relationship"), get("target") or get("destination"), groups)

@@ -14,7 +14,7 @@ _PROSE = (".md", ".mdc", ".markdown", ".txt")
 
 
 def listed_folders(tree: Tree) -> list[Surface]:
-    return [each for each in _listed(tree) if each.kind in _NOTE_FOLDERS]
+    return [replace(each, required=True) for each in _listed(tree) if each.kind in _NOTE_FOLDERS]
 
 
 def listed_instructions(tree: Tree) -> list[Surface]:

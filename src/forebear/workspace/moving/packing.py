@@ -8,7 +8,7 @@ from datetime import date
 from typing import NamedTuple
 
 from forebear.capture import records as reading
-from forebear.formats import config, diff, export, facts, json_secrets, memory_index, records, secrets, text
+from forebear.formats import config, diff, export, json_secrets, memory_index, records, secrets, text
 from forebear.govern.lock import doctrine
 from forebear.model import lock, refs
 from forebear.model.change import Change, Operation
@@ -16,10 +16,9 @@ from forebear.model.errors import ForebearError, NotText, Unreadable
 from forebear.model.memory import NOTE_FOLDERS, Surface
 from forebear.model.moving import Skipped
 from forebear.model.record import Record
-from forebear.recall import forgetting
 from forebear.store.discovery.listing import files_at
-from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
+from forebear.workspace.moving.purged import without_advice, without_records
 
 # They are the hosts' own settings, and can name commands and servers.
 _NOT_MEMORY = ("agent-definitions", "skills")
@@ -45,7 +44,7 @@ class Packer:
         self._purged = {each.digest for each in context.marks().forgotten if each.purged}
         self._ids: export.Ids = {}
         self._moved = _places(each for each in self._surfaces if not self._is_private(each.ref))
-        self.outside = tuple(each.ref for each in self._surfaces if each.ref in self._moved)
+        self.outside = tuple(ref for ref in self._moved if ref not in self._by_file or self._is_alone(ref))
         self.history = context.store.history()[::-1]
         self.redacted: dict[str, int] = {}
         self.skipped = [Skipped(each.ref, each.cause) for each in self._layout.flaws if each.kind == "unreadable"]
@@ -83,14 +82,18 @@ class Packer:
 
     def _stays(self, ref: str) -> bool:
         """A link that came with a clone must not pull just any file of the user's into the export."""
-        if self._is_private(ref) and not export.travels(refs.from_path(ref, self._store.private)):
-            return True
+        if self._is_private(ref):
+            return not self._holds_memory(ref)
         if ref in self._by_file:
             return False
         path = self._context.store.roots.locate(ref)
         if is_link := path.exists() and os.path.realpath(path) != str(path):
             self.skipped.append(Skipped(ref, "it is a symbolic link"))
-        return is_link or (refs.name(ref).startswith(".") and not self._is_private(ref))
+        return is_link or refs.name(ref).startswith(".")
+
+    def _is_alone(self, ref: str) -> bool:
+        """Whether a file lies in no folder of its surface's, as an instruction file or the target of a link does."""
+        return not refs.is_within(refs.parent(ref), self._by_file[ref].ref)
 
     def _is_private(self, ref: str) -> bool:
         return refs.is_within(ref, self._store.private)
@@ -101,6 +104,10 @@ class Packer:
         return self._moved.get(ref, ref)
 
     def _file(self, ref: str, path: str, data: bytes) -> Iterator[File]:
+        if path == export.LIFECYCLE:
+            data = export.without_origins(data, ref)
+        elif path.startswith(f"{export.PRIVATE}/cases/") and path.endswith(".jsonl"):
+            data = without_advice(self._context, ref, data)
         found, surface = list[Record](), self._by_file.get(ref)
         if surface and surface.kind in reading.SURFACES and surface.kind != "turns":
             with suppress(Unreadable):  # it is copied all the same
@@ -109,23 +116,11 @@ class Packer:
             self.skipped += (Skipped(each.ref, "it was purged, and has been written again") for each in purged)
             if purged[0].name:
                 return
-            data = self._without(ref, purged, data)
+            data = without_records(self._context, ref, data, purged)
         if kept := [each for each in found if each.digest not in self._purged]:
             self._ids[path] = [f"{each.id} {each.digest}" for each in kept]
         day = self._checkout.first_seen(ref) if any(each.at is None for each in kept) else None
         yield File(path, data if path.startswith(_ALREADY_REDACTED) else self._redacted(ref, data), day)
-
-    def _without(self, ref: str, purged: list[Record], data: bytes) -> bytes:
-        draft = TextDraft(self._store)
-        if facts.is_facts_file(ref):
-            graph, book = self._context.book_of(draft, ref, purged[0].scope)
-            for record in purged:
-                forgetting.remove_fact(book, record)
-            graph.write_book(book)
-        else:
-            for record in purged:
-                forgetting.remove_paragraph(draft, ref, record.text)
-        return text.encode(draft.text(ref), data)
 
     def _redacted(self, ref: str, data: bytes) -> bytes:
         try:
@@ -154,12 +149,16 @@ class Packer:
         shown = ""
         if not operation.expired:
             with suppress(ForebearError):
-                edits = self._store.edits(operation.id)
-                shown = diff.render(
-                    Change("", tuple(each for each in edits if refs.name(each.ref) != config.USER_FILE))
-                )
+                edits = (each for each in self._store.edits(operation.id) if self._holds_memory(each.ref))
+                shown = diff.render(Change("", tuple(edits)))
         plain = records.to_plain(replace(operation, reason=secrets.redact(operation.reason)[0]))
         return records.dump(plain | {"diff": shown}) + b"\n"
+
+    def _holds_memory(self, ref: str) -> bool:
+        """And not somebody's settings."""
+        if self._is_private(ref):
+            return export.travels(refs.from_path(ref, self._store.private))
+        return ref in self._by_file or ref.endswith(".md") or refs.is_within(ref, doctrine.FOLDER)
 
     def _listed(self) -> Iterator[Surface]:
         for each in self._surfaces:

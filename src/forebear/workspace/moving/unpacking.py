@@ -18,7 +18,6 @@ from forebear.formats import export, records
 from forebear.govern.lock import doctrine
 from forebear.model import refs
 from forebear.model.change import Operation
-from forebear.model.confidence import Lifecycle
 from forebear.model.errors import Unreadable
 from forebear.store import git
 from forebear.store.disk import cause, read_file
@@ -74,10 +73,8 @@ def _state(context: Context) -> Iterator[tuple[str, bytes]]:
 
 def _harmless(path: str, data: bytes, ref: str) -> bytes:
     """The few records that say where to write."""
-    if path == "lifecycle.json":  # a note that is restored stays in private state
-        lifecycle = records.load(data, Lifecycle, ref)
-        archived = {key: replace(each, origin="", index_lines=()) for key, each in lifecycle.archived.items()}
-        return records.dump(replace(lifecycle, archived=archived), indent=0)
+    if ref == export.LIFECYCLE:
+        return export.without_origins(data, ref)
     if path.startswith("ingest/") and not all(re.fullmatch(r"[\w-]+", copy) for copy in _copies_named(data)):
         raise ValueError(ref)
     if path.startswith("suggestions/") and path.endswith(".json"):
