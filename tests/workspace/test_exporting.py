@@ -55,6 +55,7 @@ def rich(project, days_later):
     project.write(f"{os.environ['CLAUDE_CONFIG_DIR']}/CLAUDE.md", "- Name the harbour in every log entry.\n")
     project.write(f"{os.environ['CLAUDE_CONFIG_DIR']}/agent-memory/qa/dredge.md", "The harbour is dredged in May\n")
     project.write("team/dev/cranes.md", "The harbour cranes stop in high wind\n")
+    project.write("team/dev/MEMORY.md", "- [Cranes](cranes.md)\n")
     project.write(
         f"{os.environ['FOREBEAR_HOME']}/config.toml", 'agent_folders = ["team"]\n[roles]\ncrew = ["dev", "main"]\n'
     )

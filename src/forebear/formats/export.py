@@ -18,7 +18,7 @@ LIFECYCLE = f"{PRIVATE}/lifecycle.json"
 # What travels of private state. Settings, schedules, the journal and whatever else can name a command, a server or a
 # place to write are not listed, and so can neither leave nor arrive.
 _NAMES = ("marks", "lifecycle", "verdicts", "lines", "readings", "observed", "crystallized", "sent", "decay")
-RECORDS = (*(f"{name}.json" for name in _NAMES), "uses.jsonl")
+RECORDS = (*(f"{name}.json" for name in _NAMES), "wordings.json", "uses.jsonl")
 FOLDERS = ("scopes", "turns", "evidence", "ingest", "memory", "answers", "cases", "corpus", "bank", "suggestions")
 STATE = (*RECORDS, *FOLDERS, "imports", "MEMORY.md", "proposed-lessons.md")
 _STAYING = re.compile(r"(?i)ingest/(?!sources\.jsonl$|owners\.jsonl$).*|bank/hindsight.*")

@@ -14,7 +14,7 @@ _PROSE = (".md", ".mdc", ".markdown", ".txt")
 
 
 def listed_folders(tree: Tree) -> list[Surface]:
-    return [replace(each, required=True) for each in _listed(tree) if each.kind in _NOTE_FOLDERS]
+    return [each for each in _listed(tree) if each.kind in _NOTE_FOLDERS]
 
 
 def listed_instructions(tree: Tree) -> list[Surface]:
@@ -29,5 +29,5 @@ def _listed(tree: Tree) -> list[Surface]:
     for each in records.load(content.encode(), export.Manifest, export.MANIFEST).surfaces:
         with suppress(Refused, TypeError, ValueError):
             if not refs.is_outside(real := tree.real(each.ref)) and tree.is_there(real):
-                found.append(Surface(each.kind, real, scopes.parse(each.scope)))
+                found.append(Surface(each.kind, real, scopes.parse(each.scope), required=bool(each.required)))
     return found

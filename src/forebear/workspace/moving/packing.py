@@ -162,10 +162,10 @@ class Packer:
 
     def _listed(self) -> Iterator[Surface]:
         for each in self._surfaces:
-            if each.kind == "instructions" or (
-                each.kind in NOTE_FOLDERS and (each.required or each.ref in self._moved)
-            ):
-                yield Surface(each.kind, self._path(each.ref), each.scope)
+            path = self._path(each.ref)
+            is_unusual = each.required or refs.is_within(path, export.OUTSIDE)
+            if each.kind == "instructions" or (each.kind in NOTE_FOLDERS and is_unusual):
+                yield Surface(each.kind, path, each.scope, required=each.required)
 
 
 def _places(surfaces: Iterator[Surface]) -> dict[str, str]:
