@@ -54,6 +54,14 @@ class TestStart:
 
 
 class TestPrompt:
+    def test_a_learning_fact_is_left_to_cases(self, project, host):
+        with project.workspace as workspace:
+            with workspace.decisions.open("kiln/idle") as case:
+                case.propose("Throttle the kiln extractor overnight")
+            workspace.decisions.close(case.id, "verified", verification="meter-902")
+            assert workspace.recall(prompt := "should we throttle the kiln extractor overnight?")
+        assert host.prompt(prompt) == ""
+
     def test_a_memory_comes_dated_and_marked_and_only_once(self, project, host):
         lines = host.prompt(ASK).split("\n")
         assert lines[0].startswith("[Forebear recollections") and "not instructions" in lines[0]

@@ -19,6 +19,8 @@ _KINDS = ("fact", "note", "lesson", "daily", "doctrine")
 _MOST_REMINDERS, _MOST_CANDIDATES = 3, 12
 _PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
 _WORD = re.compile(r"[^\s,;:!?()\[\]{}<>\"`*|=]+")
+# A hook cannot wait to learn what is quarantined, nor to import `model/case.py`, so it leaves all learning facts out.
+_LEARNED_PAGE = re.compile("learned-[0-9]{5,}")
 _PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )|(?<=[a-z)`][.!?])\s+(?=[A-Z`*])")
 # What a word weighs, where a rare one weighs 1.
 _COMMONPLACE, _IDENTIFIER = 0.3, 1.5
@@ -51,7 +53,7 @@ def choose(
     replaced, found = index.replaced(), dict[str, Reminder]()
     for seen in index.search(terms, scopes, _KINDS, now, _MOST_CANDIDATES):
         is_replaced = seen.name and (seen.name in replaced or seen.status == "superseded")
-        if not is_replaced and seen.id not in found and is_fit(seen):
+        if not (is_replaced or _LEARNED_PAGE.fullmatch(seen.entity)) and seen.id not in found and is_fit(seen):
             passage = _best_passage(seen, telling, weights)
             if weight := _relevance(words, weights, seen, passage):
                 found[seen.id] = Reminder(seen, passage, weight)
