@@ -1,8 +1,9 @@
 """Reading a workspace's surfaces into a Snapshot. One bad file never stops the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any, TypeVar, cast
 
 from forebear.formats import facts, memory_index, note, secrets, text
 from forebear.model import refs
@@ -15,6 +16,8 @@ from forebear.model.settings import Settings
 from forebear.model.snapshot import Document, Layout, Snapshot
 from forebear.model.wording import listing
 from forebear.store.base import Store
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +52,37 @@ def read(store: Store, layout: Layout, marks: Marks, archived: frozenset[str]) -
     return Sources(layout, documents, tuple(flaws), marks, archived)
 
 
-def parse(sources: Sources, settings: Settings, now: datetime, progress: Progress) -> Snapshot:
-    documents = {ref: _masked(each) for ref, each in progress.over("Reading", sources.documents.items())}
+class Parsed:
+    """What each file gave, so that a process which looks again and again parses only what has changed."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, str], tuple[object, Any]] = {}
+
+    def of(self, ref: str, step: str, inputs: object, work: Callable[..., T], *arguments: object) -> T:
+        known = self._known.get((ref, step))
+        if known is None or known[0] != inputs:
+            self._known[ref, step] = known = inputs, work(*arguments)
+        return cast(T, known[1])
+
+
+def parse(
+    sources: Sources, settings: Settings, now: datetime, progress: Progress, parsed: Parsed | None = None
+) -> Snapshot:
+    once, put_away = (parsed or Parsed()).of, refs.short_digest(repr(sources.marks), *sorted(sources.archived))
+    documents = {
+        ref: once(ref, "masked", each.digest, _masked, each)
+        for ref, each in progress.over("Reading", sources.documents.items())
+    }
     memories: list[Memory] = []
     flaws = list(sources.flaws)
     indexes: dict[str, tuple[str, ...]] = {}
     for surface in sources.layout.surfaces:
         readable = [ref for ref in surface.files if ref in documents]
         for ref in filter(facts.is_facts_file, readable):
-            memories += _facts(ref, surface, sources, flaws)
+            inputs = documents[ref].digest, surface.ref, surface.scope, put_away
+            its_facts, its_flaws = once(ref, "facts", inputs, _read_facts, ref, surface, sources)
+            memories += its_facts
+            flaws += its_flaws
         if surface.kind not in (*NOTE_FOLDERS, "doctrine"):
             continue
         if surface.kind in NOTE_FOLDERS:
@@ -65,13 +90,19 @@ def parse(sources: Sources, settings: Settings, now: datetime, progress: Progres
             indexes[surface.ref] = tuple(sorted(lists, key=lambda ref: refs.name(ref).lower() != "memory.md"))
         for ref in readable:
             if not memory_index.is_index(ref):
-                memory, its_flaws = note.parse(documents[ref].text, ref, surface)
+                inputs = documents[ref].digest, surface.ref, surface.scope, surface.kind
+                memory, note_flaws = once(ref, "note", inputs, note.parse, documents[ref].text, ref, surface)
                 # A host goes on reading its own notes, forgotten, archived or not.
                 is_put_away = sources.marks.hides(memory.slug, "") or memory.slug in sources.archived
                 if not (surface.kind == "private-notes" and is_put_away):
                     memories.append(memory)
-                flaws += its_flaws
+                flaws += note_flaws
     return Snapshot(now, settings, sources.layout, documents, tuple(memories), indexes, tuple(flaws), sources.archived)
+
+
+def _read_facts(ref: str, surface: Surface, sources: Sources) -> tuple[list[Memory], list[Flaw]]:
+    flaws: list[Flaw] = []
+    return list(_facts(ref, surface, sources, flaws)), flaws
 
 
 def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> Iterator[Memory]:

@@ -34,6 +34,7 @@ _MODULES = {
     "schedule": ("schedule",),
     "status": ("status",),
     "tend": ("tend",),
+    "ui": ("ui",),
 }
 
 

@@ -1,5 +1,7 @@
 """forebear check, forebear silence"""
 
+from pathlib import Path
+
 import click
 
 from forebear.cli import findings
@@ -12,7 +14,8 @@ from forebear.model.finding import KINDS
 @click.option("--strict", is_flag=True, help="Show everything, and exit 1 on any finding that is not only possible.")
 @click.option("--all", "in_full", is_flag=True, help="Show every finding, not the summary.")
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind, in full.")
-def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...]) -> None:
+@click.option("--html", "page", metavar="FILE", help="Also write the findings as one page to share.")
+def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...], page: str | None) -> None:
     """Find what is wrong, and what deserves to become a shared rule."""
     report = session.workspace.check()
     found = [finding for finding in report.findings if not kinds or finding.kind in kinds]
@@ -30,6 +33,11 @@ def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...])
         )
     else:
         findings.show_report(session, report, kinds, in_full or strict)
+    if page is not None:
+        from forebear.web import sharing
+
+        sharing.write(Path(page), session.workspace, report, found)
+        say(f"Wrote {page}. It quotes your notes, so read it before you share it.", wrap=False, err=True)
     if strict and any(finding.is_fault for finding in found):
         raise click.exceptions.Exit(1)
 

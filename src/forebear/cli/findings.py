@@ -13,29 +13,11 @@ import click
 from forebear.cli.session import Session
 from forebear.cli.terminal import say, styled
 from forebear.model import refs
-from forebear.model.finding import Finding
+from forebear.model.finding import HEADINGS, Finding
 from forebear.model.memory import NOTE_FOLDERS
 from forebear.model.report import Report
 from forebear.model.wording import count
 
-HEADINGS = {
-    "secret": "Secrets",
-    "over-budget": "Too long for the host to load",
-    "drift": "Doctrine that differs from forebear.lock",
-    "conflict": "Memories that disagree",
-    "graduate": "Ready to become shared doctrine",
-    "lesson": "Lessons worth keeping",
-    "rule": "Rules that do not work",
-    "already-doctrine": "Already in doctrine",
-    "superseded": "Superseded, but still listed",
-    "stale-path": "Paths that git deleted",
-    "expired": "Past their time",
-    "duplicate": "Said twice",
-    "dangling": "Links to nothing",
-    "malformed": "Malformed or unreadable",
-    "unindexed": "Missing from the index",
-    "unclear": "Unclear to a stranger",
-}
 _FIRST_SCREEN = 7
 _REFS_SHOWN = 3
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import click
 
-from forebear.cli import findings, terminal
+from forebear.cli import terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.formats import diff, text
 from forebear.model import lock
 from forebear.model.change import Change, Operation
 from forebear.model.errors import ChoiceNeeded, ForebearError, Refused
-from forebear.model.finding import KINDS, Finding
+from forebear.model.finding import HEADINGS, KINDS, Finding
 from forebear.model.wording import abridged, count
 
 _DIFF_LINES = 60
@@ -121,7 +121,7 @@ def _edits_in_place_first(change: Change) -> Change:
 def _show_finding(finding: Finding, number: int, total: int) -> None:
     say()
     say(
-        f"── {number} of {total}: {findings.HEADINGS[finding.kind]}{' (possible)' * finding.possible} ──",
+        f"── {number} of {total}: {HEADINGS[finding.kind]}{' (possible)' * finding.possible} ──",
         bold=True,
     )
     say(finding.message)

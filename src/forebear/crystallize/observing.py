@@ -29,6 +29,7 @@ class Earlier:
     slug: str
     session_key: str
     followed: bool
+    at: datetime | None = None
 
 
 class Observer:
@@ -52,7 +53,7 @@ class Observer:
                     fragment = self.fragment(session, verdict.event, "check", [verdict.quote], verdict.why, line.slug)
                     found.append(_about(fragment, line, STRENGTHENING if verdict.followed else WEAKENING))
                 else:
-                    earlier.append(Earlier(line.slug, session.key, verdict.followed))
+                    earlier.append(Earlier(line.slug, session.key, verdict.followed, verdict.event.at))
         lines = {slug: line for slug, line in lines.items() if line.existed(session.started)}
         found += self._utterances(session, lines)
         found += self._judged(session, lines)

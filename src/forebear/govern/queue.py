@@ -1,7 +1,7 @@
 """The one queue of proposals, and the verdicts that keep findings away."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -114,6 +114,17 @@ class Queue:
             self._store.save(self._verdicts, records.dump([*earlier, verdict]))
             disputes = self.summary().disputes if verdict.answer == "defer" else self._disputes_without(proposal)
             self._write([other for other in self.proposals() if other.id != proposal.id], disputes)
+
+    def take_back(self, findings: Collection[str]) -> int:
+        """Drop the verdicts on the findings with these ids, and return how many there were."""
+        with self._store.lock():
+            verdicts = self.verdicts()
+            kept = [each for each in verdicts if Finding(each.kind, (), "", each.subjects).id not in findings]
+            self._store.save(self._verdicts, records.dump(kept))
+        return len(verdicts) - len(kept)
+
+    def stamp(self) -> str | None:
+        return self._store.stamp(self._proposals)
 
     def _disputes_without(self, proposal: Proposal) -> dict[str, tuple[str, ...]]:
         return {key: ids for key, ids in self.summary().disputes.items() if key != proposal.finding.id}

@@ -7,24 +7,25 @@ from forebear.model import refs
 from forebear.model.clash import Side
 
 # Most important first.
-KINDS = (
-    "secret",
-    "over-budget",
-    "drift",
-    "conflict",
-    "graduate",
-    "lesson",
-    "rule",
-    "already-doctrine",
-    "superseded",
-    "stale-path",
-    "expired",
-    "duplicate",
-    "dangling",
-    "malformed",
-    "unindexed",
-    "unclear",
-)
+HEADINGS = {
+    "secret": "Secrets",
+    "over-budget": "Too long for the host to load",
+    "drift": "Doctrine that differs from forebear.lock",
+    "conflict": "Memories that disagree",
+    "graduate": "Ready to become shared doctrine",
+    "lesson": "Lessons worth keeping",
+    "rule": "Rules that do not work",
+    "already-doctrine": "Already in doctrine",
+    "superseded": "Superseded, but still listed",
+    "stale-path": "Paths that git deleted",
+    "expired": "Past their time",
+    "duplicate": "Said twice",
+    "dangling": "Links to nothing",
+    "malformed": "Malformed or unreadable",
+    "unindexed": "Missing from the index",
+    "unclear": "Unclear to a stranger",
+}
+KINDS = tuple(HEADINGS)
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,8 @@ class Moment:
 class Tally:
     followed: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()
+    moments: tuple[Moment, ...] = ()
+    """Without their quotes."""
 
 
 @dataclass(frozen=True, slots=True)

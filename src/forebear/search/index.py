@@ -71,6 +71,12 @@ class Index(Protocol):
 
     def every(self, where: Filter) -> Iterator[Record]: ...
 
+    def newest(self, where: Filter, most: int) -> list[tuple[str, Record]]:
+        """The first part of each, with its file."""
+
+    def completion(self, start: str) -> str:
+        """The commonest term that starts so, unless that is a term itself. Empty if there is none."""
+
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         """Which of these name an entity or a speaker, and which of the two."""
 

@@ -34,6 +34,7 @@ class FileStore:
         self._disk = disk or Disk()
         self._journal = Journal(roots.private / "journal", self._disk)
         self._transactions = Transactions(self._journal, roots, self._disk)
+        self._operations: dict[str, tuple[str | None, Operation | None]] = {}
         self._lock = Lock(roots.private / "lock")
 
     def read(self, ref: str) -> bytes | None:
@@ -129,7 +130,15 @@ class FileStore:
     def history(self) -> list[Operation]:
         with self.lock():
             self.recover()
-            return [self._operation(entry) for entry in self._journal.entries()]
+            return [operation for change_id in self._journal.ids() if (operation := self._known(change_id))]
+
+    def _known(self, change_id: str) -> Operation | None:
+        """A long-lived process reads each entry once."""
+        now = self._journal.stamp(change_id)
+        if change_id not in self._operations or self._operations[change_id][0] != now:
+            entry = self._journal.entry(change_id)
+            self._operations[change_id] = now, self._operation(entry) if entry else None
+        return self._operations[change_id][1]
 
     def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
         entry = self._undoable(change_id)

@@ -10,6 +10,7 @@ from forebear.model.change import Edit, Status
 from forebear.model.errors import Unreadable
 from forebear.model.refs import digest
 from forebear.store.disk import Disk, replace_durably
+from forebear.store.quick import stamp
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +104,15 @@ class Journal:
         data = self._disk.read(path) if change_id.isalnum() else None
         return None if data is None else records.load(data, Entry, str(path))
 
+    def ids(self) -> list[str]:
+        """Newest first."""
+        return [f"c{number}" for number in range(self.head().last, 0, -1)]
+
+    def stamp(self, change_id: str) -> str | None:
+        return stamp(f"{self._folder}/{change_id}/entry.json")
+
     def entries(self) -> list[Entry]:
-        found = (self.entry(f"c{number}") for number in range(self.head().last, 0, -1))
-        return [entry for entry in found if entry]
+        return list(filter(None, map(self.entry, self.ids())))
 
     def contents(self, entry: Entry) -> list[tuple[bytes | None, bytes | None]]:
         """Each file's bytes before and after."""

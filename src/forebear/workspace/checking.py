@@ -57,7 +57,7 @@ def check_with_disputes(context: Context) -> tuple[Report, tuple[Dispute, ...]]:
 
 
 def proven(context: Context, look: Look, now: datetime) -> dict[str, Proof]:
-    return proving.proofs(context, look, _evidence_key(context, look), now)
+    return proving.proofs(context, look, evidence_key(context, look), now)
 
 
 def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof]) -> tuple["Survey", Result]:
@@ -69,7 +69,7 @@ def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof
 
     embedder = context.embedder(look.settings)
     vectors = Vectors(context.private / "cache", embedder, context.progress)
-    seen = snapshot.parse(look.sources, look.settings, now, context.progress)
+    seen = snapshot.parse(look.sources, look.settings, now, context.progress, context.parsed)
     survey = Survey(seen, look.checkout, vectors, context.progress, proofs)
     is_complete = False
     try:
@@ -85,7 +85,7 @@ def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof
 
 def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     if result.words_only and result.memories:
-        context.progress.notice(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
+        context.say_once(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
     queue, found = Queue(context.store), disputes.standing(result.disputes, Answers(context.store).of("conflict"))
     every = (*result.findings, *(each.finding for each in found), *_learned(context, look), *_decided(context, look))
     every += (*nominating.findings(context, look),)
@@ -104,7 +104,7 @@ def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
 
 def _learned(context: Context, look: Look) -> list[Finding]:
     """The lessons and weak rules that evidence shows."""
-    if not (key := _evidence_key(context, look)):
+    if not (key := evidence_key(context, look)):
         return []
     if (found := context.cache.get("learned", key, list[Finding])) is None:
         from forebear.workspace import learning
@@ -114,7 +114,7 @@ def _learned(context: Context, look: Look) -> list[Finding]:
         except Unreadable as error:
             context.progress.notice(f"{error} Rules and lessons were not checked.")
             return []
-        context.cache.put("learned", _evidence_key(context, look), found)
+        context.cache.put("learned", evidence_key(context, look), found)
     return [finding for finding in found if finding.kind not in look.settings.ignore_kinds]
 
 
@@ -128,7 +128,7 @@ def _decided(context: Context, look: Look) -> list[Finding]:
     return [finding for finding in found if finding.kind not in look.settings.ignore_kinds]
 
 
-def _evidence_key(context: Context, look: Look) -> str:
+def evidence_key(context: Context, look: Look) -> str:
     """Empty when there is no evidence at all."""
     store = context.store
     files, copies = context.shelf(look.settings).files(), Evidence(store).copies()

@@ -77,6 +77,7 @@ class Context:
         self.is_rehearsal = is_rehearsal
         store, uses = (RehearsalStore, RehearsalUses) if is_rehearsal else (FileStore, Uses)
         self.store = store(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
+        self.parsed = snapshot.Parsed()
         self._said: set[str] = set()
         self._recorded: list[Change] | None = None
         self.uses = uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))

@@ -26,6 +26,8 @@ from forebear.workspace.context import Context
 T = TypeVar("T")
 
 RESCAN_SECONDS = 2.0
+# Of a long-lived process's time. In a large workspace, others' edits are noticed that much later.
+_SHARE_FOR_RESCANS = 0.03
 _VECTORS_A_BATCH = 256
 
 
@@ -40,7 +42,7 @@ class Indexer:
         self.registries: dict[str, list[Registry]] = {}
         """By scope."""
         self._turn = threading.RLock()
-        self._scanned_at = -RESCAN_SECONDS
+        self._rescan_at = 0.0
         self._revision: object = None
         self._archived_in: dict[str, str] = {}
 
@@ -60,13 +62,13 @@ class Indexer:
 
     def _run(self, work: Callable[[], T], fresh: bool) -> T:
         with self.index.session() as is_new:
-            is_due = time.monotonic() - self._scanned_at >= RESCAN_SECONDS or self._revision != self._current_revision()
+            is_due = time.monotonic() >= self._rescan_at or self._revision != self._current_revision()
             if fresh or is_new or is_due:
                 self.scan()
             return work()
 
     def scan(self) -> None:
-        context, self._revision = self._context, self._current_revision()
+        context, self._revision, began = self._context, self._current_revision(), time.monotonic()
         self.settings, reached = context.settings(), cards.revision(str(context.private))
         self.layout = context.layout(self.settings)
         searched = (surface for surface in self.layout.surfaces if surface.kind in records.SURFACES)
@@ -76,11 +78,12 @@ class Indexer:
         for memory_id, entry in context.lifecycle().archived.items():
             by_file[entry.file].append(memory_id)
         self._archived_in = {file: f" {refs.short_digest(*sorted(ids))}" for file, ids in by_file.items()}
-        if self._changed(sources):
+        is_behind, took = bool(self._changed(sources)), time.monotonic() - began
+        if is_behind:
             with self._lock:  # and then look again, since another process may have done the work
                 self.index.update(self._updates(self._changed(sources), sources))
         cards.note_indexed(str(context.private), reached)
-        self._scanned_at = time.monotonic()
+        self._rescan_at = time.monotonic() + max(RESCAN_SECONDS, took / _SHARE_FOR_RESCANS)
 
     def is_current(self, files: set[str]) -> bool:
         return self.index.stamps(files) == {ref: self._stamp(ref) for ref in files}

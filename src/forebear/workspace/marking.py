@@ -23,7 +23,12 @@ Found = list[tuple[str, Record]]
 
 def look_up(context: Context, indexer: Indexer, memory_id: str) -> Found:
     """A memory's parts, each with its file."""
-    if found := indexer.run(lambda: indexer.index.find(ids=[memory_id]), fresh=True):
+
+    def current() -> Found:
+        found = indexer.index.find(ids=[memory_id])
+        return found if indexer.is_current({file for file, _ in found}) else []
+
+    if found := indexer.run(current) or indexer.run(lambda: indexer.index.find(ids=[memory_id]), fresh=True):
         return found
     if any(each.id == memory_id and each.purged for each in context.marks().forgotten):
         raise NotFound(f"{memory_id} was purged.")

@@ -113,9 +113,7 @@ def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposals: d
         reading=rules.reading(line.rule.checks) if line.rule.checks else None,
         read_by=reading.by if reading else None,
         since=line.since,
-        before=Tally(
-            *(tuple(each.session_key for each in earlier if each.followed == wanted) for wanted in (True, False))
-        ),
+        before=_tally(earlier),
         trend=effect.trend,
         tokens=tokens.estimate(line.rule.text),
         advice=advice,
@@ -123,6 +121,13 @@ def _measured(effect: Effect, study: Study, earlier: list[Earlier], proposals: d
         proposal=proposals.get(line.slug),
         guard_proposal=proposals.get(f"{line.slug} {guards.SUBJECT}"),
         guard=guard.ref if guard else None,
+    )
+
+
+def _tally(earlier: list[Earlier]) -> Tally:
+    followed, broken = (tuple(each.session_key for each in earlier if each.followed == fate) for fate in (True, False))
+    return Tally(
+        followed, broken, tuple(Moment(each.session_key, each.followed, "", each.at, "", "") for each in earlier)
     )
 
 

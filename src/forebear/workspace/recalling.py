@@ -41,6 +41,8 @@ class Request:
     budget: int | None
     is_alone: bool = False
     """Without the other scopes that this one may read."""
+    is_look: bool = False
+    """The owner is looking through the memory, which is no use of it."""
 
 
 def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
@@ -48,7 +50,7 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
 
     def search() -> list[Ranked]:
         where, registry = _filter(request, indexer, now)
-        waiting = indexer.embed(_VECTORS_A_RECALL)
+        waiting = 0 if request.is_look else indexer.embed(_VECTORS_A_RECALL)
         marks = threads.marks(context, indexer, request.scope or MAIN)
         ranker = Ranker(indexer.index, indexer.embedder, marks, registry)
         asked = question.parse(request.query.encode(errors="replace").decode(), indexer.index, registry.unalias, now)
@@ -86,17 +88,28 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
         from forebear.workspace.deciding import learned
 
         found = learned.in_proportion(context, found, request.k)
+    hits = _within(_hits(context, indexer, found, now), request.budget)
+    # An archived memory is read-only.
+    used = [hit.id for hit in hits if hit.kind != "turn" and hit.status != "archived" and not request.is_look]
+    context.uses.record("used", used, now.timestamp())
+    return hits
+
+
+def newest(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
+    """What passes the request's filters, whatever its query."""
+    now, marks = context.now(), context.marks()
+    found = indexer.run(lambda: indexer.index.newest(_filter(request, indexer, now)[0], request.k))
+    return _hits(context, indexer, [Ranked(f, r, 0, {}) for f, r in found if not marks.hides(r.id, r.digest)], now)
+
+
+def _hits(context: Context, indexer: Indexer, found: list[Ranked], now: datetime) -> list[Hit]:
     warmths = context.climate(indexer.settings, now).of_records([each.record for each in found])
     standings = context.standings(indexer.settings, now).of(
         e.record for e in found if e.record.kind in _WITH_CONFIDENCE
     )
     disputed = context.disputed()
     hits = [_hit(each, warmth, standings.get(each.record.id), now) for each, warmth in zip(found, warmths, strict=True)]
-    hits = [replace(hit, status="disputed") if hit.id in disputed and hit.status == "active" else hit for hit in hits]
-    hits = _within(hits, request.budget)
-    # An archived memory is read-only.
-    context.uses.record("used", [h.id for h in hits if h.kind != "turn" and h.status != "archived"], now.timestamp())
-    return hits
+    return [replace(hit, status="disputed") if hit.id in disputed and hit.status == "active" else hit for hit in hits]
 
 
 def _has_cases(context: Context) -> bool:

@@ -12,14 +12,14 @@ from forebear.govern.remedies.plan import Planner
 from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.cooldown import Answer, Verdict
-from forebear.model.errors import ForebearError, NotFound, NotText, Refused
+from forebear.model.errors import ForebearError, NotFound, NotText, Refused, Stale
 from forebear.model.finding import Proposal
 from forebear.model.report import Offer
 from forebear.workspace import checking
 from forebear.workspace.context import Context
 from forebear.workspace.locking import Ratifier
 
-__all__ = ["Choice", "accept", "decide", "new_rule", "offers", "planner", "preview", "silence"]
+__all__ = ["Choice", "accept", "basis", "decide", "new_rule", "offers", "plan", "planner", "preview", "silence"]
 
 _SOMEBODY = "(whoever accepts)"
 
@@ -43,7 +43,7 @@ def offers(context: Context, everything: bool) -> list[Offer]:
 
 
 def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Change:
-    return _plan(context, _proposal(context, proposal_id), choice, edited)
+    return plan(context, planner(context), _proposal(context, proposal_id), choice, edited)
 
 
 def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
@@ -63,12 +63,15 @@ def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
     return next(added, ""), ()
 
 
-def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Operation:
+def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str], seen: str = "") -> Operation:
+    """`seen` is the basis of the Change that the person looked at, where time may have passed since."""
     _proposal(context, proposal_id)  # outside the lock, since it may have to run the checks
     queue = Queue(context.store)
     with context.store.lock():
         proposal = _queued(context, proposal_id) or _unknown(proposal_id)
-        change = _plan(context, proposal, choice, edited)
+        change = plan(context, planner(context), proposal, choice, edited)
+        if seen and seen != basis(change):
+            raise Stale("A file that this proposal writes", "Look at it again.")
         operation = context.store.apply(change, choice.by, context.now())
         try:
             queue.accepted(proposal, change)
@@ -96,7 +99,13 @@ def silence(context: Context, finding_id: str, why: str, by: str) -> Operation:
     return context.store.apply(Change(f"Silence {finding.kind} in {finding.refs[0]}", (edit,)), by, context.now())
 
 
-def _plan(context: Context, proposal: Proposal, choice: Choice, edited: Mapping[str, str]) -> Change:
+def basis(change: Change) -> str:
+    """Names the files as a Change found them. The lockfile only follows the others."""
+    edits = (edit for edit in change.edits if edit.ref != lock.FILE)
+    return refs.short_digest(*(f"{edit.ref} {refs.digest(edit.before or b'')}" for edit in edits), length=16)
+
+
+def plan(context: Context, plans: Planner, proposal: Proposal, choice: Choice, edited: Mapping[str, str]) -> Change:
     if not choice.by.strip():
         raise Refused("Say who accepts this: the name is recorded.")
     action = proposal.remedy.action
@@ -106,7 +115,6 @@ def _plan(context: Context, proposal: Proposal, choice: Choice, edited: Mapping[
         raise Refused(f"Only a graduation to doctrine has a target and a type, and {proposal.id} is none.")
     if choice.when and action != "settle":
         raise Refused(f"Only a conflict takes a condition, and {proposal.id} is none.")
-    plans = planner(context)
     Queue(context.store).verify(proposal)
     change = plans.plan(proposal.remedy, choice)
     if lock.FILE in edited:
@@ -128,7 +136,7 @@ def _edited(edit: Edit, content: str) -> Edit:
 
 def planner(context: Context) -> Planner:
     look = context.look()
-    seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress)
+    seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress, context.parsed)
     return Planner(context.store, look.checkout, seen, context.standings(look.settings, seen.now))
 
 

@@ -51,16 +51,22 @@ def _inverse(context: Context, change_id: str) -> Change:
         return rest
 
 
-def _chosen(history: list[Operation], change_id: str | None) -> str:
+def undone_by(history: list[Operation]) -> dict[str, str]:
+    """For each Change that is undone now, the one that undid it."""
     undone: dict[str, str] = {}
     for operation in history:
-        if operation.id in undone or operation.status == "aborted":
-            continue
-        if operation.undoes and operation.status == "committed":
+        if operation.id not in undone and operation.undoes and operation.status == "committed":
             undone[operation.undoes] = operation.id
-        elif change_id is None and not (operation.expired and operation.by == "tend"):
-            return operation.id
+    return undone
+
+
+def _chosen(history: list[Operation], change_id: str | None) -> str:
+    undone = undone_by(history)
     if change_id is None:
+        for each in history:
+            is_gone = each.id in undone or each.status == "aborted" or (each.expired and each.by == "tend")
+            if not is_gone and not (each.undoes and each.status == "committed"):
+                return each.id
         raise NotFound("There is nothing to undo.")
     if change_id in undone:
         raise Refused(f"Change {change_id} is already undone. To bring it back, undo {undone[change_id]}.")

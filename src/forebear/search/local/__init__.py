@@ -115,6 +115,12 @@ class LocalIndex:
     def every(self, where: Filter) -> Iterator[Record]:
         return (record for _, _, record in self._catalog.passing(where))
 
+    def newest(self, where: Filter, most: int) -> list[tuple[str, Record]]:
+        return [(file, record) for _, file, record in self._catalog.newest(where, most)]
+
+    def completion(self, start: str) -> str:
+        return self._words.completion(start)
+
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         return self._catalog.names(slugs)
 

@@ -137,6 +137,11 @@ class Catalog:
         condition, values = _condition(where)
         return self.rows(condition, *values)
 
+    def newest(self, where: Filter, most: int) -> Iterator[tuple[int, str, Record]]:
+        condition, values = _condition(where)
+        latest = f"SELECT key FROM briefs WHERE NOT part AND {condition} ORDER BY at DESC, key DESC LIMIT ?"
+        return self.rows(f"key IN ({latest}) ORDER BY at DESC, key DESC", *values, most)
+
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for column in ("entity", "speaker"):

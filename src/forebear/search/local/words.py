@@ -92,6 +92,10 @@ class Words:
             )
         return limits
 
+    def completion(self, start: str) -> str:
+        found = dict(self._searcher.terms_with_prefix("terms", start))
+        return start if start in found else max(found, key=found.__getitem__, default="")
+
     def count(self, tag: str) -> int:
         return self._searcher.doc_freq("tags", tag)
 

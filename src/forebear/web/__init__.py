@@ -1,0 +1,1 @@
+"""The review desk: pages rendered on the server, which work without scripts."""

@@ -1,0 +1,163 @@
+"""The routes, and what every request passes on its way to one."""
+
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from hmac import compare_digest
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import parse_qsl
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from forebear.formats import secrets
+from forebear.model.errors import Conflicted, ForebearError, NotFound, Stale
+from forebear.web import inbox, pages, rendering
+from forebear.web.visit import Visit
+from forebear.workspace.desk import Desk
+
+_MOST_FORM_BYTES = 8 * 1024 * 1024
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",  # with none at all, a browser sends its own forms from the origin "null"
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_FILES = {"desk.css": "text/css", "desk.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+Page = Callable[[Visit], Response]
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    desk: Desk
+    person: str
+    form_token: str
+    turn: AbstractContextManager[object]
+    """Held while the desk is in use."""
+
+
+class Denied(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Door(Protocol):
+    def admit(self, request: Request) -> Seat:
+        """Who is asking, and about which workspace. Raises Denied."""
+
+    def send_off(self, request: Request, response: Response) -> None:
+        """Add what will admit their next request."""
+
+
+def build(door: Door) -> Starlette:
+    reads: dict[str, Page] = {
+        "/": pages.overview,
+        "/inbox": inbox.show,
+        "/inbox/batch": inbox.show_batch,
+        "/inbox/{id}": inbox.show,
+        "/inbox/{id}/edit": inbox.show_edit,
+        "/rules": pages.rules,
+        "/rules/{id}": pages.rule,
+        "/memory": pages.memory,
+        "/memory/{id}": pages.story,
+        "/entities": pages.entities,
+        "/entities/{name}": pages.entity,
+        "/decisions": pages.decisions,
+        "/decisions/{id}": pages.case,
+        "/history": pages.history,
+        "/history/{id}": pages.change,
+        "/static/{name}": _file,
+    }
+    writes: dict[str, Page] = {
+        "/check": inbox.check,
+        "/undo": inbox.undo,
+        "/inbox/batch": inbox.settle_batch,
+        "/inbox/{id}": inbox.settle,
+        "/inbox/{id}/edit": inbox.edit,
+    }
+    routes = [Route(path, _guarded(door, page), methods=["GET"]) for path, page in reads.items()]
+    routes += (Route(path, _guarded(door, page), methods=["POST"]) for path, page in writes.items())
+    return Starlette(routes=[*routes, Route("/{rest:path}", _guarded(door, _nowhere), methods=["GET", "POST"])])
+
+
+def _guarded(door: Door, page: Page) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        try:
+            seat = door.admit(request)
+            _refuse_other_sites(request)
+            values = await _form(request, seat) if request.method == "POST" else request.query_params
+            visit = Visit(seat.desk, seat.person, seat.form_token, request.url.path, request.path_params, values)
+            response = await run_in_threadpool(_answer, page, visit, seat)
+            door.send_off(request, response)
+        except Denied as denied:
+            response = HTMLResponse(rendering.render("denied.html", message=str(denied)), denied.status)
+        response.headers.update(_HEADERS)
+        return response
+
+    return endpoint
+
+
+def _refuse_other_sites(request: Request) -> None:
+    origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site", "none")
+    is_foreign = origin is not None and origin.lower() != f"{request.url.scheme}://{request.headers['host'].lower()}"
+    is_link = request.method != "POST" and request.headers.get("sec-fetch-mode") == "navigate"
+    if is_foreign or (site not in ("same-origin", "none") and not is_link):
+        raise Denied(403, "That request came from another site, so nothing was done.")
+
+
+async def _form(request: Request, seat: Seat) -> ImmutableMultiDict[str, str]:
+    body = bytearray()
+    async for chunk in request.stream():
+        if len(body := body + chunk) > _MOST_FORM_BYTES:
+            raise Denied(413, f"That form is over {_MOST_FORM_BYTES >> 20} MiB, so nothing was done.")
+    values = ImmutableMultiDict[str, str](parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+    if not compare_digest(values.get("form_token", "").encode(), seat.form_token.encode()):
+        raise Denied(403, "That form is not from this desk, so nothing was done. Load the page again.")
+    return values
+
+
+def _answer(page: Page, visit: Visit, seat: Seat) -> Response:
+    if page is _file:  # a page must not wait for its style behind another's slow work
+        return page(visit)
+    with seat.turn:
+        try:
+            return page(visit)
+        except ForebearError as error:
+            return _trouble(visit, error)
+        except Exception as error:
+            if os.environ.get("FOREBEAR_DEBUG"):
+                raise
+            return _trouble(visit, error)
+
+
+def _trouble(visit: Visit, error: Exception) -> Response:
+    is_stale = isinstance(error, Stale | Conflicted) or (
+        isinstance(error, NotFound) and visit.path.startswith("/inbox")
+    )
+    status = (
+        409 if is_stale else 404 if isinstance(error, NotFound) else 400 if isinstance(error, ForebearError) else 500
+    )
+    message = str(error) if status < 500 else f"Unexpected {type(error).__name__}: {error}."
+    message = message.removesuffix(" Run `forebear check` to look again.")
+    return visit.page("trouble.html", status, message=secrets.mask(message), code=status)
+
+
+def _file(visit: Visit) -> Response:
+    if (name := visit.named["name"]) not in _FILES:
+        return Response(status_code=404)
+    return Response((Path(__file__).with_name("static") / name).read_bytes(), media_type=_FILES[name])
+
+
+def _nowhere(visit: Visit) -> Response:
+    raise NotFound("There is no such page.")

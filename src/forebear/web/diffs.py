@@ -1,0 +1,86 @@
+"""Changes and pairs of sentences, with the words that differ marked. Secrets are masked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby, islice
+
+from forebear.formats import secrets, text
+from forebear.model.change import Edit
+from forebear.model.errors import NotText
+
+Pieces = list[tuple[str, bool]]
+"""Stretches of a text, each with whether it is marked."""
+
+_TOKEN = re.compile(r"[\u3040-\ud7af]|[^\W\u3040-\ud7af]+|\s+|.", re.DOTALL)
+_CONTEXT, _MOST_TOKENS, _MOST_COMPARED = 2, 600, 4000
+_LEAST_LIKENESS = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sign: str
+    """+, -, a space, or … for lines that are passed over."""
+    number: int
+    pieces: Pieces
+
+
+def marked(one: str, other: str) -> Pieces:
+    """The first text, with the words that the other lacks."""
+    mine, theirs = (_TOKEN.findall(each) for each in (one, other))
+    if max(len(mine), len(theirs)) > _MOST_TOKENS:
+        return [(one, False)]
+    differs = [True] * len(mine)
+    first, second = ([token.casefold() for token in each] for each in (mine, theirs))
+    for start, _, size in SequenceMatcher(str.isspace, first, second, autojunk=False).get_matching_blocks():
+        differs[start : start + size] = [False] * size
+    for at, token in enumerate(mine):
+        if token.isspace():  # a space is marked only between two marked words
+            differs[at] = 0 < at < len(mine) - 1 and differs[at - 1] and differs[at + 1]
+    runs = groupby(zip(mine, differs, strict=True), lambda each: each[1])
+    return [("".join(token for token, _ in run), is_marked) for is_marked, run in runs]
+
+
+def rows(edit: Edit, most: int) -> tuple[list[Row], int] | None:
+    """The first rows of a file's diff, and how many more there are. None if it is not text."""
+    try:
+        old, new = (_lines(each) for each in (edit.before, edit.after))
+    except NotText:
+        return None
+    every = _rows(old, new)
+    shown = [Row(sign, number, _pieces(line, twin)) for sign, number, line, twin in islice(every, most)]
+    return shown, sum(1 for _ in every)
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many lines are the same at the start, and at the end."""
+    most = min(len(old), len(new))
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    return head, next((at for at in range(most - head) if old[-1 - at] != new[-1 - at]), most - head)
+
+
+def _rows(old: list[str], new: list[str]) -> Iterator[tuple[str, int, str, str]]:
+    """Each with the line that stands in its place on the other side, if any."""
+    head, tail = (max(0, each - _CONTEXT) for each in shared_ends(old, new))
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, old, new, autojunk=len(old) > _MOST_COMPARED)
+    for place, group in enumerate(matcher.get_grouped_opcodes(_CONTEXT)):
+        yield from [("…", 0, "", "")] * bool(place)
+        for action, i, i_end, j, j_end in group:
+            gone, come = old[i:i_end], new[j:j_end]
+            is_paired = len(gone) == len(come) and action == "replace"
+            if action != "equal":
+                yield from (("-", head + i + n + 1, line, come[n] if is_paired else "") for n, line in enumerate(gone))
+            sign = " " if action == "equal" else "+"
+            yield from ((sign, head + j + n + 1, line, gone[n] if is_paired else "") for n, line in enumerate(come))
+
+
+def _pieces(line: str, twin: str) -> Pieces:
+    pieces = marked(line, twin) if twin else []
+    shared = sum(len(words) for words, is_marked in pieces if not is_marked)
+    return pieces if pieces and shared >= _LEAST_LIKENESS * len(line) else [(line, False)]
+
+
+def _lines(data: bytes | None) -> list[str]:
+    return secrets.mask(text.decode(data)).removesuffix("\n").split("\n") if data else []

@@ -1,0 +1,52 @@
+"""Editing a proposal before it is accepted. A person gets the lines that it writes, and not the file around them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from forebear.formats import secrets, text
+from forebear.model import lock
+from forebear.model.change import Change
+from forebear.web.diffs import shared_ends
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    ref: str
+    line: int
+    words: str
+    above: list[str]
+    below: list[str]
+
+    @property
+    def name(self) -> str:
+        return f"text:{self.ref}"
+
+    def file_with(self, words: str) -> str:
+        return "\n".join([*self.above, *([words] if words.strip() else []), *self.below])
+
+
+def fields(change: Change, private: str) -> list[Field]:
+    """The files that exist first: they are short to edit, and hold the line that every agent will load."""
+    found = []
+    for edit in sorted(change.edits, key=lambda each: each.before is None):
+        if edit.after is None or is_bookkeeping(edit.ref, private):
+            continue
+        old, new = (text.decode(each or b"").split("\n") for each in (edit.before, edit.after))
+        head, tail = shared_ends(old, new)
+        words = "\n".join(new[head : len(new) - tail])
+        if words.strip() and not secrets.find(words):
+            found.append(Field(edit.ref, head + 1, words, new[:head], new[len(new) - tail :]))
+    return found
+
+
+def edited(offered: list[Field], form: Mapping[str, str]) -> dict[str, str]:
+    """The new text of each file whose field was changed."""
+    typed = ((each, form.get(each.name, each.words).replace("\r\n", "\n")) for each in offered)
+    return {
+        each.ref: each.file_with(words.rstrip("\n")) for each, words in typed if words.strip() != each.words.strip()
+    }
+
+
+def is_bookkeeping(ref: str, private: str) -> bool:
+    """Forebear's own records, which follow the files that a person cares about."""
+    return ref == lock.FILE or (ref.endswith(".json") and ref.startswith(private) and "/scopes/" not in ref)

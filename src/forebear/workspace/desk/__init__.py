@@ -1,0 +1,44 @@
+"""The owner's view of a workspace, for a front end that stays open. One thread at a time may use it."""
+
+from contextlib import suppress
+
+from forebear.model.errors import ForebearError
+from forebear.workspace import Workspace
+from forebear.workspace.desk.board import Board
+from forebear.workspace.desk.cases import Cases
+from forebear.workspace.desk.history import History
+from forebear.workspace.desk.holdings import Holdings
+from forebear.workspace.desk.inbox import Inbox
+from forebear.workspace.desk.shelves import Shelves
+
+_VECTORS_AT_THE_START = 256
+
+
+class Desk:
+    def __init__(self, workspace: Workspace) -> None:
+        context = workspace._context
+        self.workspace, self.private = workspace, context.store.private
+        self.inbox = Inbox(context)
+        self.board = Board(context)
+        self.holdings = Holdings(context, workspace._indexer)
+        self.shelves = Shelves(workspace)
+        self.cases = Cases(context, workspace.decisions)
+        self.history = History(context)
+
+    def warm_up(self) -> None:
+        """The slow work, while the person can still see its progress. A page that fails will say why itself."""
+        indexer = self.workspace._indexer
+        for work in (
+            self.inbox.check,
+            self.inbox.planner,
+            lambda: indexer.run(lambda: indexer.embed(_VECTORS_AT_THE_START)),
+            self.board.sheets,
+            self.holdings.census,
+            self.holdings.loads,
+            self.holdings.problems,
+            self.cases.summary,
+            self.history.operations,
+            lambda: self.shelves.search("the model and its vectors"),
+        ):
+            with suppress(ForebearError):
+                work()

@@ -1,0 +1,75 @@
+"""Each instruction file, line by line, with how its rules have fared."""
+
+from dataclasses import dataclass
+
+from forebear.formats import secrets
+from forebear.model import refs, tokens
+from forebear.model.learning import Measured, RulesReport
+from forebear.model.rule import GUARDS
+from forebear.store import places
+from forebear.store.draft import TextDraft
+from forebear.workspace import measuring
+from forebear.workspace.context import Context
+from forebear.workspace.desk.memo import Memo
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """One rule, or the lines between two."""
+
+    line: int
+    lines: tuple[str, ...]
+    rule: Measured | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    ref: str
+    hosts: tuple[str, ...]
+    tokens: int
+    stretches: tuple[Stretch, ...]
+
+    @property
+    def rules(self) -> list[Measured]:
+        return [each.rule for each in self.stretches if each.rule]
+
+
+class Board:
+    def __init__(self, context: Context) -> None:
+        self._context, self._files = context, list[str]()
+        self._look = Memo(self._read, self._stamps)
+
+    def report(self) -> RulesReport:
+        return self._look()[0]
+
+    def sheets(self) -> list[Sheet]:
+        """The one with the most evidence first."""
+        return self._look()[1]
+
+    def _stamps(self) -> object:
+        store = self._context.store
+        private = (places.turns_changed(store.private), f"{store.private}/hooks/stops.jsonl")
+        return store.revision(), *map(store.stamp, (*self._files, *private, f"{store.private}/verdicts.json", GUARDS))
+
+    def _read(self) -> tuple[RulesReport, list[Sheet]]:
+        context = self._context
+        report = measuring.report(context, None)
+        hosts = {s.ref: s.hosts for s in context.layout(context.settings()).surfaces if s.kind == "instructions"}
+        rules: dict[str, dict[int, Measured]] = {file: {} for file in hosts}
+        for rule in report.rules:
+            file, line = refs.split_line(rule.ref)
+            rules.setdefault(file, {})[line or 0] = rule
+        self._files = list(rules)
+        sheets = [self._sheet(file, hosts.get(file, ()), its_own) for file, its_own in rules.items()]
+        return report, sorted(sheets, key=lambda s: (-sum(len(r.quotes) for r in s.rules), -len(s.rules), s.ref))
+
+    def _sheet(self, file: str, hosts: tuple[str, ...], rules: dict[int, Measured]) -> Sheet:
+        text = secrets.mask(TextDraft(self._context.store).text(file))
+        lines = text.removesuffix("\n").split("\n")
+        ends = {line + rule.text.count("\n") + 1 for line, rule in rules.items()}
+        starts = sorted(line for line in {1, *rules, *ends} if 1 <= line <= len(lines))
+        stretches = (
+            Stretch(start, tuple(lines[start - 1 : end - 1]), rules.get(start))
+            for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True)
+        )
+        return Sheet(file, hosts, tokens.estimate(text), tuple(stretches))
