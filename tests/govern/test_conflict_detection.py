@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forebear.capture import snapshot
 from forebear.govern import conflicts
-from forebear.govern.conflicts import contrast, grammar
+from forebear.govern.conflicts import alignment, contrast, evidence, grammar, odds
 from forebear.search.vectors import Vectors
 
 
@@ -62,6 +62,9 @@ def test_one_value_changed_or_a_plain_negation_is_certain(project, one, other):
     The Kite patent application is awaiting a decision. | The Kite patent application was rejected.
     The Norbury lift is out of order. | The Norbury lift is running normally again.
     Zara takes sugar in her tea. | Zara drinks her tea without sugar.
+    The harbour newsletter is sent with Postwing. | Inkdrop is the service that sends out the harbour newsletter.
+    The loom's controller is running firmware 2.8. | Firmware 3.1 is what's installed on the loom's controller.
+    The canteen soup contains nuts. | The canteen soup is nut-free.
     Yoga class is on Monday. | Yoga class is on Thursday.
     The API timeout is 30 seconds. It is longer for uploads. | The API timeout is 60 seconds.
 """)
@@ -85,6 +88,10 @@ def test_a_reworded_disagreement_is_left_to_a_person(project, one, other):
     The project uses Python 3. | The project uses Python 3.12.
     Never push to main. | Pushing to main is forbidden.
     Always run the tests before pushing. | Never push without running the tests.
+    Ana lives in Leeds. | Ben lives in York.
+    Ana's dentist is Dr. Shah. | Ben's dentist is Dr. Shah.
+    The desk is 160 cm wide. | The desk is 80 cm deep.
+    Keep pull requests small and focused. | Pull requests should be small and cover one thing.
     Ana trusts Ben. | Ben does not trust Ana.
     We merged PR 41. | We merged PR 42.
     Zara usually skips breakfast. | Zara eats breakfast on race days.
@@ -114,6 +121,22 @@ def test_a_fact_is_about_its_entity(project):
     [clash] = clashes(project)
 
     assert (clash.certainty, clash.why) == ("certain", "30 seconds against 45 seconds")
+
+
+def test_many_facts_about_one_subject_are_no_rivals(project):
+    said = ("is deployed on Fly", "is written in Go", "has 3 replicas", "listens on port 8080", "logs to Sentry")
+    project.facts(
+        "projects/heron", "Priya is the owner of the Heron API.", *(f"The Heron API {each}." for each in said)
+    )
+
+    assert reported(project) == []
+
+
+@pytest.mark.meaning
+def test_meaning_shows_that_two_wordings_are_one_frame(project):
+    one, other = "The choir's tour begins on 5 March.", "The choir sets off on its tour on April 9."
+
+    assert between(project, one, other) == ["likely"]
 
 
 def test_facts_under_one_key_are_rivals_however_worded(project):
@@ -205,8 +228,12 @@ WORDS = "the Ana's is not never in on to of , ; and 5 3.1.4 1.x v2 10:30 9pm 1st
 @given(st.lists(st.sampled_from([*WORDS.split(), "use", "done", "prefers", "than", "٣", "ſix"]), max_size=24))
 def test_no_sentence_breaks_the_grammar(words):
     half = len(words) // 2
-    for one in grammar.claims(" ".join(words[:half])):
-        for other in grammar.claims(" ".join(["Ana", "is", *words[half:]])):
+    sentences = (" ".join(words[:half]), " ".join(["Ana", "is", *words[half:]]))
+    claims = [grammar.claims(sentence) for sentence in sentences]
+    if all(claims) and (aligned := alignment.align(sentences, claims)):
+        assert aligned.why and evidence.of(aligned).keys() <= odds.WEIGHTS.keys()
+    for one in claims[0]:
+        for other in claims[1]:
             verdict = contrast.compare(one, other)
             assert verdict is None or 0 <= verdict.overlap <= 1
 

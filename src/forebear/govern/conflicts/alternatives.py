@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from forebear.formats.geography import is_place
 from forebear.govern.conflicts import values
 from forebear.govern.conflicts.grammar import Claim, Term
-from forebear.govern.conflicts.lexicon import LIGHT, TIMES, WORD_KINDS, roots, words
+from forebear.govern.conflicts.lexicon import LIGHT, ROLES, TIMES, WORD_KINDS, roots, words
 from forebear.govern.conflicts.stances import ENDED, REACHED
 
 Value = Sequence[Term]
@@ -20,6 +20,7 @@ _ONE_OF = roots(
     " role job occupation style provider editor theme owner status mode level policy address password code brand venue"
     " destination topic subject region zone currency tier engine framework size"
 )
+ATTRIBUTES = _ONE_OF | ROLES
 # With these links, a verb takes one value. The empty one is its object.
 _TAKE_ONE = {
     root: frozenset(links.split("/"))

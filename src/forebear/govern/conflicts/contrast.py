@@ -39,16 +39,6 @@ def compare(one: Claim, other: Claim) -> Verdict | None:
     return found
 
 
-def is_unexplained(one: Claim, other: Claim) -> bool:
-    """Whether they say different things of one subject, at one time and in one case."""
-    first, second = Rest.of(one, other), Rest.of(other, one)
-    if one.is_past != other.is_past or (one.verb == other.verb != "be") or (first.names and second.names):
-        return False
-    is_open = all(rest.terms and not (rest.is_for_another_time or rest.is_for_one_case) for rest in (first, second))
-    has_values = all(any(term.token.kind for term in rest.terms) for rest in (first, second))
-    return is_open and not has_values and not difference.is_explained(first, second)
-
-
 def _revalued(first: Rest, second: Rest, shared: int) -> Verdict | None:
     one, other = first.claim, second.claim
     if not (first.terms and second.terms) or one.is_planned != other.is_planned:

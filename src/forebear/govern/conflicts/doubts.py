@@ -32,7 +32,7 @@ class Doubts:
 
     def among(self, pairs: Sequence[Pair]) -> Iterator[Clash]:
         for pair in pairs:
-            is_close = pair.words >= _LEAST_WORDS and (pair.shared > _LEAST_TERMS or pair.is_brief)
+            is_close = pair.words >= _LEAST_WORDS and (len(pair.shared) > _LEAST_TERMS or pair.is_brief)
             if is_close and pair.one.side.ref != pair.other.side.ref and (hint := self._hint(pair) or _denial(pair)):
                 yield _clash(pair, hint, min(pair.words, 0.5) / 2)
 

@@ -28,7 +28,8 @@ def ended(first: Rest, second: Rest, shared: int) -> Verdict | None:
 
 
 def _awaited(one: Rest, other: Rest) -> list[Term]:
-    return _predicated(one, WAITING) if _predicated(other, REACHED) and not other.among(WAITING) else []
+    is_open = not (other.among(WAITING) or any(t.token.word.endswith("ed") for t in one.among(REACHED)))
+    return _predicated(one, WAITING) if _predicated(other, REACHED) and is_open else []
 
 
 def _over(one: Rest, other: Rest) -> list[Term]:

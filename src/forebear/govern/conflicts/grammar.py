@@ -54,23 +54,22 @@ def claims(sentence: str, topic: str = "") -> list[Claim]:
     if sentence.rstrip("\"'”)").endswith("?"):
         return []
     found: list[Claim] = []
-    said = tokens.read(sentence)
-    for clause in _clauses(said):
+    for clause in _clauses(tokens.read(sentence)):
         if claim := _claim(clause, found[-1] if found else None):
             found.append(claim)
             if len(found) > 1 and claim.words[0] == "not":
                 found[-2:] = _qualified_alike(found[-2:])
-    filed = tuple(Term(Token(word, lexicon.root(word), is_name=True), "subject") for word in _unnamed(topic, said))
+    filed = tuple(Term(Token(word, lexicon.root(word), is_name=True), "subject") for word in unnamed(topic, sentence))
     return [replace(claim, terms=filed + claim.terms) for claim in found] if filed else found
 
 
-def _unnamed(topic: str, said: list[Token]) -> list[str]:
+def unnamed(topic: str, sentence: str) -> list[str]:
     """The words of an entity's name that the sentence leaves out."""
-    named = {part for token in said for part in re.split(r"[\W_]+", token.word)} if topic else {""}
+    named = {part for token in tokens.read(sentence) for part in re.split(r"[\W_]+", token.word)} if topic else {""}
     return [word for word in topic.split("-") if word not in named]
 
 
-def _clauses(said: list[Token]) -> Iterator[list[Token]]:
+def _clauses(said: Sequence[Token]) -> Iterator[list[Token]]:
     clause: list[Token] = []
     for place, token in enumerate(said):
         if token.word == "because":
@@ -83,7 +82,7 @@ def _clauses(said: list[Token]) -> Iterator[list[Token]]:
     yield clause
 
 
-def _ends(clause: list[Token], ahead: list[Token]) -> bool:
+def _ends(clause: list[Token], ahead: Sequence[Token]) -> bool:
     if not (clause and ahead) or clause[0].word in _FRONTED or verbs.predicate_at(clause) is None:
         return False
     first = ahead[0]
@@ -103,7 +102,7 @@ def _claim(clause: list[Token], previous: Claim | None) -> Claim | None:
     start = verbs.predicate_at(clause)
     if start is None:  # "Budget: $80k"
         start = next((n for n, token in enumerate(clause) if n and (token.kind or token.word in (":", "="))), 0)
-    subject = [Term(token, "subject") for token in clause[:start] if _is_content(token)]
+    subject = [Term(token, "subject") for token in clause[:start] if token.is_content]
     verb, rest = verbs.split(clause[start:])
     terms = [*subject, *([Term(verb, "verb")] if verb else []), *_phrases(rest, "object")]
     terms += _phrases(fronted, "condition")
@@ -130,8 +129,8 @@ def _end_of_opening(clause: list[Token]) -> int:
         return 0
     if "," in words[:-1]:
         return words.index(",") + 1
-    first = next((n for n, token in enumerate(clause) if n and _is_content(token)), len(clause))
-    starts = (n for n in range(first + 1, len(clause)) if clause[n].is_name or not _is_content(clause[n]))
+    first = next((n for n, token in enumerate(clause) if n and token.is_content), len(clause))
+    starts = (n for n in range(first + 1, len(clause)) if clause[n].is_name or not clause[n].is_content)
     end = next(starts, first + 1)
     end = end if end < len(clause) and words[end] not in lexicon.AUXILIARIES | PREPOSITIONS else first + 1
     return end if end < len(clause) else 0
@@ -146,13 +145,9 @@ def _phrases(said: Sequence[Token], role: Role) -> Iterator[Term]:
         elif token.word in PREPOSITIONS or token.word == "(" or token.kind == "order":
             role = "qualifier" if role == "object" and is_filled and token.word != "of" else role
             link = link if token.word == "of" and is_filled else token.word
-        if _is_content(token):
+        if token.is_content:
             yield Term(token, role, link)
             is_filled = is_filled or token.root not in lexicon.LIGHT
-
-
-def _is_content(token: Token) -> bool:
-    return bool(token.root) and (token.is_name or lexicon.is_content(token.word))
 
 
 def _is_denied(clause: list[Token], verb: Token | None) -> bool:

@@ -70,6 +70,8 @@ NEGATIONS = words("not never no non nobody none neither nor nothing")
 HEDGES = words("might could would maybe perhaps probably possibly sometimes occasionally whether rarely seldom")
 INTENTIONS = roots("plan hope consider think propose suggest wish intend try")
 ADDITIONS = words("also too another additionally additional")
+SOLE = words("only sole solely exclusive exclusively")
+WHOLE = words("all every entire whole everything")
 FILLERS = words(
     "initially now currently still just really very already yet herself himself themselves anymore longer ever please"
     " always usually normally typically generally actually definitely strictly completely fully entirely directly"
@@ -112,7 +114,7 @@ DENIALS = {
     root(word): root(denied)
     for denied, group in {
         "": "avoid forbid forbidden prohibit ban disallow lack quit stop skip omit refuse",
-        "like": "dislike hate detest loathe",
+        "like": "dislike hate detest loathe dread",
         "need": "optional unnecessary",
         "enable": "disable",
         "include": "exclude",

@@ -28,7 +28,7 @@ class Pair:
     other: Statement
     words: float
     """The cosine of their terms, weighted by rarity."""
-    shared: int
+    shared: frozenset[str]
     share: float
     """Of their terms by number. A rare value counts for no more here than the attribute that it is of."""
 
@@ -92,7 +92,7 @@ class Shortlist:
     def _pair(self, one: Statement, other: Statement, terms: set[str]) -> Pair:
         shared = [term for term in self._terms[other] if term in terms]
         words = self._sum(shared) / (self._length[one] * self._length[other])
-        return Pair(one, other, words, len(shared), 2 * len(shared) / (len(terms) + len(self._terms[other])))
+        return Pair(one, other, words, frozenset(shared), 2 * len(shared) / (len(terms) + len(self._terms[other])))
 
     def _keys(self, statement: Statement) -> list[Key]:
         """Its rarest terms, and pairs of the common ones among them, which are rare together."""

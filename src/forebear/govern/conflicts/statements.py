@@ -71,13 +71,13 @@ def of(snapshot: Snapshot, superseded: Collection[str]) -> list[Statement]:
     found: list[Statement] = []
     for memory in (*snapshot.notes, *snapshot.doctrine, *snapshot.facts):
         if memory.ref not in superseded:
-            found += _of_fact(memory) if memory.kind == "fact" else _of_note(memory, snapshot.text(memory.ref))
+            found += of_fact(memory) if memory.kind == "fact" else _of_note(memory, snapshot.text(memory.ref))
     for ref in dict.fromkeys(surface.ref for surface in snapshot.instructions if surface.ref not in snapshot.by_ref):
         found += _of_instructions(ref, snapshot.text(ref))
     return found
 
 
-def _of_fact(fact: Memory) -> Iterator[Statement]:
+def of_fact(fact: Memory) -> Iterator[Statement]:
     texts = [text for _, text in _split(fact.body) if len(text) <= _LONGEST]
     for text in texts:
         plain = _plain(text)

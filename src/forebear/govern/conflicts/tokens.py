@@ -1,13 +1,13 @@
 """A sentence as words and typed values, so that two spellings of one value compare as equal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from forebear.formats import dates
 from forebear.govern.conflicts import idioms
-from forebear.govern.conflicts.lexicon import KINDS, root
+from forebear.govern.conflicts.lexicon import KINDS, is_content, root
 from forebear.search.words import CJK, fold
 
 _DAY = 86400
@@ -91,8 +91,13 @@ class Token:
     """What sort of value it is, if any."""
     is_name: bool = False
 
+    @property
+    def is_content(self) -> bool:
+        return bool(self.root) and (self.is_name or is_content(self.word))
 
-def read(sentence: str) -> list[Token]:
+
+@lru_cache(maxsize=1024)
+def read(sentence: str) -> Sequence[Token]:
     text = re.sub(r"(?i)\bas of (?=\0)\S+", "", _with_dates_marked(fold(sentence, keep_case=True).replace("’", "'")))
     return [token for found in _TOKEN.finditer(idioms.simplified(text)) for token in _tokens(found)]
 
