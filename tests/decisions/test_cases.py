@@ -238,13 +238,6 @@ class TestRecalibration:
 
 
 class TestProof:
-    def test_one_verification_counts_once(self, ws, days_later):
-        for day, verification in enumerate(("meter-902", "Meter-902", "meter-902", "meter-903")):
-            assert ws.decisions.proof() == min(day, 1) and ws.decisions.bank.observations() == []
-            days_later(day)
-            ws.decisions.close(run(ws, key=f"key-{day}").case, "verified", verification=verification)
-        assert ws.decisions.proof() == ws.decisions.bank.observations()[0].proof == 2
-
     def test_closing_from_another_time_zone_makes_no_second_date(self, ws, monkeypatch):
         cards = [run(ws, key=key).case for key in "ab"]
         for card, now in zip(cards, ("2026-09-01T13:00:00Z", "2026-09-02T01:05:00+12:00"), strict=True):
@@ -404,7 +397,7 @@ class TestTraces:
                 log.write('{"format": 1, "type": "trace", "record": {"id": "k')
         elif damage == "outdate":
             with closing(sqlite3.connect(index)) as database:
-                database.executescript("PRAGMA user_version = 0; ALTER TABLE cases DROP COLUMN verification")
+                database.executescript("PRAGMA user_version = 0; ALTER TABLE cases DROP COLUMN shift")
         else:
             index.unlink() if damage == "delete" else index.write_bytes(b"junk" * 999)
         for workspace in (project.workspace, ws):

@@ -9,15 +9,9 @@ from forebear.model.casework import Brief, PatternScore
 
 
 def independent(cases: Iterable[Brief]) -> int:
-    """One for each date and shift. A close with no shift could have been in any, so it adds only a new date.
-
-    A verification is one piece of evidence, however many cards it closes, so it counts only on its first date.
-    """
-    first: dict[object, Brief] = {}
-    for case in sorted(cases, key=lambda case: (case.day or "", case.number)):
-        first.setdefault((case.verification or "").casefold() or case.number, case)
+    """One for each date and shift. A close with no shift could have been in any, so it adds only a new date."""
     shifts = defaultdict(set)
-    for case in first.values():
+    for case in cases:
         shifts[case.day].add((case.shift or "").casefold())
     return sum(max(1, len(each - {""})) for each in shifts.values())
 

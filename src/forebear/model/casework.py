@@ -40,8 +40,6 @@ class Brief(NamedTuple):
     outcome: str | None
     day: str | None
     shift: str | None
-    verification: str | None = None
-    """Set only where the outcome rests on it."""
 
 
 class Settled(NamedTuple):

@@ -49,4 +49,5 @@ def edited(offered: list[Field], form: Mapping[str, str]) -> dict[str, str]:
 
 def is_bookkeeping(ref: str, private: str) -> bool:
     """Forebear's own records, which follow the files that a person cares about."""
-    return ref == lock.FILE or (ref.endswith(".json") and ref.startswith(private) and "/scopes/" not in ref)
+    is_record = ref.startswith(private) and "/scopes/" not in ref and not ref.endswith("/MEMORY.md")
+    return ref == lock.FILE or is_record or ref.endswith("/README.md")

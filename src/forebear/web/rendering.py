@@ -64,7 +64,7 @@ def without_home(text: str) -> str:
 
 
 def _day(moment: date | None) -> str:
-    return f"{moment.day} {moment:%b %Y}" if moment else "undated"
+    return f"{moment.day}\xa0{moment:%b}\xa0{moment.year}" if moment else "undated"
 
 
 def _time(moment: datetime) -> str:

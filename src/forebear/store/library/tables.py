@@ -9,13 +9,13 @@ from pathlib import Path
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Ruling, Trace
 from forebear.model.casework import Brief, Reading, Settled, Where
 
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS position (file, offset, stamp);
 CREATE TABLE IF NOT EXISTS entries (number INTEGER PRIMARY KEY, about, file, offset, length);
 CREATE TABLE IF NOT EXISTS cases (
     number INTEGER PRIMARY KEY, id UNIQUE, at, condition, pattern, asset, family, version, detector, epoch, status,
-    explores, ruling, closed, outcome, day, shift, verification, closed_number
+    explores, ruling, closed, outcome, day, shift, closed_number
 );
 CREATE TABLE IF NOT EXISTS readings (number, gate, hard, threshold, value, is_floor, fired);
 CREATE TABLE IF NOT EXISTS cards (id PRIMARY KEY, action, bullets, reason) WITHOUT ROWID;
@@ -163,17 +163,7 @@ class Tables:
 
     def _close(self, closure: Closure, number: int) -> None:
         self._db.execute("UPDATE cards SET reason = ? WHERE id = ?", (closure.reason, closure.case))
-        verification = closure.verification if closure.outcome in ("verified", "no-change") else None
         self._db.execute(
-            """UPDATE cases SET closed = ?, outcome = ?, day = ?, shift = ?, verification = ?, closed_number = ?
-            WHERE id = ?""",
-            (
-                closure.status,
-                closure.outcome,
-                str(closure.at.date()),
-                closure.shift,
-                verification,
-                number,
-                closure.case,
-            ),
+            "UPDATE cases SET closed = ?, outcome = ?, day = ?, shift = ?, closed_number = ? WHERE id = ?",
+            (closure.status, closure.outcome, str(closure.at.date()), closure.shift, number, closure.case),
         )
