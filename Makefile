@@ -8,6 +8,7 @@ demo: .venv/runtime
 	@$(BIN)/forebear demo
 
 test: lint
+	$(BIN)/python tests/postgres.py
 	$(BIN)/pytest -q -n auto
 
 test-hindsight: .venv/dev

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import Project
 
+pytest_plugins = ["postgres"]
+
 NOW = "2026-09-01T12:00:00Z"
 
 os.environ["TZ"] = "UTC"

@@ -1,6 +1,8 @@
 """What every Store promises."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -9,13 +11,35 @@ from forebear.model.change import Change, Edit
 from forebear.model.errors import NotFound, Refused, Stale, Unreadable
 from forebear.model.progress import Progress
 from forebear.store.files import FileStore
+from forebear.store.postgres.database import Lease
+from forebear.store.postgres.store import PostgresStore
 from forebear.store.roots import Roots
 
 NOW = datetime(2026, 9, 1, tzinfo=UTC)
 
 
+@pytest.fixture(params=["files", "postgres"])
+def open_store(request):
+    return request.getfixturevalue(f"open_in_{request.param}")
+
+
 @pytest.fixture
-def open_store(tmp_path):
+def open_in_postgres(database):
+    database.create("w")
+    leases = threading.local()
+
+    def open_store():
+        if not hasattr(leases, "mine"):
+            leases.mine = Lease(database, "w")
+            held.enter_context(leases.mine.held())
+        return PostgresStore(leases.mine, 30)
+
+    with ExitStack() as held:
+        yield open_store
+
+
+@pytest.fixture
+def open_in_files(tmp_path):
     for name in ("root", "private"):
         (tmp_path / name).mkdir()
     return lambda: FileStore(Roots(tmp_path / "root", tmp_path / "root", tmp_path / "private"), 30, Progress())
@@ -109,3 +133,30 @@ def test_writers_take_turns(open_store):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add, range(20)))
     assert sorted(map(int, open_store().read("list.md").split())) == list(range(20))
+
+
+def test_own_records_are_saved_listed_stamped_and_removed(store):
+    folder = f"{store.private}/notes"
+    store.save(f"{folder}/b é\udcff", b"\0")
+    store.save_all({f"{folder}/a/c": b"", f"{folder}/never": None})
+    assert (store.names(folder), store.names(f"{folder}/nothing")) == (["a", "b é\udcff"], [])
+    before = store.stamp(ref := f"{folder}/a/c")
+    store.save(ref, b"x")
+    assert store.stamp(ref) not in (before, None) and store.revision() is None
+    store.remove(ref)
+    assert (store.read(ref), store.stamp(ref), store.read(f"{folder}/b é\udcff")) == (None, None, b"\0")
+
+
+def test_appending_first_ends_a_line_that_was_cut_short(store):
+    store.append(ref := f"{store.private}/log", b"one\n")
+    store.append(ref, b"tw")
+    store.append(ref, b"three\n")
+    assert store.read(ref) == b"one\ntw\nthree\n"
+
+
+def test_erased_contents_are_gone_and_the_others_stay(store):
+    secret, plain = apply(store, ("a.md", None, b"secret")), apply(store, ("b.md", None, b"plain"))
+    assert store.erase(lambda edit: edit.after == b"secret") == [secret.id]
+    assert [edit.after for edit in store.edits(plain.id)] == [b"plain"]
+    with pytest.raises(Unreadable):
+        store.edits(secret.id)

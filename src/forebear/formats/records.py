@@ -1,5 +1,6 @@
 """Forebear's own stored records: dataclasses as JSON, always with a format version."""
 
+import binascii
 import dataclasses
 import json
 import types
@@ -33,7 +34,13 @@ def to_plain(value: Any) -> Any:
     """The `default` hook for `json.dumps`."""
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, bytes):
+        return binascii.b2a_base64(value, newline=False).decode()
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+def from_plain(value: object, shape: type[T]) -> T:
+    return typing.cast(T, _reader(typing.cast(Any, shape))(value))
 
 
 @cache
@@ -48,6 +55,8 @@ def _reader(shape: Any) -> Callable[[Any], Any]:
     if origin is dict:
         item = _reader(arguments[1])
         return lambda values: {key: item(value) for key, value in values.items()}
+    if shape is bytes:
+        return binascii.a2b_base64
     if shape in (date, datetime):
         return typing.cast(Callable[[Any], Any], shape.fromisoformat)
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):

@@ -53,3 +53,11 @@ class WriteFailed(ForebearError):
 
 class Conflicted(ForebearError):
     """Somebody else saved a file in the middle of a Change, which stopped part way."""
+
+
+class Unavailable(ForebearError):
+    """A server or its database cannot be reached now. A write may have been made, and is safe to send again."""
+
+
+class Forbidden(ForebearError):
+    """A server does not know the token, or the token does not allow this."""

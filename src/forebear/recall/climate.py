@@ -9,12 +9,12 @@ from forebear.model.marks import Marks
 from forebear.model.record import Record
 from forebear.model.settings import Settings
 from forebear.model.temperature import Use, Warmth, warmth
-from forebear.store.uses import Uses
+from forebear.store.uses import UseLog
 
 
 @dataclass(frozen=True, slots=True)
 class Climate:
-    uses: Uses
+    uses: UseLog
     marks: Marks
     settings: Settings
     now: datetime

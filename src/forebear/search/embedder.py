@@ -26,6 +26,10 @@ class Embedder:
         self._progress = progress
         self._encoder: Encoder | None = None
 
+    @staticmethod
+    def chosen(model: str) -> str | None:
+        return None if os.environ.get("FOREBEAR_EMBEDDINGS", "").lower() in ("off", "0", "false", "no") else model
+
     def embed(self, texts: Sequence[str]) -> "Matrix | None":
         """One unit-length row for each text, or None when callers must go by words alone."""
         if (encoder := self._load()) is None:

@@ -1,6 +1,7 @@
 """What recall may ask of a search index. Everything in one can be rebuilt from the files."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -47,6 +48,16 @@ class Postings(NamedTuple):
 
 
 class Index(Protocol):
+    def session(self) -> AbstractContextManager[bool]:
+        """All but the next two are called inside this. It gives whether the index is not the one of last time."""
+
+    def close(self) -> None: ...
+
+    def wipe(self) -> None: ...
+
+    def scrub(self) -> None:
+        """Leave no trace of removed records."""
+
     def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
         """Each indexed file's stamp when it was read."""
 

@@ -45,6 +45,9 @@ class Store(Protocol):
     def lock(self) -> AbstractContextManager[object]:
         """Keep other Forebear processes out. It can be nested, and must not be held across a prompt."""
 
+    def recover(self) -> None:
+        """Settle a Change that a crash left open."""
+
     def apply(self, change: Change, by: str, now: datetime) -> Operation:
         """Make a Change wholly and durably, or raise."""
 

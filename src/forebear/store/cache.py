@@ -1,6 +1,7 @@
 """Results that took long to compute. Losing or damaging one costs only time."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,9 @@ class Cache:
             if file.readline() == key.encode() + b"\n":
                 return records.load(file.read(), shape, name)
         return None
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def put(self, name: str, key: str, value: object) -> None:
         staged = self._folder / f"{name}.{os.urandom(4).hex()}"

@@ -13,7 +13,7 @@ from forebear.model import limits, refs
 from forebear.model.snapshot import History, Mention
 from forebear.store import git
 from forebear.store.cache import Cache
-from forebear.store.quick import stamp
+from forebear.store.medium import Medium
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -24,7 +24,8 @@ NEVER_WALKED = (".git", "node_modules")
 class Checkout:
     """It remembers what it has seen, so make a new one for each look at the workspace."""
 
-    def __init__(self, root: Path, cache: Cache, state: Path) -> None:
+    def __init__(self, root: Path, cache: Cache, state: Path, medium: Medium | None = None) -> None:
+        self.medium = medium or Medium()
         self.root = root
         self.probed: dict[str, bool] = {}
         self._cache = cache
@@ -59,28 +60,34 @@ class Checkout:
     def is_tracked(self, ref: str) -> bool:
         return ref in self._tracked
 
+    def is_ignored(self, ref: str) -> bool:
+        """For a file that is not listed: whether it would stay so if it were written."""
+        if refs.is_outside(ref) or os.path.lexists(self.root / ref):
+            return True
+        return git.run(self.root, "check-ignore", "--quiet", "--", f"./{ref}") is not None
+
     def exists(self, ref: str) -> bool:
         """The answers are kept in `probed`, because a cached result is only good while they hold."""
         if ref not in self.probed:
-            self.probed[ref] = os.path.exists(os.path.join(self.root, ref))
+            self.probed[ref] = self.medium.is_there(os.path.join(self.root, ref))
         return self.probed[ref]
 
     def first_seen(self, ref: str) -> date | None:
         """When git first had the file, else when it was last saved."""
         added = None if refs.is_outside(ref) else self.history.added.get(ref)
         with suppress(OSError, ValueError, OverflowError):
-            return added or datetime.fromtimestamp((self.root / ref).stat().st_mtime, UTC).date()
+            return added or datetime.fromtimestamp(self.medium.saved(os.path.join(self.root, ref)), UTC).date()
         return None
 
     def mentions(self, slugs: Collection[str], also: Collection[str] = ()) -> list[Mention]:
         """Where the slugs occur, in the project's files and in the ignored files `also`."""
         from forebear.store.scan import scan
 
-        return scan(self.root, sorted({*self.files, *also}), slugs)
+        return scan(self.medium, self.root, sorted({*self.files, *also}), slugs)
 
     def stamp(self) -> str:
         """Changes whenever a file or the history does."""
-        stamps = (f"{ref} {stamp(f'{self.root}/{ref}')}" for ref in self.files)
+        stamps = (f"{ref} {self.medium.stamp(f'{self.root}/{ref}')}" for ref in self.files)
         return refs.short_digest(self.head, *stamps, length=32)
 
     @cached_property

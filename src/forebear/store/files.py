@@ -3,26 +3,23 @@
 import os
 import stat
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from forebear.formats import facts, text
 from forebear.model import limits, refs
 from forebear.model.change import Change, Edit, Operation
-from forebear.model.errors import Conflicted, NotFound, NotText, Refused, Stale, Unreadable, WriteFailed
+from forebear.model.errors import Conflicted, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
+from forebear.store import inverting
 from forebear.store.disk import Disk, cause, read_file, replace_durably, replace_quickly
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
 from forebear.store.quick import append_lines, stamp
 from forebear.store.roots import Roots
 from forebear.store.transaction import Transactions
-
-# A reader may briefly see a duplicate, never a hole.
-_ORDER = ("create", "replace", "delete")
 
 
 class FileStore:
@@ -142,37 +139,27 @@ class FileStore:
 
     def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
         entry = self._undoable(change_id)
-        edits = []
-        for file, (before, after) in zip(entry.files, self._journal.contents(entry), strict=True):
-            ref = self._ref(file.place)
-            current = self.read(ref)
-            is_root_gone = not self.roots.path(Place(file.place.root, "")).is_dir()  # such as a removed worktree
-            if current == before or is_root_gone or ref in without:
-                continue
-            if current != after:
-                before = _revert_or_refuse(ref, before, after, current)
-            edits.append(Edit(ref, current, before, file.mode))
-        return Change(f"Undo {entry.id}: {entry.reason}", tuple(reversed(edits)), undoes=entry.id)
+        edits = (
+            replace(edit, mode=file.mode)
+            for file, edit in zip(entry.files, self.edits(change_id), strict=True)
+            # A root may be gone, such as a removed worktree.
+            if edit.ref not in without and self.roots.path(Place(file.place.root, "")).is_dir()
+        )
+        return inverting.inverse(self._operation(entry), edits, self.read)
 
     def _entry(self, change_id: str) -> Entry:
         if (entry := self._journal.entry(change_id)) is None:
-            raise NotFound(f"There is no change {change_id}. `forebear log` lists them.")
+            raise inverting.unknown(change_id)
         return entry
 
     def _undoable(self, change_id: str) -> Entry:
+        self.recover()
         entry = self._entry(change_id)
-        if entry.status == "aborted":
-            raise Refused(f"Change {change_id} was aborted, so there is nothing to undo.")
-        if entry.expired:
-            raise Refused(
-                f"Change {change_id} cannot be undone: its contents are no longer kept, after a purge or `undo_days`."
-            )
+        inverting.refuse_unless_undoable(self._operation(entry))
         return entry
 
     def apply(self, change: Change, by: str, now: datetime) -> Operation:
-        edits = sorted((e for e in change.edits if e.before != e.after), key=lambda e: _ORDER.index(e.action))
-        if not edits:
-            raise Refused("The files are already as this change would leave them, so nothing was written.")
+        edits = inverting.effective(change)
         with self.lock(), _writing("this change"):
             self.recover()
             self._journal.expire(now - self._keep)
@@ -261,18 +248,6 @@ class FileStore:
             conflicts,
             entry.expired,
         )
-
-
-def _revert_or_refuse(ref: str, before: bytes | None, after: bytes | None, current: bytes | None) -> bytes:
-    if before is not None and after is not None and current is not None:
-        with suppress(NotText):
-            if (reverted := text.revert(before, after, current)) is not None:
-                return reverted
-        if facts.is_facts_file(ref):
-            with suppress(NotText, Unreadable, Refused):
-                if items := facts.revert(text.decode(before), text.decode(after), text.decode(current), ref):
-                    return text.encode(items, current)
-    raise Stale(ref, "Undoing would destroy that later edit. Undo it first, or move the file away.")
 
 
 @contextmanager

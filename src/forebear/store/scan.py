@@ -17,7 +17,7 @@ from forebear.model import limits
 from forebear.model.errors import NotText
 from forebear.model.refs import is_outside
 from forebear.model.snapshot import Mention
-from forebear.store.disk import read_file
+from forebear.store.medium import Medium
 
 _TOKEN_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 _CONTEXT = 300
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     data: bytes
 
 
-def scan(root: Path, files: Sequence[str], slugs: Collection[str]) -> list[Mention]:
+def scan(medium: Medium, root: Path, files: Sequence[str], slugs: Collection[str]) -> list[Mention]:
     """Binary, unreadable and oversized files hold no citations, and are passed over."""
     spellings = {spelling: slug for slug in slugs for spelling in _spellings(slug)}
     if not spellings:
@@ -50,18 +50,18 @@ def scan(root: Path, files: Sequence[str], slugs: Collection[str]) -> list[Menti
     # The matcher releases the GIL, so it works through some batches while this thread reads the next.
     with ThreadPoolExecutor(_THREADS) as pool:
         running: deque[Future[list[Mention]]] = deque()
-        for batch in _batches(root, files):
+        for batch in _batches(medium, root, files):
             running.append(pool.submit(search, batch))
             if len(running) > 2 * _THREADS:
                 found += running.popleft().result()
         return found + [mention for future in running for mention in future.result()]
 
 
-def _batches(root: Path, files: Sequence[str]) -> Iterator[Batch]:
+def _batches(medium: Medium, root: Path, files: Sequence[str]) -> Iterator[Batch]:
     names, starts, contents, size = [], [], [], 0
     for ref in files:
         try:
-            data = read_file(ref if is_outside(ref) else f"{root}/{ref}", limits.CITING_FILE_BYTES)
+            data = medium.read(ref if is_outside(ref) else f"{root}/{ref}", limits.CITING_FILE_BYTES)
             if data.find(b"\0", 0, 1024) >= 0:
                 data = text.decode(data).encode()
         except (OSError, NotText):

@@ -14,7 +14,7 @@ from forebear.model.settings import Settings
 from forebear.model.temperature import LASTING, Use
 from forebear.store import places
 from forebear.store.draft import TextDraft
-from forebear.store.uses import Uses
+from forebear.store.uses import UseLog
 
 
 class _Subject(NamedTuple):
@@ -26,7 +26,7 @@ class _Subject(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Standings:
-    uses: Uses
+    uses: UseLog
     lifecycle: Lifecycle
     marks: Marks
     settings: Settings

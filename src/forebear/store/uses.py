@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from forebear.formats.records import FORMAT
 from forebear.model.temperature import Use
@@ -22,6 +22,18 @@ _SESSIONS_KEPT = 100
 _SCHEMA = "CREATE TABLE IF NOT EXISTS uses (id TEXT PRIMARY KEY, seen REAL, last REAL, count INTEGER, sessions TEXT)"
 _OFFSET = ""  # the row that holds how far the table has read
 _SELECT = "SELECT * FROM uses WHERE id IN (SELECT value FROM json_each(?))"
+
+
+class UseLog(Protocol):
+    def record(self, event: Literal["used", "seen"], ids: Collection[str], now: float) -> None: ...
+
+    def of(self, ids: Collection[str]) -> dict[str, Use]: ...
+
+    def since(self, offset: int) -> tuple[dict[str, Use], int]:
+        """What it says after a place in it, and the place of its end."""
+
+    def in_session(self, session: str) -> "UseLog":
+        """The same log, for the uses of one session."""
 
 
 class Uses:
@@ -40,6 +52,9 @@ class Uses:
             line = json.dumps({"format": FORMAT, "at": now, event: list(ids), **session}) + "\n"
             with suppress(OSError):  # a full disk must not stop a recall
                 append_lines(self._log, line.encode(), durably=False)
+
+    def in_session(self, session: str) -> "Uses":
+        return Uses(self._log.parent, session)
 
     def of(self, ids: Collection[str]) -> dict[str, Use]:
         if not self._log.exists():
@@ -62,7 +77,7 @@ class Uses:
             data = file.read()
         data = data[: data.rfind(b"\n") + 1]
         for memory_id, use in _events(data):
-            found[memory_id] = _joined(found[memory_id], use) if memory_id in found else use
+            found[memory_id] = joined(found[memory_id], use) if memory_id in found else use
         return found, offset + len(data)
 
     def _look_up(self, ids: Collection[str]) -> dict[str, Use]:
@@ -84,7 +99,7 @@ class Uses:
             self._start, self._end, self._recent = start, start, {}
         _, self._end = self.since(self._end, self._recent)
         return found | {
-            each: _joined(found.get(each, Use()), self._recent[each]) for each in ids if each in self._recent
+            each: joined(found.get(each, Use()), self._recent[each]) for each in ids if each in self._recent
         }
 
     def _fold(self, table: sqlite3.Connection) -> None:
@@ -95,7 +110,7 @@ class Uses:
             offset = 0
         news, end = self.since(offset)
         known = _select(table, news)
-        rows = {each: _joined(known.get(each, Use()), use) for each, use in news.items()} | {_OFFSET: Use(count=end)}
+        rows = {each: joined(known.get(each, Use()), use) for each, use in news.items()} | {_OFFSET: Use(count=end)}
         table.executemany(
             "REPLACE INTO uses VALUES (?, ?, ?, ?, ?)",
             ((key, use.seen, use.last, use.count, json.dumps(use.sessions)) for key, use in rows.items()),
@@ -118,7 +133,7 @@ def _events(data: bytes) -> Iterator[tuple[str, Use]]:
             yield from ((each, seen) for each in event.get("seen", ()))
 
 
-def _joined(earlier: Use, later: Use) -> Use:
+def joined(earlier: Use, later: Use) -> Use:
     last = max(earlier.last or 0, later.last or 0) or None
     sessions = earlier.sessions
     if not later.sessions.keys() <= sessions.keys():

@@ -239,7 +239,7 @@ class Workspace:
 
         if not dry_run:
             return tending.tend(self._context, lambda: self._indexer, force)
-        context = Context(self.root, self._context.home, self._context.progress, is_rehearsal=True)
+        context = self._context.rehearsal()
         with Workspace(context) as rehearsal:
             return tending.tend(context, lambda: rehearsal._indexer, force)
 

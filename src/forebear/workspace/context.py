@@ -2,8 +2,9 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -28,6 +29,7 @@ from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.search.embedder import Embedder
 from forebear.store import git, places
+from forebear.store.base import Store
 from forebear.store.cache import Cache
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import discover
@@ -35,13 +37,16 @@ from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.store.files import FileStore
 from forebear.store.home import forebear_home, private_folder
+from forebear.store.lock import Lock
+from forebear.store.medium import Medium
 from forebear.store.rehearsal import RehearsalStore, RehearsalUses
 from forebear.store.roots import Roots
 from forebear.store.standings import Standings
-from forebear.store.uses import Uses
+from forebear.store.uses import UseLog, Uses
 
 if TYPE_CHECKING:
     from forebear.crystallize.shelf import Shelf
+    from forebear.search.index import Index
 
 T = TypeVar("T")
 
@@ -65,6 +70,9 @@ def code_stamp() -> str:
 
 
 class Context:
+    has_other_writers = True
+    """Whether files can change without Forebear."""
+
     def __init__(self, folder: Path, home: Path | None, progress: Progress, is_rehearsal: bool = False) -> None:
         if not os.path.isdir(folder):
             raise NotFound(f"{folder} is not a folder.")
@@ -72,22 +80,47 @@ class Context:
         self.root, self.main = (folder.resolve(),) * 2 if is_export else git.enclosing(folder.resolve())
         self.home = home.resolve() if home else forebear_home()
         self.private = private_folder(self.home, self.main)
-        self.progress = progress
-        self.cache = Cache(self.private / "cache")
+        self.name = self.main.name or "project"
+        self.cache, self.medium = Cache(self.private / "cache"), Medium()
         self.is_rehearsal = is_rehearsal
         store, uses = (RehearsalStore, RehearsalUses) if is_rehearsal else (FileStore, Uses)
-        self.store = store(Roots(self.root, self.main, self.private), self.settings().undo_days, progress)
-        self.parsed = snapshot.Parsed()
-        self._said: set[str] = set()
-        self._recorded: list[Change] | None = None
-        self.uses = uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
-        self._marks: tuple[str | None, Marks] = None, Marks()
-        self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
+        self.roots = Roots(self.root, self.main, self.private)
+        self.store: Store = store(self.roots, self.settings().undo_days, progress)
+        self.uses: UseLog = uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
+        self._begin(progress)
         self.store.recover()
         if is_export and not is_rehearsal:
             from forebear.workspace.moving.unpacking import unpack_once
 
             unpack_once(self)
+
+    def _begin(self, progress: Progress) -> None:
+        self.progress = progress
+        self.parsed = snapshot.Parsed()
+        self._said: set[str] = set()
+        self._recorded: list[Change] | None = None
+        self._marks: tuple[str | None, Marks] = None, Marks()
+        self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
+
+    def rehearsal(self) -> "Context":
+        return Context(self.root, self.home, self.progress, is_rehearsal=True)
+
+    def lock(self, name: str, wait_seconds: int) -> AbstractContextManager[object]:
+        """For long work, which keeps out only more of the same."""
+        return Lock(self.private / f"{name}.lock", wait_seconds)
+
+    def index(self, model: str, lock: AbstractContextManager[object]) -> "Index":
+        from forebear.search.local import LocalIndex
+
+        return LocalIndex(self.private / "index", model, lock)
+
+    def clear_caches(self) -> None:
+        self.cache.clear()
+        shutil.rmtree(self.private / "cache", ignore_errors=True)
+
+    def is_own_folder(self, ref: str) -> bool:
+        """Whether the project has it, and not as a link to somewhere else."""
+        return self.medium.is_folder(f"{self.root}/{ref}") and self._is_in_project(ref)
 
     def now(self) -> datetime:
         stated = os.environ.get("FOREBEAR_NOW")
@@ -117,8 +150,7 @@ class Context:
         return settings
 
     def embedder(self, settings: Settings) -> Embedder:
-        is_off = os.environ.get("FOREBEAR_EMBEDDINGS", "").lower() in ("off", "0", "false", "no")
-        return Embedder(None if is_off else settings.model, self.private / "cache", self.progress)
+        return Embedder(Embedder.chosen(settings.model), self.private / "cache", self.progress)
 
     def marks(self) -> Marks:
         ref = places.marks(self.store.private)
@@ -153,9 +185,7 @@ class Context:
     def shelf(self, settings: Settings) -> "Shelf":
         from forebear.crystallize.shelf import Shelf
 
-        fragments = self.root / "memory/fragments"
-        is_projects = fragments.is_dir() and fragments.resolve().is_relative_to(self.root)
-        root = "memory" if is_projects else f"{self.store.private}/memory"
+        root = "memory" if self.is_own_folder("memory/fragments") else f"{self.store.private}/memory"
         return Shelf(
             self.store, root, refs.join(".", os.path.expanduser(settings.inbox or f"{root}/inbox")), self.progress
         )
@@ -215,8 +245,9 @@ class Context:
         A worktree may be thrown away with all that is in it, so there the private tree comes first.
         """
         private = f"{places.of_scope(self.store.private, scope)}/{places.LIFE}"
-        life = self.root / places.LIFE
-        if scope != MAIN or life.is_symlink() or not life.is_dir() or not places.is_life(self.store.names(places.LIFE)):
+        life = (self.root / places.LIFE).as_posix()
+        is_there = scope == MAIN and self.medium.is_folder(life) and self.medium.real(life) == life
+        if not is_there or not places.is_life(self.store.names(places.LIFE)):
             return [private]
         return [places.LIFE, private] if self.root == self.main else [private, places.LIFE]
 
@@ -239,14 +270,14 @@ class Context:
 
     def declare_root(self, folder: str) -> None:
         """For a folder of notes that is no surface now, since its last note was archived."""
-        self.store.roots.others += ((self.root / folder).resolve(),)
+        self.roots.others += ((self.root / folder).resolve(),)
 
     def _declare_roots(self, layout: Layout, settings: Settings) -> None:
         """Besides the project, Forebear may write in note folders, and where reports and messages are to go."""
         folders = [surface.ref for surface in layout.surfaces if surface.kind in NOTE_FOLDERS]
         folders += map(os.path.expanduser, (settings.report_folder, settings.inbox))
-        self.store.roots.others = tuple((self.root / folder).resolve() for folder in folders)
+        self.roots.others = tuple((self.root / folder).resolve() for folder in folders)
 
     def _is_in_project(self, path: str) -> bool:
-        real = Path(os.path.realpath(self.root / path))
+        real = Path(self.medium.real(os.path.join(self.root, path)))
         return not path.startswith("~") and real.is_relative_to(self.root)

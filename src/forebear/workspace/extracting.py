@@ -19,7 +19,7 @@ def keep(context: Context, extracted: Iterable[Extracted], scope: str | None = N
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
         climate = context.climate(context.settings(), now)
-        scribe = Scribe(draft, context.trees, climate, context.main.name or "project")
+        scribe = Scribe(draft, context.trees, climate, context.name)
         done = []
         for each in found:
             try:

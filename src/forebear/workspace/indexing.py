@@ -1,5 +1,6 @@
 """Keeping the search index level with the files."""
 
+import math
 import sqlite3
 import threading
 import time
@@ -17,10 +18,8 @@ from forebear.model.memory import Surface
 from forebear.model.snapshot import Layout
 from forebear.search.embedder import Embedder
 from forebear.search.index import Damaged, Update
-from forebear.search.local import LocalIndex
 from forebear.store import cards, places
 from forebear.store.disk import cause
-from forebear.store.lock import Lock
 from forebear.workspace.context import Context
 
 T = TypeVar("T")
@@ -36,8 +35,8 @@ class Indexer:
         self._context = context
         self.settings = context.settings()
         self.embedder: Embedder = context.embedder(self.settings)
-        self._lock = Lock(context.private / "index.lock", wait_seconds=600)
-        self.index = LocalIndex(context.private / "index", self.settings.model, self._lock)
+        self._lock = context.lock("index", wait_seconds=600)
+        self.index = context.index(self.settings.model, self._lock)
         self.layout: Layout
         self.registries: dict[str, list[Registry]] = {}
         """By scope."""
@@ -83,7 +82,8 @@ class Indexer:
             with self._lock:  # and then look again, since another process may have done the work
                 self.index.update(self._updates(self._changed(sources), sources))
         cards.note_indexed(str(context.private), reached)
-        self._rescan_at = time.monotonic() + max(RESCAN_SECONDS, took / _SHARE_FOR_RESCANS)
+        pause = max(RESCAN_SECONDS, took / _SHARE_FOR_RESCANS) if context.has_other_writers else math.inf
+        self._rescan_at = time.monotonic() + pause
 
     def is_current(self, files: set[str]) -> bool:
         return self.index.stamps(files) == {ref: self._stamp(ref) for ref in files}

@@ -23,7 +23,6 @@ from forebear.store.discovery.transcripts import Candidate, Transcripts
 from forebear.store.discovery.tree import Tree
 from forebear.store.hook_log import HookLog
 from forebear.store.ledger import Ledger
-from forebear.store.lock import Lock
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
@@ -36,7 +35,7 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
     noted = {} if given or not settings.personal else log.noted()
     candidates += _noted(noted, candidates)
     # Its own lock, so that a long ingest keeps out only another one.
-    with Lock(context.private / "ingest.lock", wait_seconds=600):
+    with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(store)
         ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
         excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
@@ -88,7 +87,7 @@ def _surroundings(context: Context, indexer: Indexer, project: Project) -> Surro
         context.store,
         project,
         context.progress,
-        ref_of=lambda candidate: context.store.roots.ref(candidate.path),
+        ref_of=lambda candidate: context.roots.ref(candidate.path),
         is_indexed=lambda ref: bool(indexer.run(lambda: indexer.index.stamps([ref]))),
         unseen=lambda new: indexer.run(lambda: list(turns.unseen(new, indexer.index))),
     )

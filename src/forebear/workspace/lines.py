@@ -108,6 +108,7 @@ class Lines:
     def _saved(self, ref: str) -> datetime | None:
         with suppress(OSError, ValueError, OverflowError):
             return min(
-                self._context.now(), datetime.fromtimestamp(int((self._context.root / ref).stat().st_mtime), UTC)
+                self._context.now(),
+                datetime.fromtimestamp(int(self._context.medium.saved(str(self._context.root / ref))), UTC),
             )
         return None

@@ -1,6 +1,5 @@
 """Forget, purge, restore and pin."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -131,9 +130,9 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
             store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
         derived, quoting = unlearning.erase(context, texts)
         erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))
-        shutil.rmtree(context.private / "cache", ignore_errors=True)
-        for path in (context.private / "proposals.json", *context.private.glob("reports/*")):
-            path.unlink(missing_ok=True)
+        context.clear_caches()
+        for name in ("proposals.json", *(f"reports/{name}" for name in store.names(f"{store.private}/reports"))):
+            store.remove(f"{store.private}/{name}")
     indexer.run(indexer.index.scrub, fresh=True)
     others = [f"{ref}, which quotes it" for ref in quoting]
     return Forgetting(memory_id, True, tuple(erased), (*others, *_out_of_reach(context, indexer, found, holds)))

@@ -56,7 +56,7 @@ def remember_if_news(context: Context, item: Mapping[str, Any]) -> Remembered:
 
 
 def _scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
-    return Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
+    return Scribe(draft, context.trees, context.climate(context.settings(), now), context.name)
 
 
 def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
@@ -116,7 +116,7 @@ def _daily_notes(context: Context, scope: str) -> tuple[str, list[str]]:
     surfaces = [s for s in context.layout(context.settings()).surfaces if s.scope == scope]
     folders = [s for s in surfaces if s.kind in ("memory-folder", "private-notes")]
     is_hosts = any(s.ref == "memory" and (s.hosts or s.kind != "memory-folder") for s in surfaces)
-    is_empty = (context.root / "memory").is_dir() and not [n for n in context.store.names("memory") if n[0] != "."]
+    is_empty = context.is_own_folder("memory") and not [n for n in context.store.names("memory") if n[0] != "."]
     in_project = scope == MAIN and context.root == context.main and not is_hosts
     in_project = in_project and (is_empty or any(s.ref == "memory" for s in folders))
     private = f"{places.of_scope(context.store.private, scope)}/{places.DAILY}"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from forebear.search.embedder import Embedder
-from forebear.store.uses import Uses
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
@@ -27,7 +26,7 @@ class Serving:
         """One call at a time, whose reads count as uses in the session."""
         with self._turn:
             uses = self.context.uses
-            self.context.uses = Uses(self.context.private, session) if session else uses
+            self.context.uses = uses.in_session(session) if session else uses
             try:
                 yield
             finally:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 from forebear.formats import secrets
 from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.wording import count
-from forebear.store.lock import Lock
 from forebear.workspace import upkeep
 from forebear.workspace.context import Context
 
@@ -40,7 +39,7 @@ def tend(context: Context, indexer: Callable[[], "Indexer"], force: bool) -> Ten
     if not force and not upkeep.due(upkeep.outcomes(context), context.now()):
         return Tended()
     # A second run waits here, and then finds nothing due.
-    with Lock(context.private / "tend.lock", wait_seconds=_LONGEST_RUN_SECONDS):
+    with context.lock("tend", wait_seconds=_LONGEST_RUN_SECONDS):
         known, started = upkeep.outcomes(context), context.now()
         steps, written = [], dict[str, None]()
         for name in upkeep.STEPS if force else upkeep.due(known, started):

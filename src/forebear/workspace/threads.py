@@ -24,7 +24,6 @@ from forebear.store.batch import Batch
 from forebear.store.draft import TextDraft
 from forebear.store.evidence import Evidence
 from forebear.store.ledger import Ledger
-from forebear.store.lock import Lock
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ def every(context: Context) -> list[str]:
 def erase(context: Context, indexer: "Indexer", scope: str, before: datetime) -> int:
     """From files, copies, journal and index. Files of memories go last, so that a next run finishes a broken one."""
     store, ages = context.store, _Ages(context, scope, before)
-    with Lock(context.private / "ingest.lock", wait_seconds=600):
+    with context.lock("ingest", wait_seconds=600):
         expired = indexer.run(lambda: ages.expired(indexer), fresh=True)
         ids = {each.id for each in expired}
         with store.lock():

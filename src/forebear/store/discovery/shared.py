@@ -1,7 +1,6 @@
 """The project as every clone has it, so that discovery gives the same answer on any machine."""
 
 import copy
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -11,11 +10,9 @@ from typing import Any
 from forebear.formats import text
 from forebear.model import limits, refs
 from forebear.model.errors import NotText, Unreadable
-from forebear.store import git
 from forebear.store.checkout import Checkout
 from forebear.store.discovery.tree import Tree
-from forebear.store.disk import cause, read_file
-from forebear.store.quick import stamp
+from forebear.store.disk import cause
 
 _ABSOLUTE_IMPORT = re.compile(r"(?<!\S)@(?=[/~]|[A-Za-z]:)")
 
@@ -28,7 +25,7 @@ class SharedTree(Tree):
         self.stamps: dict[str, str | None] = {}
         """Every file that was looked at, as it was just before."""
         self._planned = planned
-        new = (ref for ref in planned if not checkout.is_listed(ref) and not _is_ignored(checkout, ref))
+        new = (ref for ref in planned if not checkout.is_listed(ref) and not checkout.is_ignored(ref))
         listed = (ref for ref in (*checkout.files, *new) if planned.get(ref, b"") is not None)
         self.checkout.files = sorted(ref for ref in listed if ".local." not in refs.name(ref).lower())
         self._names: dict[str, dict[str, None]] = defaultdict(dict)
@@ -40,9 +37,9 @@ class SharedTree(Tree):
         return bool(self.entries(ref))
 
     def is_file(self, ref: str) -> bool:
-        self.stamps.setdefault(ref, stamp(self.path(ref)))
+        self.stamps.setdefault(ref, self.medium.stamp(self.path(ref)))
         real = self.real(ref)
-        return self.checkout.is_listed(real) and (real in self._planned or os.path.isfile(self.path(real)))
+        return self.checkout.is_listed(real) and (real in self._planned or self.medium.is_file(self.path(real)))
 
     def is_there(self, ref: str) -> bool:
         return self.is_folder(ref) or self.is_file(ref)
@@ -77,14 +74,8 @@ class SharedTree(Tree):
 def read(checkout: Checkout, ref: str) -> bytes | None:
     """One of the project's files, without a Store, which would need private state."""
     try:
-        return read_file(checkout.root / ref, limits.DOCUMENT_BYTES)
+        return checkout.medium.read(f"{checkout.root}/{ref}", limits.DOCUMENT_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise Unreadable(ref, cause(error)) from None
-
-
-def _is_ignored(checkout: Checkout, ref: str) -> bool:
-    if refs.is_outside(ref) or os.path.lexists(checkout.root / ref):
-        return True
-    return git.run(checkout.root, "check-ignore", "--quiet", "--", f"./{ref}") is not None

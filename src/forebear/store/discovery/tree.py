@@ -1,6 +1,5 @@
 """Looking around the file system by ref, and noting what could not be read."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -10,7 +9,8 @@ from forebear.model import limits, refs
 from forebear.model.errors import NotText
 from forebear.model.memory import Flaw
 from forebear.store.checkout import NEVER_WALKED, Checkout
-from forebear.store.disk import cause, read_file
+from forebear.store.disk import cause
+from forebear.store.medium import Entry
 
 # Memory folders and instruction files in these are samples or somebody else's.
 _NOT_OURS = {"fixtures", "__fixtures__", "testdata", "test", "tests", "templates", "vendor", "third_party"}
@@ -19,11 +19,11 @@ _NOT_OURS.add(export.FOLDER)  # its manifest says whose they are
 
 class Tree:
     def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
+        self.checkout, self.medium = checkout, checkout.medium
         self.project = checkout.root.as_posix()
         self.flaws: list[Flaw] = []
         self.searched: list[str] = []
-        self._entries: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._entries: dict[str, dict[str, Entry]] = {}
 
     @cached_property
     def folders(self) -> list[str]:
@@ -39,26 +39,22 @@ class Tree:
         return refs.join(self.project, ref)
 
     def real(self, ref: str) -> str:
-        return refs.from_path(os.path.realpath(self.path(ref)).replace(os.sep, "/"), self.project)
+        return refs.from_path(self.medium.real(self.path(ref)), self.project)
 
     def is_folder(self, ref: str) -> bool:
-        return os.path.isdir(self.path(ref))
+        return self.medium.is_folder(self.path(ref))
 
     def is_file(self, ref: str) -> bool:
-        return os.path.isfile(self.path(ref))
+        return self.medium.is_file(self.path(ref))
 
     def is_there(self, ref: str) -> bool:
-        """True also when it cannot be examined: an unreadable folder must not pass for an absent one."""
-        try:
-            os.lstat(self.path(ref))
-        except OSError as error:
-            return isinstance(error, PermissionError)
-        return True
+        return self.medium.is_there(self.path(ref))
 
-    def entries(self, folder: str, report: bool = False) -> dict[str, "os.DirEntry[str]"]:
+    def entries(self, folder: str, report: bool = False) -> dict[str, Entry]:
         if folder not in self._entries:
             try:
-                self._entries[folder] = {e.name: e for e in sorted(os.scandir(self.path(folder)), key=lambda e: e.name)}
+                found = sorted(self.medium.entries(self.path(folder)), key=lambda each: each.name)
+                self._entries[folder] = {each.name: each for each in found}
             except OSError as error:
                 if report:
                     self.flaws.append(Flaw(folder, cause(error)))
@@ -93,5 +89,5 @@ class Tree:
     def peek(self, ref: str) -> str:
         """A file's text, or nothing. If it belongs to a surface, reading that reports the fault."""
         with suppress(OSError, NotText):
-            return text.decode(read_file(self.path(ref), limits.DOCUMENT_BYTES))
+            return text.decode(self.medium.read(self.path(ref), limits.DOCUMENT_BYTES))
         return ""

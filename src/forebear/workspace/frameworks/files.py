@@ -122,7 +122,7 @@ class Files(Bound):
         return ref
 
     def _is_through_link(self, ref: str) -> bool:
-        roots = self._context.store.roots
+        roots = self._context.roots
         scope_folder = os.path.realpath(roots.locate(refs.parent(self._folder)))
         direct = os.path.normpath(scope_folder + ref.removeprefix(refs.parent(self._folder)))
         return os.path.realpath(direct) != direct

@@ -49,7 +49,7 @@ class _Filing:
     def __init__(self, context: Context, draft: TextDraft) -> None:
         self._context, self._draft, self._now = context, draft, context.now()
         climate = context.climate(context.settings(), self._now)
-        self._scribe = Scribe(draft, context.trees, climate, context.main.name or "project")
+        self._scribe = Scribe(draft, context.trees, climate, context.name)
         self.done: list[Remembered] = []
         self.skipped: list[Skipped] = []
         self.relations: dict[str, list[Relation]] = defaultdict(list)

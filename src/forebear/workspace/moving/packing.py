@@ -86,7 +86,7 @@ class Packer:
             return not self._holds_memory(ref)
         if ref in self._by_file:
             return False
-        path = self._context.store.roots.locate(ref)
+        path = self._context.roots.locate(ref)
         if is_link := path.exists() and os.path.realpath(path) != str(path):
             self.skipped.append(Skipped(ref, "it is a symbolic link"))
         return is_link or refs.name(ref).startswith(".")

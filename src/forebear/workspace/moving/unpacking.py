@@ -50,7 +50,7 @@ def unpack_once(context: Context) -> None:
 
 
 def _unpack(context: Context, manifest: export.Manifest, files: dict[str, bytes]) -> None:
-    store, locate = context.store, context.store.roots.locate
+    store, locate = context.store, context.roots.locate
     store.save_all({f"{store.private}/{path}": data for path, data in files.items() if path not in export.RECORDS})
     for path in filter(lambda path: path.startswith("scopes/"), files):  # an undated note is as old as its file
         saved = locate(f"{export.PRIVATE}/{path}").stat().st_mtime

@@ -1,0 +1,1 @@
+"""Workspaces in PostgreSQL. It needs the `server` extra."""

@@ -1,0 +1,138 @@
+"""The database, and the connections that are lent to one workspace at a time."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psycopg
+from psycopg import Connection, sql
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool
+
+from forebear.formats import secrets
+from forebear.model.errors import BadSetting, Refused, Unavailable
+from forebear.model.wording import shorten
+from forebear.store.postgres import schema
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
+_WAIT_SECONDS = 10
+
+
+class Database:
+    def __init__(self, url: str, connections: int = 16) -> None:
+        try:
+            stated = conninfo_to_dict(url)
+        except psycopg.Error:
+            raise BadSetting("The database's URL cannot be read. It looks like postgresql://USER@HOST/NAME.") from None
+        self.url = url
+        # With several hosts in the URL, this finds whichever is the primary now.
+        self.options = {"connect_timeout": 5, "target_session_attrs": "read-write"} | stated
+        self._pool = ConnectionPool(
+            kwargs={**self.options, "autocommit": True},
+            min_size=1,
+            max_size=connections,
+            open=False,
+            configure=_give_up_rights,
+            timeout=_WAIT_SECONDS,
+        )
+
+    def open(self) -> "Database":
+        with self.as_owner() as connection:
+            try:
+                schema.migrate(connection)
+            except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported) as error:
+                raise Refused(f"The database cannot be set up: {_cause(error)}. See docs/server.md.") from None
+        self._pool.open()
+        return self
+
+    def close(self) -> None:
+        self._pool.close()
+
+    @contextmanager
+    def as_owner(self) -> Iterator[Connection]:
+        """Without the walls, and so never for a request."""
+        with _reaching(), psycopg.connect(**self.options, autocommit=True) as connection:  # type: ignore[arg-type]
+            yield connection
+
+    def create(self, workspace: str) -> None:
+        """It may exist already."""
+        if not _NAME.fullmatch(workspace):
+            raise Refused(f"{workspace!r} cannot name a workspace. Use up to 63 letters, digits, dots and dashes.")
+        with self.lend(workspace) as connection:
+            connection.execute("INSERT INTO workspaces VALUES (%s) ON CONFLICT DO NOTHING", (workspace,))
+
+    def workspaces(self) -> list[str]:
+        with self.as_owner() as connection:
+            return [name for (name,) in connection.execute("SELECT workspace FROM workspaces ORDER BY 1")]
+
+    @contextmanager
+    def lend(self, workspace: str) -> Iterator[Connection]:
+        """A connection that sees only this workspace's rows. Each statement commits, unless it is in a transaction."""
+        with _reaching():
+            connection = self._live(workspace)
+            try:
+                yield connection
+            finally:
+                self._pool.putconn(connection)
+
+    def _live(self, workspace: str) -> Connection:
+        """After a failover, every connection in the pool is dead."""
+        for _ in range(self._pool.max_size + 1):
+            connection = self._pool.getconn()
+            with suppress(psycopg.OperationalError):
+                connection.execute("SELECT set_config(%s, %s, false)", (schema.SETTING, workspace))
+                return connection
+            self._pool.putconn(connection)
+        raise Unavailable("The database drops every connection. Try again.")
+
+
+class Lease:
+    """One workspace's way to the database. Its parts keep this, and the connection changes from turn to turn."""
+
+    def __init__(self, database: Database, workspace: str) -> None:
+        self.workspace, self._database = workspace, database
+        self._connection: Connection | None = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._database.lend(self.workspace) as self._connection:
+            try:
+                yield
+            finally:
+                self._connection = None
+
+    def connection(self) -> Connection:
+        assert self._connection is not None, "only while it is held"
+        return self._connection
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """For long work that commits as it goes. It can be nested, and ends with its connection."""
+        connection, key = self.connection(), (self.workspace, name)
+        if connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+            # It must last until the work is committed, and an error would leave no way to release it.
+            connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", key)
+            yield
+            return
+        connection.execute("SELECT pg_advisory_lock(hashtext(%s), hashtext(%s))", key)
+        try:
+            yield
+        finally:
+            if not connection.broken:
+                connection.execute("SELECT pg_advisory_unlock(hashtext(%s), hashtext(%s))", key)
+
+
+def _give_up_rights(connection: Connection) -> None:
+    connection.execute(sql.SQL("SET ROLE {}; SET lock_timeout = '10min'").format(sql.Identifier(schema.ROLE)))
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction) as error:
+        raise Unavailable(f"The database is not available: {_cause(error)}. Try again.") from None
+
+
+def _cause(error: psycopg.Error) -> str:
+    return shorten(secrets.mask(str(error).partition("\n")[0]), 200).rstrip(".")

@@ -1,0 +1,54 @@
+"""Bringing a database's schema up to date, and walling its workspaces from each other."""
+
+from pathlib import Path
+
+from psycopg import Connection, sql
+
+from forebear.model.errors import Refused
+
+ROLE = "forebear_app"
+"""All work on a workspace is done as this, since row-level security binds neither an owner nor a superuser."""
+SETTING = "forebear.workspace"
+_LOCK = 0x666F7265
+_WALL = """
+ALTER TABLE {0} ENABLE ROW LEVEL SECURITY;
+CREATE POLICY wall ON {0} USING (workspace = current_setting({1}, true))
+"""
+_UNWALLED = """
+SELECT relname, relrowsecurity FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
+WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'p') AND attname = 'workspace'
+AND NOT (relrowsecurity AND has_table_privilege(%s, pg_class.oid, 'SELECT'))
+"""
+
+
+def migrations() -> dict[int, Path]:
+    return {int(path.name[:4]): path for path in sorted(Path(__file__).with_name("migrations").glob("*.sql"))}
+
+
+def migrate(connection: Connection) -> None:
+    """All or nothing, and one process at a time."""
+    with connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", (_LOCK,))
+        connection.execute("CREATE TABLE IF NOT EXISTS migrations (number integer PRIMARY KEY, at timestamptz)")
+        done, known = {number for (number,) in connection.execute("SELECT number FROM migrations")}, migrations()
+        if newer := done - known.keys():
+            raise Refused(f"The database has schema {max(newer)}, from a newer Forebear. Upgrade this one to use it.")
+        for number in sorted(known.keys() - done):
+            connection.execute(known[number].read_bytes())
+            connection.execute("INSERT INTO migrations VALUES (%s, now())", (number,))
+        _wall(connection)
+
+
+def _wall(connection: Connection) -> None:
+    """At every start, because a backup holds no roles."""
+    role = sql.Identifier(ROLE)
+    if not connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", (ROLE,)).fetchone():
+        connection.execute(sql.SQL("CREATE ROLE {0} NOLOGIN; GRANT {0} TO CURRENT_USER").format(role))
+    tables = connection.execute(_UNWALLED, (ROLE,)).fetchall()
+    for name, has_policy in tables:
+        table, setting = sql.Identifier(name), sql.Literal(SETTING)
+        if not has_policy:
+            connection.execute(sql.SQL(_WALL).format(table, setting))
+        connection.execute(sql.SQL("GRANT SELECT, INSERT, UPDATE, DELETE ON {} TO {}").format(table, role))
+    if tables:
+        connection.execute(sql.SQL("GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {}").format(role))

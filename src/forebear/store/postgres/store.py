@@ -1,0 +1,192 @@
+"""The Store in PostgreSQL. A Change is one transaction, so there is nothing to recover."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from psycopg import Cursor
+
+from forebear.formats import records
+from forebear.model import refs
+from forebear.model.change import Change, Edit, Operation
+from forebear.model.errors import Refused, Stale, Unreadable
+from forebear.store import inverting
+from forebear.store.postgres.database import Lease
+from forebear.store.postgres.listing import Listing
+
+PROJECT, PRIVATE = "/forebear/project", "/forebear/private"
+"""Where the documents would be, if they were files. Nothing is ever opened there."""
+_MOST_REF_BYTES = 2000
+_PUT = """
+INSERT INTO documents (workspace, ref, data) VALUES (%s, %s, %s)
+ON CONFLICT (workspace, ref) DO UPDATE SET data = {}, version = excluded.version, saved = now()
+"""
+# A line that came without its end, from a file that a crash had cut short, is ended first.
+_APPENDED = r"""CASE WHEN coalesce(length(documents.data), 0) = 0 THEN excluded.data
+WHEN get_byte(documents.data, length(documents.data) - 1) = 10 THEN documents.data || excluded.data
+ELSE documents.data || '\x0a'::bytea || excluded.data END"""
+
+
+class PostgresStore:
+    private = PRIVATE
+
+    def __init__(self, lease: Lease, undo_days: int) -> None:
+        self._lease, self._keep = lease, timedelta(undo_days)
+        self.listing = Listing(lease)
+        self.has_rolled_back = False
+        """Whether something was written and then taken back, which what was derived from it cannot know."""
+        self._depth = self._writes = 0
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """All that is written inside it commits together, at its outermost end."""
+        writes, self._depth = self._writes, self._depth + 1
+        try:
+            with self._lease.connection().transaction():
+                if self._depth == 1:
+                    self._run("SELECT pg_advisory_xact_lock(hashtext(%s), 0)")
+                    self.listing.expire()
+                yield
+        except BaseException:
+            if self._writes != writes:
+                self.listing.forget()
+                self.has_rolled_back = True
+            raise
+        finally:
+            self._depth -= 1
+
+    def recover(self) -> None:
+        pass
+
+    def read(self, ref: str) -> bytes | None:
+        if self.listing.version(ref := _ref(ref)) is None:
+            if self.listing.names(ref):
+                raise Unreadable(ref, "it is not a regular file")
+            return None
+        found = self._run("SELECT data FROM documents WHERE workspace = %s AND ref = %s", os.fsencode(ref)).fetchone()
+        return found[0] if found else None
+
+    def saved(self, ref: str) -> datetime | None:
+        query = "SELECT saved FROM documents WHERE workspace = %s AND ref = %s AND data IS NOT NULL"
+        return found[0] if (found := self._run(query, os.fsencode(_ref(ref))).fetchone()) else None
+
+    def save(self, ref: str, data: bytes) -> None:
+        self.save_all({ref: data})
+
+    def save_all(self, files: Mapping[str, bytes | None]) -> None:
+        with self.lock():
+            wanted = {ref: data for ref, data in files.items() if data is not None or self.stamp(ref)}
+            self._put(wanted, "excluded.data")
+
+    def append(self, ref: str, data: bytes) -> None:
+        with self.lock():
+            self._put({ref: data}, _APPENDED)
+
+    def remove(self, ref: str) -> None:
+        self.save_all({ref: None})
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self.listing.names(_ref(folder)))
+
+    def stamp(self, ref: str) -> str | None:
+        version = self.listing.version(ref) or self.listing.version(_ref(ref))
+        return None if version is None else f"v{version}."
+
+    def revision(self) -> str | None:
+        return str(self._last_change() or "") or None
+
+    def apply(self, change: Change, by: str, now: datetime) -> Operation:
+        edits = [replace(edit, ref=_ref(edit.ref)) for edit in inverting.effective(change)]
+        with self.lock():
+            if change.undoes:
+                inverting.refuse_unless_undoable(self._operation(change.undoes))
+            if len({edit.ref for edit in edits}) < len(edits):
+                raise Refused("This change names one file twice, so nothing was written.")
+            if stale := next((edit.ref for edit in edits if self.read(edit.ref) != edit.before), None):
+                raise Stale(stale)
+            self._put({edit.ref: edit.after for edit in edits}, "excluded.data")
+            self._expire("at < %s", now - self._keep)
+            names = tuple(edit.ref for edit in edits)
+            operation = Operation(
+                f"c{self._last_change() + 1}", now, by, change.reason, "committed", names, change.undoes
+            )
+            self.enter(operation, edits)
+        return operation
+
+    def enter(self, operation: Operation, edits: Sequence[Edit]) -> None:
+        """Write a Change into the log, and nothing else. This is also how a pushed workspace keeps its history."""
+        number, stored = int(operation.id[1:]), records.dump(operation).decode()
+        self._run("INSERT INTO changes VALUES (%s, %s, %s, %s, %s)", number, operation.at, stored, operation.expired)
+        rows = ((self._lease.workspace, number, n, os.fsencode(e.ref), e.before, e.after) for n, e in enumerate(edits))
+        self._lease.connection().cursor().executemany("INSERT INTO edits VALUES (%s, %s, %s, %s, %s, %s)", rows)
+
+    def history(self) -> list[Operation]:
+        return self._operations("ORDER BY number DESC")
+
+    def edits(self, change_id: str) -> list[Edit]:
+        if self._operation(change_id).expired:
+            raise Unreadable(f"change {change_id}", "its contents are no longer kept")
+        query = "SELECT ref, before, after FROM edits WHERE workspace = %s AND number = %s ORDER BY place"
+        return [Edit(os.fsdecode(ref), before, after) for ref, before, after in self._run(query, int(change_id[1:]))]
+
+    def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
+        inverting.refuse_unless_undoable(operation := self._operation(change_id))
+        return inverting.inverse(operation, [e for e in self.edits(change_id) if e.ref not in without], self.read)
+
+    def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
+        with self.lock():
+            kept = self._operations("AND NOT expired ORDER BY number DESC")
+            erased = [each.id for each in kept if any(map(holds, self.edits(each.id)))]
+            self._expire("number = ANY(%s)", [int(each[1:]) for each in erased])
+        return erased
+
+    def _put(self, files: Mapping[str, bytes | None], value: str) -> None:
+        rows = [(self._lease.workspace, self._writable(ref, data), data) for ref, data in files.items()]
+        self._writes += 1
+        self._lease.connection().cursor().executemany(_PUT.format(value).encode(), rows)
+        self.listing.expire()
+
+    def _writable(self, given: str, data: bytes | None) -> bytes:
+        ref = _ref(given)
+        is_inside = refs.is_within(ref, PRIVATE) or not (refs.is_outside(ref) or ref.partition("/")[0] in (".", ".."))
+        if not is_inside or ".git" in ref.lower().split("/") or "\0" in ref:
+            raise Refused(f"{given} is outside the folders that Forebear may write in.")
+        if len(name := os.fsencode(ref)) > _MOST_REF_BYTES:
+            raise Refused(f"A file's path can have at most {_MOST_REF_BYTES:,} bytes.")
+        folders = (ref[:at] for at, letter in enumerate(ref) if letter == "/")
+        if data is not None and (self.listing.names(ref) or any(map(self.listing.version, folders))):
+            raise Refused(f"{given} cannot be written: a file and a folder would have one name.")
+        return name
+
+    def _expire(self, condition: str, value: object) -> None:
+        self._run(
+            f"""WITH gone AS (UPDATE changes SET expired = true WHERE workspace = %s AND NOT expired AND {condition}
+            RETURNING workspace, number)
+            DELETE FROM edits USING gone WHERE (edits.workspace, edits.number) = (gone.workspace, gone.number)""",
+            value,
+        )
+
+    def _last_change(self) -> int:
+        [(number,)] = self._run("SELECT coalesce(max(number), 0) FROM changes WHERE workspace = %s")
+        return int(number)
+
+    def _operation(self, change_id: str) -> Operation:
+        is_id = change_id[:1] == "c" and change_id[1:].isascii() and change_id[1:].isdigit() and len(change_id) < 18
+        if not is_id or not (found := self._operations("AND number = %s", int(change_id[1:]))):
+            raise inverting.unknown(change_id)
+        return found[0]
+
+    def _operations(self, rest: str, *values: object) -> list[Operation]:
+        rows = self._run(f"SELECT operation, expired FROM changes WHERE workspace = %s {rest}", *values)
+        return [replace(records.load(text.encode(), Operation, "the log"), expired=gone) for text, gone in rows]
+
+    def _run(self, query: str, *values: object) -> Cursor[Any]:
+        """The workspace is every query's first value."""
+        return self._lease.connection().execute(query.encode(), (self._lease.workspace, *values))
+
+
+def _ref(given: str) -> str:
+    return refs.from_path(refs.join(".", given), PROJECT)

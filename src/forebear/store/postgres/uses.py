@@ -1,0 +1,101 @@
+"""The use log and the cache, in tables. Neither takes the workspace's lock, so that reads never wait for a write."""
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any, Literal, TypeVar
+
+from forebear.formats import records
+from forebear.model.errors import Unreadable
+from forebear.model.temperature import Use
+from forebear.store.cache import Cache
+from forebear.store.postgres.database import Lease
+from forebear.store.uses import joined
+
+T = TypeVar("T")
+
+_SEEN = ""
+# In the order of the ids, so that two recalls cannot each hold a row that the other needs.
+_RECORD = """
+INSERT INTO uses SELECT %(workspace)s, id, %(session)s, %(at)s, %(at)s, %(count)s
+FROM unnest(%(ids)s::text[]) id ORDER BY id
+ON CONFLICT (workspace, id, session)
+DO UPDATE SET last = greatest(uses.last, excluded.last), count = uses.count + excluded.count
+"""
+
+
+class PostgresUses:
+    def __init__(self, lease: Lease, session: str = "") -> None:
+        self._lease, self._session = lease, session
+
+    def in_session(self, session: str) -> "PostgresUses":
+        return PostgresUses(self._lease, session)
+
+    def record(self, event: Literal["used", "seen"], ids: Collection[str], now: float) -> None:
+        if ids:
+            session = (self._session or date.fromtimestamp(now).isoformat()) if event == "used" else _SEEN
+            self._add(set(ids), session, now, int(event == "used"))
+
+    def of(self, ids: Collection[str]) -> dict[str, Use]:
+        query = "SELECT id, session, first, last, count FROM uses WHERE workspace = %s AND id = ANY(%s)"
+        return _folded(self._lease.connection().execute(query, (self._lease.workspace, list(ids)))) if ids else {}
+
+    def since(self, offset: int) -> tuple[dict[str, Use], int]:
+        """Each row remembers how much of it was handed out, so the offset only tells a first reading from a later."""
+        query = """
+        WITH news AS (SELECT id, session, first, last, count, count - counted * %s AS added FROM uses
+            WHERE workspace = %s AND (count > counted OR %s = 0) ORDER BY id FOR UPDATE),
+        marked AS (UPDATE uses SET counted = news.count FROM news
+            WHERE workspace = %s AND (uses.id, uses.session) = (news.id, news.session))
+        SELECT id, session, first, last, added FROM news"""
+        workspace, is_later = self._lease.workspace, int(offset > 0)
+        found = _folded(self._lease.connection().execute(query, (is_later, workspace, is_later, workspace)))
+        return found, offset + bool(found)
+
+    def every(self) -> dict[str, Use]:
+        query = "SELECT id, session, first, last, count FROM uses WHERE workspace = %s"
+        return _folded(self._lease.connection().execute(query, (self._lease.workspace,)))
+
+    def adopt(self, uses: Mapping[str, Use]) -> None:
+        """Those of a pushed workspace. Its first session carries the part of the count that no session has."""
+        rows: list[tuple[object, ...]] = []
+        for memory, use in uses.items():
+            rows += [(memory, _SEEN, use.seen, use.seen, 0)] if use.seen else []
+            rest = use.count - len(use.sessions)
+            rows += ((memory, s, at, use.last, 1 + rest * (n == 0)) for n, (s, at) in enumerate(use.sessions.items()))
+        insert = "INSERT INTO uses VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING"
+        self._lease.connection().cursor().executemany(insert, ((self._lease.workspace, *row, row[-1]) for row in rows))
+
+    def _add(self, ids: set[str], session: str, at: float, count: int) -> None:
+        values = {"workspace": self._lease.workspace, "session": session, "at": at, "count": count, "ids": list(ids)}
+        self._lease.connection().execute(_RECORD, values)
+
+
+def _folded(rows: Iterable[tuple[Any, ...]]) -> dict[str, Use]:
+    found: dict[str, Use] = {}
+    for memory, session, first, last, count in rows:
+        use = Use(seen=first) if session == _SEEN else Use(None, last, count, {session: first})
+        found[memory] = joined(found[memory], use) if memory in found else use
+    return found
+
+
+class PostgresCache(Cache):
+    """Shared, so that what a worker has computed serves every server, and a purge reaches all of it."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+
+    def get(self, name: str, key: str, shape: type[T]) -> T | None:
+        query = "SELECT value FROM caches WHERE workspace = %s AND name = %s AND key = %s"
+        found = self._lease.connection().execute(query, (self._lease.workspace, name, key)).fetchone()
+        with suppress(Unreadable):
+            return records.load(found[0], shape, name) if found else None
+        return None
+
+    def put(self, name: str, key: str, value: object) -> None:
+        query = """INSERT INTO caches VALUES (%s, %s, %s, %s)
+        ON CONFLICT (workspace, name) DO UPDATE SET key = excluded.key, value = excluded.value"""
+        self._lease.connection().execute(query, (self._lease.workspace, name, key, records.dump(value)))
+
+    def clear(self) -> None:
+        self._lease.connection().execute("DELETE FROM caches WHERE workspace = %s", (self._lease.workspace,))

@@ -1,0 +1,83 @@
+"""A throwaway PostgreSQL with pgvector. As a script, it installs one where none is found."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from forebear.model.errors import NotFound
+from forebear.server import cluster
+from forebear.store.postgres.database import Database
+from forebear.workspace.hosted import Host
+
+# Under root it runs as nobody, who may not be able to enter the checkout.
+INSTALLED = Path(tempfile.gettempdir(), "forebear-test-postgres") if os.geteuid() == 0 else Path(sys.prefix, "postgres")
+CHOSEN, TEMPORARY = os.environ.get("FOREBEAR_POSTGRES"), tempfile.gettempdir()
+_numbers = count()
+
+
+def find():
+    return cluster.programs(*map(Path, filter(None, [CHOSEN])), INSTALLED / "bin")
+
+
+@contextmanager
+def scratch_folder():
+    """Outside pytest's own, which only its owner can enter."""
+    with tempfile.TemporaryDirectory(prefix="forebear-postgres-", dir=TEMPORARY) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres_programs():
+    try:
+        return find()
+    except NotFound as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_programs):
+    with scratch_folder() as folder, cluster.Cluster(postgres_programs, folder, "fsync=off") as running:
+        yield running
+
+
+@pytest.fixture
+def database_url(postgres):
+    """Of an empty database."""
+    name = f"test{next(_numbers)}"
+    with psycopg.connect(postgres.url, autocommit=True) as owner:
+        owner.execute(f"CREATE DATABASE {name}")
+        yield postgres.url.removesuffix("postgres") + name
+        owner.execute(f"DROP DATABASE {name} (FORCE)")
+
+
+@pytest.fixture
+def database(database_url):
+    opened = Database(database_url).open()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def host(database):
+    with Host(database) as host:
+        yield host
+
+
+if __name__ == "__main__":
+    try:
+        find()
+    except NotFound as error:
+        if not shutil.which("micromamba"):
+            sys.exit(print(f"{error} The server's tests will be skipped."))
+        packages = "--override-channels", "-c", "conda-forge", "postgresql=18", "pgvector=0.8"
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", INSTALLED, *packages], check=False)
