@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -14,6 +16,7 @@ import pytest
 
 from forebear.model.errors import NotFound
 from forebear.server import cluster
+from forebear.server.tokens import Tokens
 from forebear.store.postgres.database import Database
 from forebear.workspace.hosted import Host
 
@@ -71,6 +74,38 @@ def database(database_url):
 def host(database):
     with Host(database) as host:
         yield host
+
+
+class Served:
+    """A real server on loopback, in a thread of the test."""
+
+    def __init__(self, host, url, monkeypatch):
+        self.host, self.url, self._monkeypatch = host, url, monkeypatch
+
+    def token(self, permission="write", scope=None, workspace="team", name=""):
+        scope = scope or ("shared" if permission in ("ratify", "admin") else "agent/main")
+        return Tokens(self.host.database).create(workspace, scope, permission, name)[0]
+
+    def sign_in(self, *arguments, **options):
+        """From here on, the CLI, the hooks and `Workspace.open` use the server."""
+        self._monkeypatch.setenv("FOREBEAR_URL", self.url)
+        self._monkeypatch.setenv("FOREBEAR_TOKEN", token := self.token(*arguments, **options))
+        return token
+
+
+@pytest.fixture
+def served(host, monkeypatch):
+    import uvicorn
+
+    from forebear.server import app
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(app.build(host), log_level="warning"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield Served(host, f"http://127.0.0.1:{listener.getsockname()[1]}", monkeypatch)
+        server.should_exit = True
+        thread.join()
 
 
 if __name__ == "__main__":

@@ -86,9 +86,13 @@ class HostedContext(Context):
     def rehearsal(self) -> Context:
         raise Refused("A server has no dry run of `tend`.")
 
+    def clear_caches(self) -> None:
+        super().clear_caches()
+        self.lease.connection().execute("UPDATE answers SET answer = NULL WHERE workspace = %s", (self.name,))
+
     def begin_turn(self) -> None:
         self.store.listing.expire()
-        self.progress.said, self._said = [], set()
+        self.progress.said, self._said, self.store.caller = [], set(), ""
 
 
 class _Reusable:

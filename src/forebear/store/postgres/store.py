@@ -38,6 +38,8 @@ class PostgresStore:
         self.listing = Listing(lease)
         self.has_rolled_back = False
         """Whether something was written and then taken back, which what was derived from it cannot know."""
+        self.caller = ""
+        """Whom the log names, whatever name a workflow gives."""
         self._depth = self._writes = 0
 
     @contextmanager
@@ -109,7 +111,7 @@ class PostgresStore:
                 raise Stale(stale)
             self._put({edit.ref: edit.after for edit in edits}, "excluded.data")
             self._expire("at < %s", now - self._keep)
-            names = tuple(edit.ref for edit in edits)
+            names, by = tuple(edit.ref for edit in edits), self.caller or by
             operation = Operation(
                 f"c{self._last_change() + 1}", now, by, change.reason, "committed", names, change.undoes
             )

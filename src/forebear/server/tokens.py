@@ -1,0 +1,97 @@
+"""Tokens. Only a hash is stored, and each names its workspace, so that it is looked up behind that workspace's wall."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from hmac import compare_digest
+
+from forebear.model import scopes
+from forebear.model.errors import Forbidden, NotFound, Refused
+from forebear.model.memory import MAIN, SHARED
+from forebear.store.postgres.database import Database
+
+PERMISSIONS = ("read", "write", "ratify", "admin")
+"""Each includes those before it."""
+_FORM = re.compile(r"fbt_([A-Za-z0-9._-]{1,63})_([0-9a-f]{12})_[0-9a-f]{48}")
+_COLUMNS = "workspace, id, name, scope, permission, created, expires, revoked"
+_MOST_DAYS = 3650
+
+
+class Unknown(Forbidden):
+    """No token was given, or it is wrong, expired or revoked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    workspace: str
+    id: str
+    name: str
+    scope: str
+    permission: str
+    created: datetime
+    expires: datetime
+    revoked: datetime | None
+
+    @property
+    def caller(self) -> str:
+        """How the log names whoever holds it."""
+        return f"{self.name} (token {self.id})"
+
+    def may(self, permission: str) -> bool:
+        return PERMISSIONS.index(self.permission) >= PERMISSIONS.index(permission)
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, workspace: str, scope: str, permission: str, name: str = "", days: int = 90) -> tuple[str, Token]:
+        """The secret is returned this once."""
+        scope, now = scopes.parse(scope), datetime.now(UTC).replace(microsecond=0)
+        if permission not in PERMISSIONS:
+            raise Refused(f"There is no permission {permission}. Choose from: {', '.join(PERMISSIONS)}.")
+        if permission in ("ratify", "admin") and scope not in (SHARED, MAIN) and not scope.startswith("role/"):
+            raise Refused(f"An agent's token cannot ratify, so {scope} can only read or write. A person's is `shared`.")
+        if not 1 <= days <= _MOST_DAYS or len(name) > 100 or not name.isprintable():
+            raise Refused(f"A token lasts from 1 to {_MOST_DAYS:,} days, and its name is up to 100 plain characters.")
+        self._database.create(workspace)
+        person = "a person" if permission in ("ratify", "admin") else scope
+        token = Token(
+            workspace, secrets.token_hex(6), name or person, scope, permission, now, now + timedelta(days), None
+        )
+        secret = f"fbt_{workspace}_{token.id}_{secrets.token_hex(24)}"
+        with self._database.lend(workspace) as connection:
+            values = (*(getattr(token, each) for each in _COLUMNS.split(", ")), _hash(secret))
+            connection.execute(f"INSERT INTO tokens ({_COLUMNS}, hash) VALUES (%s{', %s' * 8})".encode(), values)
+        return secret, token
+
+    def verify(self, secret: str) -> Token:
+        if not (form := _FORM.fullmatch(secret)):
+            raise Unknown("Give a token from `forebear token create`, as FOREBEAR_TOKEN or `Authorization: Bearer`.")
+        with self._database.lend(form[1]) as connection:
+            query = f"SELECT hash, {_COLUMNS} FROM tokens WHERE workspace = %s AND id = %s"
+            row = connection.execute(query.encode(), form.groups()).fetchone()
+        if row is None or not compare_digest(row[0], _hash(secret)):
+            raise Unknown("This server does not know that token.")
+        token = Token(*row[1:])
+        if token.revoked or token.expires <= datetime.now(UTC):
+            raise Unknown(f"That token has {'been revoked' if token.revoked else 'expired'}. Ask for a new one.")
+        return token
+
+    def every(self, workspace: str) -> list[Token]:
+        with self._database.lend(workspace) as connection:
+            query = f"SELECT {_COLUMNS} FROM tokens WHERE workspace = %s ORDER BY created, id"
+            return [Token(*row) for row in connection.execute(query.encode(), (workspace,))]
+
+    def revoke(self, workspace: str, token: str) -> None:
+        with self._database.lend(workspace) as connection:
+            query = "UPDATE tokens SET revoked = coalesce(revoked, now()) WHERE workspace = %s AND id = %s"
+            if not token.isalnum() or not connection.execute(query, (workspace, token)).rowcount:
+                raise NotFound(f"{workspace} has no token {token}. `forebear token list` shows them.")
+
+
+def _hash(secret: str) -> bytes:
+    """A fast hash is enough for 192 random bits."""
+    return hashlib.sha256(secret.encode()).digest()
