@@ -37,10 +37,17 @@ def remember(session: Session, text: str | None, file: BinaryIO | None, **option
         done = [session.workspace.remember(text or "", **options)]
     if redacted := sum(each.redacted for each in done):
         warn(f"Redacted {count(redacted, 'secret')}.")
+    kept, proposals = [each for each in done if not each.proposal], [each.proposal for each in done if each.proposal]
     if session.as_json:
-        session.emit(ids=[each.id for each in done]) if file else session.emit(done[0])
+        session.emit(
+            ids=[each.id for each in done], **{"proposals": proposals} if proposals else {}
+        ) if file else session.emit(done[0])
     elif file:
-        say(f"Remembered {len(done):,}, of which {sum(each.is_new for each in done):,} new.")
+        say(f"Remembered {len(kept):,}, of which {sum(each.is_new for each in kept):,} new.")
+        if proposals:
+            say(f"Proposed {len(proposals):,}, which nobody recalls until a person accepts them.")
+    elif proposals:
+        say(f"Proposed for {done[0].scope} as {proposals[0]}. Nobody recalls it until a person accepts it.")
     else:
         [memory] = done
         place = f"under {memory.entity}" if memory.entity else "as a note"

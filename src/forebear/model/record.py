@@ -121,3 +121,5 @@ class Remembered:
     superseded_by: str | None = None
     """Set when a later value was already known."""
     redacted: int = 0
+    proposal: str | None = None
+    """Set when an agent wrote beyond its scope. Then `kind` is "proposal", and nobody recalls it yet."""

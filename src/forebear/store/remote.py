@@ -4,12 +4,16 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import is_dataclass
+from datetime import date
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from typing import Any
-from urllib.parse import urlencode, urlsplit
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode, urlsplit
 
-from forebear.formats import failures
-from forebear.model.errors import BadSetting, Unavailable
+from forebear.formats import failures, records
+from forebear.model.errors import BadSetting, NotFound, Unavailable
+
+T = TypeVar("T")
 
 _PAUSES = (0.2, 0.5, 1, 2)
 _WORTH_A_RETRY = (429, 502, 503, 504)
@@ -17,6 +21,13 @@ _WORTH_A_RETRY = (429, 502, 503, 504)
 
 def is_chosen() -> bool:
     return bool(os.environ.get("FOREBEAR_URL"))
+
+
+def part(name: str) -> str:
+    """An id as one part of a path."""
+    if "/" in name or not name.strip(". "):
+        raise NotFound(f"{name!r} is no id.")
+    return quote(name, safe="", errors="replace")
 
 
 class Remote:
@@ -41,8 +52,20 @@ class Remote:
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise BadSetting("FOREBEAR_URL is set, so FOREBEAR_TOKEN must hold a token from `forebear token create`.")
 
+    def read(self, shape: type[T], path: str, /, **query: object) -> T:
+        return records.from_plain(self.get(path, **query), shape)
+
+    def every(self, shape: type[T], path: str, /, **query: object) -> list[T]:
+        return [records.from_plain(each, shape) for each in self.pages(path, **query)]
+
+    def ask(self, shape: type[T], path: str, /, **body: object) -> T:
+        """What is None is left to the server's default."""
+        return records.from_plain(self.post(path, {k: v for k, v in body.items() if v is not None}), shape)
+
     def get(self, path: str, **query: object) -> Any:
-        given = urlencode({name: value for name, value in query.items() if value is not None}, doseq=True)
+        given = urlencode(
+            {name: value for name, value in query.items() if value is not None}, doseq=True, errors="replace"
+        )
         return self._call("GET", path + f"?{given}" * bool(given), None, {})
 
     def pages(self, path: str, **query: object) -> Iterator[Any]:
@@ -54,7 +77,7 @@ class Remote:
 
     def post(self, path: str, body: Mapping[str, object] | None = None, key: str = "") -> Any:
         """Every try has one idempotency key, so a write is made once however often it is sent."""
-        data = json.dumps(body or {}, default=str).encode()
+        data = json.dumps(body or {}, default=_plain).encode()
         headers = {"Content-Type": "application/json", "Idempotency-Key": key or os.urandom(16).hex()}
         return self._call("POST", path, data, headers)
 
@@ -89,3 +112,9 @@ class Remote:
             return response.status, json.loads(body)
         except ValueError:
             return response.status, None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, date) or is_dataclass(value):
+        return records.to_plain(value)
+    return dict(value) if isinstance(value, Mapping) else str(value)

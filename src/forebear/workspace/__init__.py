@@ -52,9 +52,18 @@ class Workspace:
         *,
         home: str | os.PathLike[str] | None = None,
         progress: Progress | None = None,
-    ) -> Self:
-        """The enclosing git checkout, else the folder itself. `home` replaces FOREBEAR_HOME."""
-        return cls(Context(Path(folder), Path(home) if home else None, progress or Progress()))
+        local: bool = False,
+    ) -> "Workspace":
+        """The enclosing git checkout, else the folder itself. `home` replaces FOREBEAR_HOME.
+
+        With FOREBEAR_URL set, the memory is that server's, unless `local` asks for the files.
+        """
+        place = Path(folder), Path(home) if home else None, progress or Progress()
+        if os.environ.get("FOREBEAR_URL") and not local:
+            from forebear.workspace.remote import RemoteWorkspace
+
+            return RemoteWorkspace(*place)
+        return cls(Context(*place))
 
     def __enter__(self) -> Self:
         return self

@@ -3,7 +3,7 @@
 Nothing here accepts a proposal, forgets a memory, or opens, feeds or closes a case.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,10 @@ class Recalled:
     """Why meaning was not searched, unless the user has switched that off."""
 
 
+def _is_private(scope: str) -> bool:
+    return scope.startswith(("agent/", "thread/"))
+
+
 class Agent:
     """Safe to call from any thread."""
 
@@ -49,15 +53,16 @@ class Agent:
         self,
         query: str,
         k: int = 10,
-        kind: str | None = None,
+        kind: str | Sequence[str] | None = None,
         *,
         entity: str | None = None,
         as_of: When | None = None,
         since: When | None = None,
         until: When | None = None,
+        archived: bool = False,
         budget: int | None = None,
     ) -> Recalled:
-        request = recalling.Request(query, k, self.scope, False, kind, entity, as_of, since, until, False, budget)
+        request = recalling.Request(query, k, self.scope, False, kind, entity, as_of, since, until, archived, budget)
         with self._serving.turn(self._session), self._serving.by_words_while_loading():
             hits, failure = recalling.recall(self._context, self._indexer, request), self._indexer.embedder.failure
         return Recalled(hits, None if failure == SWITCHED_OFF else failure)
@@ -77,24 +82,41 @@ class Agent:
         self, text: str, *, scope: str | None = None, entity: str = "", category: str = "", key: str = ""
     ) -> Remembered | Proposed:
         """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
-        target = scopes.parse(scope or self.scope)
-        if not target.startswith(("agent/", "thread/")):
-            about = f"{entity}: " * (entity.casefold() not in text.casefold() and bool(text.strip()))
-            return self.propose(about + text, to=target, category=category)
-        if target != self.scope:
-            raise Refused(f"{self.scope} cannot write to {target}. It can propose to a role, or to shared.")
-        source = self.scope + f" in {self._host}" * bool(self._host)
-        item = {"text": text, "scope": target, "entity": entity, "category": category, "key": key, "source": source}
+        return self.remember_many([{"text": text, "scope": scope, "entity": entity, "category": category, "key": key}])[
+            0
+        ]
+
+    def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
+        """Mappings as `Workspace.remember_many` takes them. Those for its own scope are one Change."""
+        targets = [scopes.parse(each.get("scope") or self.scope) for each in memories]
+        if other := next((each for each in targets if _is_private(each) and each != self.scope), None):
+            raise Refused(f"{self.scope} cannot write to {other}. It can propose to a role, or to shared.")
+        pairs = list(zip(memories, targets, strict=True))
+        kept = iter(self._keep([each for each, target in pairs if _is_private(target)]))
+        return [next(kept) if _is_private(target) else self._offer(each, target) for each, target in pairs]
+
+    def _keep(self, memories: list[Mapping[str, Any]]) -> list[Remembered]:
+        if not memories:
+            return []
+        me = self.scope + f" in {self._host}" * bool(self._host)
+        # Where it comes from is only the agent's word.
+        sources = (f"{me}, from {each['source']}" if each.get("source") else me for each in memories)
+        items = [{**each, "scope": self.scope, "source": s} for each, s in zip(memories, sources, strict=True)]
         with self._serving.turn():
             self._clear_expired()
-            done = remembering.remember_if_news(self._context, item)
+            done = remembering.remember_if_news(self._context, items)
             self._index_words()
         return done
+
+    def _offer(self, memory: Mapping[str, Any], to: str) -> Proposed:
+        text, entity = memory["text"], memory.get("entity") or ""
+        about = f"{entity}: " * (entity.casefold() not in text.casefold() and bool(text.strip()))
+        return self.propose(about + text, to=to, category=memory.get("category") or "")
 
     def propose(self, text: str, *, to: str = LESSON, why: str = "", category: str = "") -> Proposed:
         """Offer a lesson, or a memory for a role or `shared`. Nobody recalls it until a person accepts it."""
         to = to if to == LESSON else scopes.parse(to)
-        if to.startswith(("agent/", "thread/")):
+        if _is_private(to):
             raise Refused(f"A proposal goes to {LESSON}, role/NAME or shared, and not to {to}.")
         if max(len(text), len(why)) > MOST_PROPOSED:
             raise Refused(f"A person has to read this. Keep the text and the reason to {MOST_PROPOSED:,} characters.")

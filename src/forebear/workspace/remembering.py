@@ -1,8 +1,9 @@
 """Remember, daily notes and proposed lessons."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
+from itertools import compress
 from typing import Any
 
 from forebear.formats import markdown, secrets
@@ -22,12 +23,7 @@ _KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related"
 
 def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
     now = context.now()
-    statements = []
-    for number, item in enumerate(items := list(items), 1):
-        try:
-            statements.append(_statement(item, now))
-        except Refused as error:
-            raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
+    statements = _statements(list(items), now)
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
         scribe = _scribe(context, draft, now)
@@ -43,16 +39,28 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
     return done
 
 
-def remember_if_news(context: Context, item: Mapping[str, Any]) -> Remembered:
+def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> list[Remembered]:
     """For an agent. Its repetition adds no source and no use, and never brings back what a person had forgotten."""
     now = context.now()
     with context.store.lock():
         context.store.recover()
-        trial = _scribe(context, TextDraft(context.store), now).add(_statement(item, now))
-        if context.marks().hides(trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")):
+        scribe, marks = _scribe(context, TextDraft(context.store), now), context.marks()
+        trials = [scribe.add(statement) for statement in _statements(items, now)]
+        if any(marks.hides(each.id, wording_digest(each.scope, each.text, each.entity or "")) for each in trials):
             raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
-        is_news = trial.is_new or trial.supersedes or trial.id in context.lifecycle().archived
-        return remember(context, [item])[0] if is_news else trial
+        news = [each.is_new or each.supersedes or each.id in context.lifecycle().archived for each in trials]
+        done = iter(remember(context, compress(items, news)))
+        return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
+
+
+def _statements(items: Sequence[str | Mapping[str, Any]], now: datetime) -> list[Statement]:
+    statements = []
+    for number, item in enumerate(items, 1):
+        try:
+            statements.append(_statement(item, now))
+        except Refused as error:
+            raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
+    return statements
 
 
 def _scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
