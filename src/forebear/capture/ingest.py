@@ -12,6 +12,7 @@ from forebear.formats import evidence, transcripts
 from forebear.formats.chat import Turn
 from forebear.formats.transcripts import daily_note
 from forebear.formats.transcripts.project import Project
+from forebear.formats.transcripts.reader import Draft
 from forebear.model import limits, refs
 from forebear.model.errors import NotText, Unreadable
 from forebear.model.progress import Progress
@@ -44,6 +45,8 @@ class Ingested:
     removed_sessions: int = 0
     searched: tuple[str, ...] = ()
     """Where the hosts' transcripts were looked for, if no path was given."""
+    waiting: int = 0
+    """How many events wait on this machine, because their server could not be reached."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,8 @@ class Surroundings:
 
 
 class Ingest:
+    _SIEVE = Sieve
+
     def __init__(self, around: Surroundings, ledger: Ledger, policy: Policy, scope: str) -> None:
         self._around, self._ledger, self._policy, self._scope = around, ledger, policy, scope
         self._evidence, self._batch = Evidence(around.store), Batch(around.store)
@@ -108,7 +113,7 @@ class Ingest:
 
     def _read(self, candidate: Candidate, file: SourceFile, source: Source) -> None:
         scope = f"agent/{candidate.agent}" if candidate.agent else self._scope
-        sieve, last, broken = Sieve(source, scope, self._policy, self._ledger.owners), source.bookmark, []
+        sieve, last, broken = self._SIEVE(source, scope, self._policy, self._ledger.owners), source.bookmark, []
         if source.withheld_by not in ("", self._policy.digest):
             last, source.withheld_by = Bookmark(size=last.size, broken=last.broken), ""
             stretches = (
@@ -127,14 +132,14 @@ class Ingest:
         source = sieve.source
         for draft in part.drafts:
             if sifted := sieve.sift(draft, part.is_whole):
-                self._add(sifted)
+                self._add(sifted, draft)
         # If a mere copy grows into a fork, the calls that it shares will be needed after all.
         source.bookmark = part.bookmark.rewound(sieve.waiting) if sieve.waiting else part.bookmark
         source.elsewhere, self._touched[source.name] = _UNKNOWN * part.has_others, source
         if self._batch.size > _BATCH_BYTES:
             self._write()
 
-    def _add(self, sifted: Sifted) -> None:
+    def _add(self, sifted: Sifted, draft: Draft) -> None:
         stretch, owner = sifted.stretch, (sifted.copy, sifted.stretch.key)
         if stretch.entries or stretch.outcomes:
             self._batch.add(self._evidence.ref(sifted.copy), evidence.line_of(stretch))

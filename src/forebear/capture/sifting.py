@@ -62,7 +62,8 @@ class Sieve:
         held = source.sessions.setdefault(key, Held(copy, draft.folder, draft.launched_in))
         held.latest = max(held.latest, latest)
         self.owners.update(dict.fromkeys(marks, (copy, key)))
-        turns = self._redact_and_cut(stretch, held.turns)
+        self._redact(stretch)
+        turns = self._cut(stretch, held.turns)
         held.turns += len(turns)
         return Sifted(copy, stretch, turns, marks)
 
@@ -93,8 +94,7 @@ class Sieve:
                 stretch.entries += [entry] * (entry.kind in CALLS)
         return copy, list(marks)
 
-    def _redact_and_cut(self, stretch: Stretch, place: int) -> list[Turn]:
-        """Returns the turns, which keep more of the words than the copy does."""
+    def _redact(self, stretch: Stretch) -> None:
         is_chat = stretch.host == "chat"
         for entry in stretch.entries:
             if entry.kind in CALLS and self.policy.withholds(entry, stretch.folder):
@@ -103,6 +103,9 @@ class Sieve:
                 entry.text = _redacted(entry.text, len(entry.text) if is_chat else _MOST_CHARACTERS[entry.kind])
             if not (entry.id + entry.speaker + entry.path).isascii():
                 entry.id, entry.speaker, entry.path = map(_storable, (entry.id, entry.speaker, entry.path))
+
+    def _cut(self, stretch: Stretch, place: int) -> list[Turn]:
+        """Returns the turns, which keep more of the words than the copy does."""
         turns = turning.of_stretch(stretch, place, self.policy.purged)
         for entry in stretch.entries:
             if entry.kind == "replied" and len(entry.text) > _REPLY_START + _REPLY_END:

@@ -16,6 +16,8 @@ def ingest(session: Session, paths: tuple[str, ...], scope: str | None) -> None:
     done = session.workspace.ingest(paths, scope=scope)
     if session.as_json:
         session.emit(done)
+    elif done.waiting:
+        say(f"Kept {count(done.waiting, 'event')} on this machine, redacted. The next ingest sends them.")
     elif done.sessions:
         turns, sessions = count(done.turns, "new turn"), count(done.sessions, "session")
         say(f"Ingested {turns} of {sessions}. A person spoke {count(done.human_turns, 'time')}.")

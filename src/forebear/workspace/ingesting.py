@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from forebear.capture import retention, turns
 from forebear.capture.ingest import Ingest, Ingested, Surroundings
 from forebear.capture.policy import Policy
 from forebear.capture.retention import Removed
-from forebear.formats.transcripts.project import Project
 from forebear.judge.answers import Answers
 from forebear.model import scopes
-from forebear.model.errors import NotFound
+from forebear.model.errors import NotFound, Unreadable
 from forebear.model.memory import MAIN
+from forebear.model.progress import Progress
 from forebear.model.settings import Settings
 from forebear.model.wording import count, listing
 from forebear.store.batch import Batch
@@ -27,30 +27,45 @@ from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
 
+@dataclass(frozen=True, slots=True)
+class Found:
+    candidates: list[Candidate]
+    searched: tuple[str, ...]
+    noted: dict[str, str | None]
+    is_one_file: bool
+
+    def report(self, faults: list[Unreadable], progress: Progress) -> None:
+        if faults and self.is_one_file:
+            raise faults[0]
+        for fault in faults:
+            progress.notice(str(fault))
+
+
 def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike[str]], scope: str | None) -> Ingested:
     scope, settings, store = scopes.parse(scope or MAIN), context.settings(), context.store
-    project, given = transcripts.project_of(context.root, context.main), [_existing(context, each) for each in paths]
-    candidates, searched = (list(_given(context, given)), []) if given else _discovered(context, settings, project)
-    log = HookLog(context.private)
-    noted = {} if given or not settings.personal else log.noted()
-    candidates += _noted(noted, candidates)
+    found = find(context, settings, paths)
     # Its own lock, so that a long ingest keeps out only another one.
     with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(store)
         ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
         excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
-        work = Ingest(_surroundings(context, indexer, project), ledger, policy, scope)
-        done = work.run(candidates)
-        log.strike(noted)
+        work = Ingest(surroundings(context, indexer), ledger, policy, scope)
+        done = work.run(found.candidates)
+        HookLog(context.private).strike(found.noted)
         expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
     if excluded.sessions or expired.sessions:
         Answers(store).withdraw_offers()
     indexer.run(indexer.index.scrub if excluded.turns or expired.turns else lambda: None)
-    if work.faults and len(given) == 1 and not given[0].is_dir():
-        raise work.faults[0]
-    for fault in work.faults:
-        context.progress.notice(str(fault))
-    return replace(done, removed_sessions=len(excluded.sessions + expired.sessions), searched=tuple(searched))
+    found.report(work.faults, context.progress)
+    return replace(done, removed_sessions=len(excluded.sessions + expired.sessions), searched=found.searched)
+
+
+def find(context: Context, settings: Settings, paths: Iterable[str | os.PathLike[str]]) -> Found:
+    given = [_existing(context, each) for each in paths]
+    candidates, searched = (list(_given(context, given)), []) if given else _discovered(context, settings)
+    noted = {} if given or not settings.personal else HookLog(context.private).noted()
+    is_one_file = len(given) == 1 and not given[0].is_dir()
+    return Found(candidates + _noted(noted, candidates), tuple(searched), noted, is_one_file)
 
 
 def _existing(context: Context, given: str | os.PathLike[str]) -> Path:
@@ -73,8 +88,8 @@ def _noted(noted: Iterable[str], found: list[Candidate]) -> list[Candidate]:
     return [Candidate(path, is_given=True) for path in sorted(paths - known)]
 
 
-def _discovered(context: Context, settings: Settings, project: Project) -> tuple[list[Candidate], list[str]]:
-    tree = Tree(context.checkout())
+def _discovered(context: Context, settings: Settings) -> tuple[list[Candidate], list[str]]:
+    tree, project = Tree(context.checkout()), transcripts.project_of(context.root, context.main)
     search = Transcripts(tree, Hosts(tree, context.main, settings.personal), project)
     candidates = search.candidates()
     for flaw in tree.flaws:
@@ -82,10 +97,10 @@ def _discovered(context: Context, settings: Settings, project: Project) -> tuple
     return candidates, search.searched
 
 
-def _surroundings(context: Context, indexer: Indexer, project: Project) -> Surroundings:
+def surroundings(context: Context, indexer: Indexer) -> Surroundings:
     return Surroundings(
         context.store,
-        project,
+        transcripts.project_of(context.root, context.main),
         context.progress,
         ref_of=lambda candidate: context.roots.ref(candidate.path),
         is_indexed=lambda ref: bool(indexer.run(lambda: indexer.index.stamps([ref]))),
