@@ -32,6 +32,7 @@ _MODULES = {
     "review": ("review",),
     "rules": ("rules",),
     "schedule": ("schedule",),
+    "server": ("serve", "worker", "token"),
     "status": ("status",),
     "tend": ("tend",),
     "ui": ("ui",),

@@ -12,7 +12,7 @@ from forebear import __version__
 from forebear.formats import failures, records
 from forebear.model import refs
 from forebear.model.errors import Forbidden, ForebearError, Refused
-from forebear.server import routes
+from forebear.server import jobs, routes
 from forebear.server.calls import Call, Route
 from forebear.server.tokens import Tokens, Unknown
 from forebear.workspace.hosted import Host
@@ -75,6 +75,7 @@ def _once(route: Route, call: Call, arguments: dict[str, Any], key: str | None) 
     context, token = call.workspace._context, call.token
     connection, request = context.lease.connection(), refs.digest(f"{route.path} {arguments!r}")
     with context.store.lock():
+        jobs.defer(call, "embed")
         if not key:
             return _answer(route, call, arguments)
         place = token.workspace, token.id, key

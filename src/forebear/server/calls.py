@@ -15,6 +15,9 @@ from forebear.workspace.hosted import Host, Hosted
 T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+MOST_BYTES, MOST_BULK_BYTES = 1 << 20, 64 << 20
+"""Of a request's body: by default, and whatever a route asks for."""
+
 
 class Asked(BaseModel):
     """A route's body or, for GET, its query."""
@@ -69,6 +72,9 @@ class Route:
     writes: bool
     """Then it is one transaction under the workspace's lock, and heeds `Idempotency-Key`."""
     handler: Callable[..., Any]
+    most_bytes: int = MOST_BYTES
+    is_secret: bool = False
+    """Then its answer is never stored, not even for a retry."""
 
 
 @dataclass
@@ -80,18 +86,27 @@ class Routes:
     def get(self, path: str, permission: str) -> Callable[[Handler], Handler]:
         return self._adding("GET", path, permission, writes=False)
 
-    def query(self, path: str, permission: str) -> Callable[[Handler], Handler]:
+    def query(self, path: str, permission: str, most_bytes: int = MOST_BYTES) -> Callable[[Handler], Handler]:
         """A read that is sent by POST, so that no proxy logs its words."""
-        return self._adding("POST", path, permission, writes=False)
+        return self._adding("POST", path, permission, False, most_bytes)
 
-    def write(self, path: str, permission: str) -> Callable[[Handler], Handler]:
-        return self._adding("POST", path, permission, writes=True)
+    def write(
+        self, path: str, permission: str, most_bytes: int = MOST_BYTES, *, is_secret: bool = False
+    ) -> Callable[[Handler], Handler]:
+        return self._adding("POST", path, permission, True, most_bytes, is_secret)
 
     def _adding(
-        self, method: Literal["GET", "POST"], path: str, permission: str, writes: bool
+        self,
+        method: Literal["GET", "POST"],
+        path: str,
+        permission: str,
+        writes: bool,
+        most_bytes: int = MOST_BYTES,
+        is_secret: bool = False,
     ) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self.every.append(Route(method, f"/v1{path}", permission, writes, handler))
+            most = min(most_bytes, MOST_BULK_BYTES)
+            self.every.append(Route(method, f"/v1{path}", permission, writes, handler, most, is_secret))
             return handler
 
         return add

@@ -62,7 +62,7 @@ class Cluster:
     def make_folder(self, password: str) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.folder / "password").write_text(password)
-        for path in (self.folder, self.folder / "password") if _is_root() else ():
+        for path in (self.folder, self.folder / "password") if is_root() else ():
             os.chown(path, _NOBODY, _NOBODY)
 
     def run(self, program: str, *arguments: str) -> None:
@@ -91,9 +91,9 @@ class Cluster:
 
     def _options(self) -> dict[str, Any]:
         """PostgreSQL refuses to run as root."""
-        user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if _is_root() else {}
+        user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if is_root() else {}
         return {"cwd": self.folder, "env": {"PATH": os.defpath}, "stdin": subprocess.DEVNULL, **user}
 
 
-def _is_root() -> bool:
+def is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0

@@ -95,3 +95,8 @@ class Tokens:
 def _hash(secret: str) -> bytes:
     """A fast hash is enough for 192 random bits."""
     return hashlib.sha256(secret.encode()).digest()
+
+
+def id_in(given: str) -> str:
+    """The id of a whole token. Anything else is taken for an id."""
+    return form[2] if (form := _FORM.fullmatch(given)) else given

@@ -124,12 +124,16 @@ class Lease:
 
 def _give_up_rights(connection: Connection) -> None:
     connection.execute(sql.SQL("SET ROLE {}; SET lock_timeout = '10min'").format(sql.Identifier(schema.ROLE)))
+    # A machine that vanishes would otherwise keep its locks for hours.
+    connection.execute("SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3")
 
 
 @contextmanager
 def _reaching() -> Iterator[None]:
     try:
         yield
+    except (psycopg.DataError, psycopg.errors.ProgramLimitExceeded) as error:
+        raise Refused(f"The database cannot hold a value of that request: {_cause(error)}.") from None
     except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction) as error:
         raise Unavailable(f"The database is not available: {_cause(error)}. Try again.") from None
 

@@ -1,5 +1,6 @@
 """Bringing a database's schema up to date, and walling its workspaces from each other."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from psycopg import Connection, sql
@@ -36,7 +37,24 @@ def migrate(connection: Connection) -> None:
         for number in sorted(known.keys() - done):
             connection.execute(known[number].read_bytes())
             connection.execute("INSERT INTO migrations VALUES (%s, now())", (number,))
+        _migrate_queue(connection)
         _wall(connection)
+
+
+def _migrate_queue(connection: Connection) -> None:
+    """procrastinate brings a whole schema and the steps between its versions, but keeps no record of them."""
+    if not (package := find_spec("procrastinate")) or not package.origin:
+        raise Refused("The server needs procrastinate. Install Forebear with its `server` extra.")
+    folder = Path(package.origin).with_name("sql")
+    connection.execute("CREATE TABLE IF NOT EXISTS procrastinate_migrations (name text PRIMARY KEY)")
+    done = {name for (name,) in connection.execute("SELECT name FROM procrastinate_migrations")}
+    known = {path.name for path in folder.glob("migrations/*.sql")}
+    if done - known:
+        raise Refused("The database's job queue is from a newer procrastinate. Upgrade this one to use it.")
+    due = sorted(known - done)
+    for path in [folder / "migrations" / name for name in due] if done else [folder / "schema.sql"]:
+        connection.execute(path.read_bytes())
+    connection.execute("INSERT INTO procrastinate_migrations SELECT unnest(%s::text[])", (due,))
 
 
 def _wall(connection: Connection) -> None:

@@ -1,0 +1,153 @@
+"""forebear serve, worker and token"""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forebear.cli.session import Session, command
+from forebear.cli.terminal import say
+from forebear.model.errors import BadSetting, NotFound, Refused
+
+if TYPE_CHECKING:
+    from forebear.store.postgres.database import Database
+
+_EXTRA = "fastapi", "procrastinate", "prometheus_client", "psycopg", "psycopg_pool"
+_TRIAL_DAYS = 30
+
+
+@command
+@click.option("--port", type=click.IntRange(0, 65535), default=8700, metavar="N", help="By default 8700. 0 is any.")
+@click.option("--host", "address", default="127.0.0.1", metavar="ADDRESS", help="By default, only this machine.")
+@click.option("--trial", is_flag=True, help="Also start a database and a worker, and print tokens.")
+def serve(session: Session, port: int, address: str, trial: bool) -> None:
+    """Serve a team's workspaces from FOREBEAR_DATABASE_URL: REST, MCP and the review desk."""
+    _require_extra()
+    url = "" if trial else _database_url()
+    from forebear.server import running
+
+    if trial:
+        running.trial(address, port, lambda *started: _announce_trial(session, *started))
+    else:
+        running.serve(url, address, port, lambda at: session.emit(url=at) if session.as_json else click.echo(at))
+
+
+def _announce_trial(session: Session, url: str, database: "Database", folder: Path) -> None:
+    from forebear.server.tokens import Tokens
+
+    admin = Tokens(database).create("trial", "shared", "admin", days=_TRIAL_DAYS)[0]
+    agent = Tokens(database).create("trial", "agent/main", "write", days=_TRIAL_DAYS)[0]
+    if session.as_json:
+        return session.emit(url=url, token=admin, agent_token=agent, database_url=database.url, folder=str(folder))
+    click.echo(f"A trial server is at {url}, with its database in {folder}. Ctrl-C stops both.\n")
+    click.echo(f"For you, in another terminal. The token also signs you in at {url}:")
+    click.echo(f"  export FOREBEAR_URL={url} FOREBEAR_TOKEN={admin}\n")
+    click.echo(f"For an agent, which cannot ratify. MCP is at {url}/mcp:")
+    click.echo(f"  export FOREBEAR_URL={url} FOREBEAR_TOKEN={agent}\n")
+    return click.echo(f"For `forebear token`:\n  export FOREBEAR_DATABASE_URL={database.url}\n")
+
+
+@command
+def worker(session: Session) -> None:
+    """Do a server's background work: ingest, embedding and maintenance."""
+    url = _database_url()
+    from forebear.server import running
+
+    running.work(url, lambda: session.emit(working=True) if session.as_json else say("Working. Ctrl-C stops it."))
+
+
+@click.group()
+def token() -> None:
+    """Make, list and revoke a server's tokens, in FOREBEAR_DATABASE_URL."""
+
+
+@command
+@click.option("--workspace", required=True, metavar="NAME", help="It is made if it is new.")
+@click.option("--scope", required=True, metavar="SCOPE", help="Such as agent/main. A person's is shared.")
+@click.option("--permission", required=True, type=click.Choice(["read", "write", "ratify", "admin"]))
+@click.option("--name", default="", metavar="NAME", help="Who holds it, for the log.")
+@click.option("--days", type=int, default=90, metavar="N", help="How long it lasts. By default 90.")
+def create(session: Session, workspace: str, scope: str, permission: str, name: str, days: int) -> None:
+    """Print a new token. Only its hash is kept."""
+    with _database() as database:
+        from forebear.server.tokens import Tokens
+
+        secret, made = Tokens(database).create(workspace, scope, permission, name, days)
+    if session.as_json:
+        return session.emit(
+            token=secret, id=made.id, workspace=workspace, scope=made.scope, permission=permission, expires=made.expires
+        )
+    click.echo(secret)
+    return say(f"Token {made.id} lasts until {made.expires:%Y-%m-%d}. It is not shown again.", err=True, dim=True)
+
+
+@command
+@click.option("--workspace", metavar="NAME", help="By default, all of them.")
+def every(session: Session, workspace: str | None) -> None:
+    """Show the tokens, without their secrets."""
+    with _database() as database:
+        from forebear.server.tokens import Tokens
+
+        found = [each for name in _workspaces(database, workspace) for each in Tokens(database).every(name)]
+    if session.as_json:
+        return session.emit(tokens=found)
+    for each in found:
+        end = f"revoked {each.revoked:%Y-%m-%d}" if each.revoked else f"until {each.expires:%Y-%m-%d}"
+        say(f"{each.id}  {each.workspace}  {each.scope}  {each.permission}  {end}  {each.name}", wrap=False)
+    return None if found else say("There are no tokens. `forebear token create` makes one.")
+
+
+@command
+@click.argument("id")
+@click.option("--workspace", metavar="NAME", help="By default, whichever has it.")
+def revoke(session: Session, id: str, workspace: str | None) -> None:
+    """End a token at once, on every server. Give its id, or the token itself."""
+    with _database() as database:
+        from forebear.server.tokens import Tokens, id_in
+
+        tokens, id = Tokens(database), id_in(id)
+        found = [each for name in _workspaces(database, workspace) for each in tokens.every(name) if each.id == id]
+        if not found:
+            raise NotFound("There is no such token. `forebear token list` shows them.")
+        tokens.revoke(found[0].workspace, id)
+    session.emit(revoked=id) if session.as_json else say(f"Revoked {id}.")
+
+
+token.add_command(create)
+token.add_command(every, "list")
+token.add_command(revoke)
+
+
+def _workspaces(database: "Database", wanted: str | None) -> list[str]:
+    known = database.workspaces()
+    if wanted is not None and wanted not in known:
+        raise NotFound(f"There is no workspace {wanted}.")
+    return known if wanted is None else [wanted]
+
+
+@contextmanager
+def _database() -> Iterator["Database"]:
+    url = _database_url()
+    from forebear.store.postgres.database import Database
+
+    with closing(Database(url, 1).open()) as database:
+        yield database
+
+
+def _database_url() -> str:
+    _require_extra()
+    if not (url := os.environ.get("FOREBEAR_DATABASE_URL", "").strip()):
+        raise BadSetting(
+            "Set FOREBEAR_DATABASE_URL to a PostgreSQL with pgvector, as postgresql://USER@HOST/NAME. "
+            "Or try `forebear serve --trial`, which starts its own."
+        )
+    return url
+
+
+def _require_extra() -> None:
+    if missing := [name for name in _EXTRA if not find_spec(name)]:
+        raise Refused(f"The server needs {missing[0]}. Install it with `pip install 'forebear[server]'`.")

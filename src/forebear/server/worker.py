@@ -1,0 +1,150 @@
+"""Doing the jobs, on procrastinate. Any number of workers can run, and any can be killed at any time."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+
+import procrastinate
+
+from forebear.model.errors import ForebearError
+from forebear.server.logs import log
+from forebear.workspace.hosted import Host, Hosted
+
+JOBS_AT_ONCE = 3
+CONNECTIONS = JOBS_AT_ONCE + 1
+_MOST_RETRIES = 5
+_POLL_SECONDS = 0.5
+_KEPT_HOURS = 7 * 24
+# A job holds a lock on its own connection while it runs. So a free lock shows a dead worker, or a failover, at once.
+_UNATTENDED = """
+WITH running AS MATERIALIZED (SELECT * FROM procrastinate_jobs WHERE status = 'doing' AND lock IS NOT NULL)
+SELECT id, attempts FROM running
+WHERE pg_try_advisory_xact_lock(hashtext(args->>'workspace'), hashtext('job ' || task_name))
+"""
+_RECOVER = """
+UPDATE procrastinate_jobs SET attempts = attempts + 1,
+status = (CASE WHEN attempts < %s THEN 'todo' ELSE 'failed' END)::procrastinate_job_status
+WHERE status = 'doing' AND (id, attempts) = (%s, %s)
+"""
+
+
+def _ingest(workspace: Hosted) -> None:
+    import_module("forebear.workspace.receiving").ingest_waiting(workspace)
+    workspace.index()
+
+
+def _tend(workspace: Hosted) -> None:
+    for step in workspace.tend().steps:
+        if step.status == "failed":
+            log.warning(
+                "tend workspace=%s step=%s failed. `forebear status` says why.", workspace._context.name, step.name
+            )
+
+
+WORK: dict[str, Callable[[Hosted], object]] = {"ingest": _ingest, "embed": Hosted.index, "tend": _tend}
+
+
+class Worker:
+    def __init__(
+        self, host: Host, pause: int = 3, sweep_seconds: float = 3, rounds: str | None = "*/10 * * * *"
+    ) -> None:
+        """The nth retry comes `pause` times n seconds later. `rounds` is when every workspace is looked at."""
+        self._host, self._pause, self._sweep_seconds, self._rounds = host, pause, sweep_seconds, rounds
+        self._unattended: set[tuple[int, int]] = set()
+        self._stop = threading.Event()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """In threads of its own. At the end, it finishes the jobs that it has begun."""
+        threads = [threading.Thread(target=each, daemon=True) for each in (self._keep_working, self._keep_sweeping)]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            self._stop.set()
+            for thread in threads:
+                thread.join()
+
+    def _keep_working(self) -> None:
+        """procrastinate stops when it loses its database, and so it is started again."""
+        while not self._stop.is_set():
+            try:
+                asyncio.run(self._work())
+            except Exception:
+                log.warning("The worker lost the queue, and will try again.", exc_info=True)
+            self._stop.wait(1)
+
+    async def _work(self) -> None:
+        async with self._queue().open_async() as queue:
+            working = asyncio.create_task(
+                queue.run_worker_async(
+                    concurrency=JOBS_AT_ONCE,
+                    fetch_job_polling_interval=_POLL_SECONDS,
+                    delete_jobs="successful",
+                    install_signal_handlers=False,
+                )
+            )
+            while not (self._stop.is_set() or working.done()):
+                await asyncio.wait([working], timeout=0.1)
+            working.cancel()
+            with suppress(asyncio.CancelledError):
+                await working
+
+    def _queue(self) -> procrastinate.App:
+        options = self._host.database.options
+        queue = procrastinate.App(
+            connector=procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=5)
+        )
+        retry = procrastinate.RetryStrategy(max_attempts=_MOST_RETRIES, linear_wait=self._pause)
+        for job in WORK:
+            queue.task(name=job, retry=retry)(self._task(job))
+
+        @queue.task(name="rounds")
+        async def rounds(timestamp: int) -> None:
+            await asyncio.to_thread(self.make_rounds)
+            await queue.job_manager.delete_old_jobs(_KEPT_HOURS, include_failed=True)
+
+        if self._rounds:
+            queue.periodic(cron=self._rounds)(rounds)
+        return queue
+
+    def _task(self, job: str) -> Callable[[str], object]:
+        async def task(workspace: str) -> None:
+            await asyncio.to_thread(self._do, job, workspace)
+
+        return task
+
+    def _do(self, job: str, name: str) -> None:
+        started = time.monotonic()
+        try:
+            with self._host.workspace(name) as workspace, workspace._context.lease.lock(f"job {job}"):
+                WORK[job](workspace)
+        except Exception:
+            log.warning("job=%s workspace=%s failed", job, name, exc_info=True)
+            raise
+        log.info("job=%s workspace=%s done ms=%d", job, name, (time.monotonic() - started) * 1000)
+
+    def make_rounds(self) -> None:
+        """Every kind of job for every workspace, which also takes up work whose job ran out of retries."""
+        for name in self._host.database.workspaces():
+            with self._host.database.lend(name) as connection:
+                connection.execute("SELECT defer_job(job) FROM unnest(%s::text[]) AS job", (list(WORK),))
+                connection.execute("DELETE FROM answers WHERE at < now() - interval '7 days'")
+                connection.execute("DELETE FROM sessions WHERE expires < now()")
+
+    def _keep_sweeping(self) -> None:
+        while not self._stop.wait(self._sweep_seconds):
+            with suppress(ForebearError):
+                self._recover()
+
+    def _recover(self) -> None:
+        """A job has stalled if it is unattended twice running. Once may be the moment before its start."""
+        with self._host.database.as_owner() as connection:
+            before, self._unattended = self._unattended, set(connection.execute(_UNATTENDED))
+            for job in before & self._unattended:
+                if connection.execute(_RECOVER, (_MOST_RETRIES, *job)).rowcount:
+                    log.warning("Job %d had stalled, and was taken back.", job[0])
