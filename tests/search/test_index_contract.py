@@ -1,6 +1,6 @@
 """What every Index promises."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import pytest
 from forebear.model.record import Filter, Record
 from forebear.search.index import Update
 from forebear.search.local import LocalIndex
+from forebear.search.postgres import PostgresIndex
 
 MINE = Filter(("agent/main",), valid_at=100)
 
@@ -17,10 +18,26 @@ def record(name, text="drop anchor", **fields):
     return Record(name, fields.pop("kind", "note"), fields.pop("scope", "agent/main"), name, text, **fields)
 
 
+@pytest.fixture(params=["local", "postgres"])
+def opened(request, tmp_path):
+    """Opens a workspace's index as another process would."""
+    database = request.getfixturevalue("database") if request.param == "postgres" else None
+    with ExitStack() as stack:
+
+        def open_local(workspace="one", model="a model"):
+            return stack.enter_context(closing(LocalIndex(tmp_path / workspace, model, nullcontext())))
+
+        def open_postgres(workspace="one", model="a model"):
+            database.create(workspace)
+            connection = stack.enter_context(database.lend(workspace))
+            return PostgresIndex(lambda: connection, workspace, model, nullcontext())
+
+        yield open_postgres if database else open_local
+
+
 @pytest.fixture
-def index(tmp_path):
-    index = LocalIndex(tmp_path / "index", "a model", nullcontext())
-    with index.session():
+def index(opened):
+    with (index := opened()).session():
         yield index
 
 

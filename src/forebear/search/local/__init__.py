@@ -14,20 +14,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from forebear.model import refs
-from forebear.model.fact import entity_slug
 from forebear.model.record import Filter, Record
+from forebear.search import rows
 from forebear.search.index import Brief, Damaged, Postings, Update
 from forebear.search.local import catalog
 from forebear.search.local.catalog import Catalog
 from forebear.search.local.words import Words, Writer
-from forebear.search.search_terms import search_terms
 
 if TYPE_CHECKING:
     from forebear.search.encoder import Matrix
     from forebear.search.local.matrix import VectorMatrix
 
-# Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
-VERSION = 2
 _FILTERS_KEPT = 16
 _BULK_RECORDS = 500
 
@@ -109,8 +106,8 @@ class LocalIndex:
         return {key: (file, record) for key, file, record in self._catalog.by_keys(keys)}
 
     def find(self, *, ids: Collection[str] = (), digest: str = "") -> list[tuple[str, Record]]:
-        rows = self._catalog.rows("digest = ?", digest) if digest else self._catalog.by_ids(ids)
-        return [(file, record) for _, file, record in rows]
+        found = self._catalog.rows("digest = ?", digest) if digest else self._catalog.by_ids(ids)
+        return [(file, record) for _, file, record in found]
 
     def every(self, where: Filter) -> Iterator[Record]:
         return (record for _, _, record in self._catalog.passing(where))
@@ -125,8 +122,8 @@ class LocalIndex:
         return self._catalog.names(slugs)
 
     def replaced(self) -> set[str]:
-        rows = self._catalog.db.execute("SELECT replaces FROM briefs WHERE replaces != ''")
-        return {name for (names,) in rows for name in names.split()}
+        found = self._catalog.db.execute("SELECT replaces FROM briefs WHERE replaces != ''")
+        return {name for (names,) in found for name in names.split()}
 
     def unembedded(self, most: int) -> tuple[dict[int, str], int]:
         keys = [
@@ -136,7 +133,7 @@ class LocalIndex:
         if not keys:
             return {}, 0
         [(total,)] = self._catalog.db.execute("SELECT count(*) FROM unembedded")
-        return {key: record.gist or record.text for key, _, record in self._catalog.by_keys(keys)}, total
+        return {key: rows.gist(record) for key, _, record in self._catalog.by_keys(keys)}, total
 
     def add_vectors(self, texts: Mapping[int, str], vectors: "Matrix") -> None:
         from forebear.search.local.matrix import packed
@@ -164,10 +161,10 @@ class LocalIndex:
 
         self._matrix = self._matrix or VectorMatrix()
         last = int(self._matrix.serials[-1]) if len(self._matrix.serials) else 0
-        rows = self._catalog.db.execute(
+        found = self._catalog.db.execute(
             "SELECT serial, key, vector FROM vectors WHERE serial > ? ORDER BY serial", (last,)
         )
-        while batch := rows.fetchmany(10_000):
+        while batch := found.fetchmany(10_000):
             self._matrix.extend(batch)
         return self._matrix
 
@@ -179,12 +176,12 @@ class LocalIndex:
         grown = len(records) - len(old)
         for name, record in records.items():
             key, fingerprint, gist = old.pop(name, None) or (self._catalog.next_key(record.thread), None, None)
-            stored = catalog.stored(record)
+            stored = rows.stored(record)
             if fingerprint != refs.short_digest(stored):
                 if fingerprint:
                     words.remove(key)
                 self._catalog.put(key, file, record, stored, gist)
-                _add_words(words, key, record)
+                words.add(key, record)
         for key, _, _ in old.values():
             words.remove(key)
             self._catalog.remove(key)
@@ -208,7 +205,7 @@ class LocalIndex:
         """Whether the catalog and the word index agree."""
         self.close()
         self._catalog = Catalog(self._folder / "catalog.sqlite")
-        expected = f"{VERSION} {self._model}"
+        expected = f"{rows.VERSION} {self._model}"
         if self._catalog.meta("version") is None:
             for name, value in (("birth", os.urandom(8).hex()), ("size", 0), ("fields", catalog.LAYOUT)):
                 self._catalog.set_meta(name, value)
@@ -226,7 +223,7 @@ class LocalIndex:
         if self._catalog.meta("size"):
             with self._words.writing() as words:
                 for key, _, record in self._catalog.rows("1"):
-                    _add_words(words, key, record)
+                    words.add(key, record)
 
     def _read_token(self) -> str | None:
         try:
@@ -254,8 +251,3 @@ def _shows_damage(error: BaseException) -> bool:
         or (isinstance(error, sqlite3.DatabaseError) and not is_busy)
         or type(error).__name__ == "PanicException"
     )
-
-
-def _add_words(words: Writer, key: int, record: Record) -> None:
-    terms = search_terms(f"{record.heading}\n{record.text}")
-    words.add(key, record, terms, {record.entity, entity_slug(record.speaker), *record.related} - {""})

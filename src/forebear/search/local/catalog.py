@@ -4,14 +4,12 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from forebear.model import refs
-from forebear.model.fact import entity_slug
 from forebear.model.record import Filter, Record
-from forebear.search import cues
+from forebear.search import rows
 from forebear.search.index import PLACE_BITS, Brief
 
 _SCHEMA = """
@@ -31,8 +29,7 @@ CREATE INDEX IF NOT EXISTS by_entity ON briefs (entity) WHERE entity != '';
 CREATE INDEX IF NOT EXISTS by_speaker ON briefs (speaker) WHERE speaker != '';
 CREATE INDEX IF NOT EXISTS replacing ON briefs (replaces) WHERE replaces != '';
 """
-_FIELDS = [field.name for field in fields(Record)]
-LAYOUT = " ".join(_FIELDS)
+LAYOUT = " ".join(rows.FIELDS)
 """Kept in the catalog for `search/glance.py`, which reads records without importing their class."""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -75,25 +72,16 @@ class Catalog:
         return {(row[0], row[1]): row[2:] for row in rows}
 
     def next_key(self, thread: str) -> int:
-        name = refs.short_digest(thread, length=20) if thread else None
+        name = rows.thread_name(thread) if thread else None
         if found := name and self.db.execute("SELECT number, places FROM threads WHERE name = ?", (name,)).fetchone():
             self.db.execute("UPDATE threads SET places = places + 1 WHERE number = ?", found[:1])
             return int(found[0] << PLACE_BITS | found[1])
-        # Places start past the window's reach, so that no neighbour is ever another thread's.
         number = self.db.execute("INSERT INTO threads VALUES (NULL, ?, 17)", (name,)).lastrowid
-        return (number or 0) << PLACE_BITS | 16
+        return rows.first_key(number or 0)
 
     def put(self, key: int, file: int, record: Record, stored: str, old_gist: str | None) -> None:
-        gist = refs.short_digest(record.gist or record.text)
-        brief = (key, record.id, record.kind, record.entity, entity_slug(record.speaker), record.at, cues.of(record))
-        more = (
-            record.digest,
-            record.name,
-            record.scope,
-            f" {' '.join(record.related)} ",
-            record.starts,
-            record.ends,
-        )
+        gist = refs.short_digest(rows.gist(record))
+        brief, more = rows.brief(key, record), (record.scope, rows.related(record), record.starts, record.ends)
         rest = (
             record.status == "archived",
             file,
@@ -116,7 +104,7 @@ class Catalog:
             self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
 
     def briefs(self, keys: Collection[int], where: Filter) -> list[Brief]:
-        condition, values = _condition(where)
+        condition, values = rows.condition(where)
         query = f"SELECT {', '.join(Brief._fields)} FROM briefs WHERE key {_AMONG} AND {condition}"
         return list(map(Brief._make, self.db.execute(query, (json.dumps(list(keys)), *values))))
 
@@ -125,7 +113,7 @@ class Catalog:
         for key, file, stored in self.db.execute(
             f"SELECT key, files.file, record FROM {joined} WHERE {condition}", values
         ):
-            yield key, os.fsdecode(file), restored(stored)
+            yield key, os.fsdecode(file), rows.restored(stored)
 
     def by_keys(self, keys: Collection[int]) -> Iterator[tuple[int, str, Record]]:
         return self.rows(f"key {_AMONG}", json.dumps(list(keys)))
@@ -134,11 +122,11 @@ class Catalog:
         return self.rows(f"id {_AMONG} ORDER BY part", json.dumps(list(ids)))
 
     def passing(self, where: Filter) -> Iterator[tuple[int, str, Record]]:
-        condition, values = _condition(where)
+        condition, values = rows.condition(where)
         return self.rows(condition, *values)
 
     def newest(self, where: Filter, most: int) -> Iterator[tuple[int, str, Record]]:
-        condition, values = _condition(where)
+        condition, values = rows.condition(where)
         latest = f"SELECT key FROM briefs WHERE NOT part AND {condition} ORDER BY at DESC, key DESC LIMIT ?"
         return self.rows(f"key IN ({latest}) ORDER BY at DESC, key DESC", *values, most)
 
@@ -164,36 +152,6 @@ class Catalog:
                     self.db.execute("DELETE FROM unembedded WHERE key = ?", (key,))
 
     def serials(self, after: int, where: Filter) -> Iterator[int]:
-        condition, values = _condition(where)
+        condition, values = rows.condition(where)
         query = f"SELECT serial FROM vectors JOIN briefs USING (key) WHERE serial > ? AND {condition}"
         return (serial for (serial,) in self.db.execute(query, (after, *values)))
-
-
-def stored(record: Record) -> str:
-    return json.dumps([getattr(record, name) for name in _FIELDS])
-
-
-def restored(text: str) -> Record:
-    values: list[Any] = [tuple(value) if type(value) is list else value for value in json.loads(text)]
-    return Record(*values)
-
-
-def _condition(where: Filter) -> tuple[str, list[Any]]:
-    parts: list[tuple[str, Sequence[Any]]] = [
-        ("(ends IS NULL OR ends > ?) AND (starts IS NULL OR starts <= ?)", [where.valid_at] * 2),
-        ("scope NOT GLOB 'thread/*'", []) if where.scopes is None else _one_of("scope", where.scopes),
-    ]
-    if where.kinds:
-        parts.append(_one_of("kind", where.kinds))
-    if where.entity:
-        parts.append(("(+entity = ? OR +speaker = ? OR instr(related, ?))", [where.entity] * 2 + [f" {where.entity} "]))
-    if not where.archived:
-        parts.append(("NOT archived", []))
-    for comparison, bound in ((">=", where.since), ("<=", where.until)):
-        if bound is not None:
-            parts.append((f"(at {comparison} ?{' OR at IS NULL' * where.undated})", [bound]))
-    return " AND ".join(part for part, _ in parts), [value for _, values in parts for value in values]
-
-
-def _one_of(column: str, values: Sequence[str]) -> tuple[str, Sequence[str]]:
-    return f"{column} IN ({','.join('?' * len(values))})", values

@@ -10,6 +10,7 @@ from tantivy import FieldType, Occur, Query
 from forebear.model import scopes
 from forebear.model.case import LEARNED_PAGE
 from forebear.model.record import Filter, Record
+from forebear.search import rows
 from forebear.search.index import Postings
 
 _WRITER_BYTES = 32_000_000
@@ -117,12 +118,12 @@ class Writer:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, key: int, record: Record, terms: list[str], about: Collection[str]) -> None:
+    def add(self, key: int, record: Record) -> None:
         document = tantivy.Document()
-        document.add_text("terms", " ".join(terms))
+        document.add_text("terms", " ".join(rows.terms(record)))
         document.add_integer("key", key)
         document.add_integer("at", _NO_TIME if record.at is None else int(record.at))
-        tags = ["any", f"scope {record.scope}", f"kind {record.kind}", *(f"about {name}" for name in about)]
+        tags = ["any", f"scope {record.scope}", f"kind {record.kind}", *(f"about {n}" for n in rows.about(record))]
         tags += ["thread"] * scopes.is_thread(record.scope) + ["archived"] * (record.status == "archived")
         if record.ends is not None:
             document.add_integer("ends", int(record.ends))

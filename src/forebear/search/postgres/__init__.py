@@ -1,0 +1,180 @@
+"""The Index in PostgreSQL, which any number of processes share. Its tables are in the store's migrations.
+
+Reading takes no lock. A key is never given twice, so what a search has found cannot turn into another record.
+"""
+
+import json
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+
+from psycopg import Connection
+
+from forebear.model import refs
+from forebear.model.record import Filter, Record
+from forebear.search import rows
+from forebear.search.index import Brief, Damaged, Postings, Update
+from forebear.search.postgres import words
+from forebear.search.postgres.tables import MINE, Tables, array, from_bytes, label, labels, named
+from forebear.search.postgres.writer import Writer
+
+if TYPE_CHECKING:
+    from forebear.search.encoder import Matrix
+
+_AMONG = f"{MINE} AND key = ANY(%(keys)s)"
+_BEGIN = """
+INSERT INTO index_states VALUES (%(workspace)s, %(version)s, %(birth)s)
+ON CONFLICT (workspace) DO UPDATE SET size = index_states.size RETURNING version, birth, size, length, serial"""
+# A record that is being edited is skipped, since a recall must not wait, and one that has been stays in the queue.
+_ADD_VECTOR = f"""
+UPDATE index_briefs SET vector = %(vector)s, waiting = NULL WHERE {MINE} AND key = (
+    SELECT key FROM index_briefs WHERE {MINE} AND key = %(key)s AND gist = %(gist)s FOR UPDATE SKIP LOCKED
+) AND (SELECT version FROM index_states WHERE {MINE}) = %(version)s"""
+
+
+class PostgresIndex:
+    def __init__(
+        self, connection: Callable[[], Connection], workspace: str, model: str, lock: AbstractContextManager[object]
+    ) -> None:
+        self._tables, self._version, self._lock = Tables(connection, workspace), label(f"{rows.VERSION} {model}"), lock
+        self._birth: str | None = None
+        self._size = 0
+
+    @contextmanager
+    def session(self) -> Iterator[bool]:
+        last, state = self._birth, self._tables.run(f"SELECT version, birth, size FROM index_states WHERE {MINE}")
+        version, self._birth, self._size = state.fetchone() or (self._version, "", 0)
+        self._check(version)
+        yield self._birth != last
+
+    def close(self) -> None:
+        """The connection is the caller's."""
+
+    def wipe(self) -> None:
+        with self._lock, self._tables.connection().transaction():
+            self._tables.run(
+                f"UPDATE index_states SET version = %(version)s, birth = %(birth)s, size = 0, length = 0 WHERE {MINE}",
+                version=self._version,
+                birth=os.urandom(8).hex(),
+            )
+            for table in ("index_files", "index_threads", "index_briefs", "index_records", "index_terms"):
+                self._tables.run(f"DELETE FROM {table} WHERE {MINE}")
+        self._size = 0
+
+    def scrub(self) -> None:
+        """A removed record leaves no row. Its bytes last until the database's own vacuum, as a document's do."""
+
+    def update(self, updates: Iterable[Update]) -> None:
+        with self._lock, self._tables.connection().transaction():
+            [(version, birth, *totals)] = self._tables.run(_BEGIN, version=self._version, birth=os.urandom(8).hex())
+            self._check(version)
+            Writer(self._tables, *totals).write(updates)
+        self._birth, self._size = self._birth or birth, 0
+
+    def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
+        if files is not None and not files:
+            return {}
+        query = f"SELECT path, stamp FROM index_files WHERE {MINE}" + " AND file = ANY(%(files)s)" * bool(files)
+        found = self._tables.run(query, files=labels(files or ())).fetchall()
+        return {from_bytes(path): stamp for path, stamp in found}
+
+    def size(self) -> int:
+        """Ranking asks for it once for every term, so others' updates count from the next session."""
+        if not self._size:
+            [(self._size,)] = self._tables.run(f"SELECT coalesce(max(size), 0) FROM index_states WHERE {MINE}")
+        return self._size
+
+    def has_archived(self) -> bool:
+        return bool(self._tables.run(f"SELECT 1 FROM index_briefs WHERE {MINE} AND archived LIMIT 1").fetchone())
+
+    def postings(self, terms: Sequence[str], where: Filter, most: int, skip_turns: bool = False) -> list[Postings]:
+        return words.postings(self._tables, terms, where, most, skip_turns)
+
+    def search(self, terms: Sequence[str], where: Filter, most: int, about: Collection[str] = ()) -> dict[int, float]:
+        return words.search(self._tables, terms, where, most, about)
+
+    def completion(self, start: str) -> str:
+        return words.completion(self._tables, start)
+
+    def briefs(self, keys: Collection[int], where: Filter) -> list[Brief]:
+        if not keys:
+            return []
+        passes, values = named(rows.condition(where))
+        query = f"SELECT string_agg(brief, ',' ORDER BY key) FROM index_briefs WHERE {_AMONG} AND {passes}"
+        [(found,)] = self._tables.run(query, keys=array(keys), **values)
+        return list(map(Brief._make, json.loads(f"[{found or ''}]")))
+
+    def records(self, keys: Collection[int]) -> dict[int, tuple[str, Record]]:
+        return self._records(f"WHERE {_AMONG} ORDER BY key", keys=array(keys)) if keys else {}
+
+    def find(self, *, ids: Collection[str] = (), digest: str = "") -> list[tuple[str, Record]]:
+        which = "digest = %(digest)s ORDER BY key" if digest else "id = ANY(%(ids)s) ORDER BY part, id, key"
+        return list(self._records(f"WHERE {MINE} AND {which}", digest=label(digest), ids=labels(ids)).values())
+
+    def every(self, where: Filter) -> Iterator[Record]:
+        return (record for _, record in self._passing(where, "ORDER BY key"))
+
+    def newest(self, where: Filter, most: int) -> list[tuple[str, Record]]:
+        return self._passing(where, "AND part = 0 ORDER BY at DESC NULLS LAST, key DESC LIMIT %(most)s", most=most)
+
+    def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
+        if not (asked := {label(slug): slug for slug in slugs}):
+            return {}
+        columns = "entity", "speaker"
+        tests = (f"(SELECT '{c}' FROM index_briefs WHERE {MINE} AND {c} = slug AND {c} != '' LIMIT 1)" for c in columns)
+        query = f"SELECT slug, {', '.join(tests)} FROM unnest(%(slugs)s::text[]) AS slug"
+        found = self._tables.run(query, slugs=list(asked)).fetchall()
+        return {asked[slug]: set(filter(None, roles)) for slug, *roles in found if any(roles)}
+
+    def replaced(self) -> set[str]:
+        found = self._tables.run(f"SELECT replaces FROM index_briefs WHERE {MINE} AND replaces IS NOT NULL")
+        return {name for (names,) in found for name in json.loads(names)}
+
+    def unembedded(self, most: int) -> tuple[dict[int, str], int]:
+        waiting = f"FROM index_briefs WHERE {MINE} AND waiting IS NOT NULL"
+        query = f"SELECT ARRAY(SELECT key {waiting} ORDER BY waiting DESC LIMIT %(most)s), (SELECT count(*) {waiting})"
+        [(keys, total)] = self._tables.run(query, most=most)
+        return {key: rows.gist(record) for key, (_, record) in self.records(keys).items()}, total
+
+    def add_vectors(self, texts: Mapping[int, str], vectors: "Matrix") -> None:
+        self._tables.run_each(
+            _ADD_VECTOR,
+            (
+                {"key": key, "gist": refs.short_digest(text), "vector": _literal(vector), "version": self._version}
+                for (key, text), vector in zip(texts.items(), vectors, strict=True)
+            ),
+        )
+
+    def nearest(self, vector: "Matrix", where: Filter, most: int) -> list[int]:
+        passes, values = named(rows.condition(where))
+        query = f"""SELECT key FROM index_briefs WHERE {MINE} AND vector IS NOT NULL AND {passes}
+        ORDER BY vector <#> %(vector)s, key LIMIT %(most)s"""
+        return [key for (key,) in self._tables.run(query, vector=_literal(vector), most=most, **values).fetchall()]
+
+    def cosines(self, vector: "Matrix", keys: Collection[int]) -> dict[int, float]:
+        if not keys:
+            return {}
+        query = f"SELECT key, -(vector <#> %(vector)s) FROM index_briefs WHERE {_AMONG} AND vector IS NOT NULL"
+        return dict(self._tables.run(query, vector=_literal(vector), keys=array(keys)).fetchall())
+
+    def _passing(self, where: Filter, order: str, **more: object) -> list[tuple[str, Record]]:
+        passes, values = named(rows.condition(where))
+        keys = f"ARRAY(SELECT key FROM index_briefs WHERE {MINE} AND {passes} {order})"
+        query = f"""SELECT path, record FROM unnest({keys}) WITH ORDINALITY AS chosen (key, place),
+        LATERAL (SELECT path, record FROM index_records WHERE {MINE} AND key = chosen.key OFFSET 0) AS found
+        ORDER BY place"""
+        found = self._tables.run(query, **values, **more).fetchall()
+        return [(from_bytes(path), rows.restored(stored)) for path, stored in found]
+
+    def _records(self, rest: str, **values: object) -> dict[int, tuple[str, Record]]:
+        found = self._tables.run(f"SELECT key, path, record FROM index_records {rest}", **values).fetchall()
+        return {key: (from_bytes(path), rows.restored(stored)) for key, path, stored in found}
+
+    def _check(self, version: str) -> None:
+        if version != self._version:
+            raise Damaged("it is from another version, or for another model")
+
+
+def _literal(vector: "Matrix") -> str:
+    return f"[{','.join(map('{:.5g}'.format, vector.tolist()))}]"

@@ -1,0 +1,85 @@
+"""What every index keeps of a record, and what a Filter means, in SQL that SQLite and PostgreSQL both read."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from forebear.model import refs
+from forebear.model.fact import entity_slug
+from forebear.model.record import Filter, Record
+from forebear.search import cues
+from forebear.search.index import PLACE_BITS, Brief
+from forebear.search.search_terms import search_terms
+
+# Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
+VERSION = 2
+FIELDS = [field.name for field in fields(Record)]
+
+Condition = tuple[str, Sequence[Any]]
+
+
+def stored(record: Record) -> str:
+    return json.dumps([getattr(record, name) for name in FIELDS])
+
+
+def restored(text: str) -> Record:
+    values: list[Any] = [tuple(value) if type(value) is list else value for value in json.loads(text)]
+    return Record(*values)
+
+
+def brief(key: int, record: Record) -> Brief:
+    speaker, form = entity_slug(record.speaker), cues.of(record)
+    return Brief(key, record.id, record.kind, record.entity, speaker, record.at, form, record.digest, record.name)
+
+
+def terms(record: Record) -> list[str]:
+    return search_terms(f"{record.heading}\n{record.text}")
+
+
+def about(record: Record) -> set[str]:
+    return {record.entity, entity_slug(record.speaker), *record.related} - {""}
+
+
+def related(record: Record) -> str:
+    return f" {' '.join(record.related)} "
+
+
+def gist(record: Record) -> str:
+    return record.gist or record.text
+
+
+def thread_name(thread: str) -> str:
+    return refs.short_digest(thread, length=20)
+
+
+def first_key(thread_number: int) -> int:
+    """Places start past the window's reach, so that no neighbour is ever another thread's."""
+    return thread_number << PLACE_BITS | 16
+
+
+def condition(where: Filter) -> Condition:
+    parts = [("(ends IS NULL OR ends > ?) AND (starts IS NULL OR starts <= ?)", [where.valid_at] * 2), placed(where)]
+    if where.entity:  # in a form that no index serves, since keys narrow a query better
+        is_about = "(? IN (entity || '', speaker || '') OR replace(related, ?, '') != related)"
+        parts.append((is_about, [where.entity, f" {where.entity} "]))
+    if not where.archived:
+        parts.append(("NOT archived", []))
+    for comparison, bound in ((">=", where.since), ("<=", where.until)):
+        if bound is not None:
+            parts.append((f"(at {comparison} ?{' OR at IS NULL' * where.undated})", [bound]))
+    return _all(parts)
+
+
+def placed(where: Filter) -> Condition:
+    """The part of the condition that needs only the scope and the kind."""
+    scope = ("substr(scope, 1, 7) != 'thread/'", []) if where.scopes is None else _one_of("scope", where.scopes)
+    return _all([scope, _one_of("kind", where.kinds)]) if where.kinds else scope
+
+
+def _all(parts: Sequence[Condition]) -> Condition:
+    return " AND ".join(part for part, _ in parts), [value for _, values in parts for value in values]
+
+
+def _one_of(column: str, values: Sequence[str]) -> Condition:
+    return f"{column} IN ({','.join('?' * len(values)) or 'NULL'})", values
