@@ -24,7 +24,7 @@ _MODULES = {
     "lock": ("lock",),
     "mcp": ("mcp",),
     "memories": ("why", "forget", "restore", "pin"),
-    "moving": ("import", "export"),
+    "moving": ("import", "export", "push", "pull"),
     "proposals": ("proposals", "accept", "defer", "reject"),
     "questions": ("questions", "answer"),
     "recall": ("recall", "wake", "index"),

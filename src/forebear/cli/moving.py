@@ -1,16 +1,21 @@
-"""forebear import and export"""
+"""forebear import, export, push and pull"""
 
 import shlex
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, warn
 from forebear.formats.secrets import REDACTED
+from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
-from forebear.model.moving import Skipped
+from forebear.model.moving import Exported, Skipped
 from forebear.model.wording import count, listing
+
+if TYPE_CHECKING:
+    from forebear.workspace.remote import RemoteWorkspace
 
 _SKIPPED_SHOWN = 20
 
@@ -58,6 +63,49 @@ def export(session: Session, folder: str) -> None:
         session.emit(done)
         return
     say(f"Exported {count(done.files, 'file')} and the log of {count(done.changes, 'change')}.")
+    _show_copied(done)
+    say("It holds every scope, conversations, and what was forgotten but not purged. Keep it private.")
+    say(f"To open it: {shlex.join(['forebear', '-C', folder, 'recall'])} QUERY", wrap=False, dim=True)
+
+
+@command
+def push(session: Session) -> None:
+    """Move this workspace into an empty one on the server, which is its authority from then on."""
+    done = _client(session).push()
+    for warning in done.warnings:
+        warn(warning)
+    if session.as_json:
+        session.emit(done)
+        return
+    say(f"Pushed {count(done.files, 'file')} and the log of {count(done.changes, 'change')} to {done.folder}.")
+    _show_copied(done)
+    say("Without FOREBEAR_URL, this workspace can now only be read.")
+
+
+@command
+def pull(session: Session) -> None:
+    """Write the server's ratified doctrine into the repository, to be committed as usual."""
+    done = _client(session).pull()
+    if session.as_json:
+        session.emit(done)
+        return
+    say(f"Pulled {count(len(done.files), 'file')}:" if done.files else "There is no new doctrine to write.")
+    for ref in done.files:
+        say(ref, indent=2, wrap=False)
+    _show(done.skipped)
+    if done.change:
+        say(f"To take it back: FOREBEAR_URL= {session.command('undo', done.change)}", wrap=False, dim=True)
+
+
+def _client(session: Session) -> "RemoteWorkspace":
+    from forebear.workspace.remote import RemoteWorkspace
+
+    if not isinstance(session.workspace, RemoteWorkspace):
+        raise Refused("That needs a server. Set FOREBEAR_URL and FOREBEAR_TOKEN.")
+    return session.workspace
+
+
+def _show_copied(done: Exported) -> None:
     if done.outside:
         say("From outside the project, it includes:")
         for ref in done.outside:
@@ -67,8 +115,6 @@ def export(session: Session, folder: str) -> None:
     else:
         say(f"Found no secret to replace by {REDACTED}.")
     _show(done.skipped)
-    say("It holds every scope, conversations, and what was forgotten but not purged. Keep it private.")
-    say(f"To open it: {shlex.join(['forebear', '-C', folder, 'recall'])} QUERY", wrap=False, dim=True)
 
 
 def _show(skipped: Sequence[Skipped]) -> None:

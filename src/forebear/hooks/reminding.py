@@ -13,6 +13,9 @@ from forebear.store.hook_log import HookLog, token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from forebear.recall.reminders import Reminder
     from forebear.search.glance import Seen
     from forebear.store.cards import Card
 
@@ -49,6 +52,32 @@ def on_prompt(occasion: Occasion, card: Card) -> Answer:
         return on_start(occasion, card)
     if cards.is_index_behind(card["private"]):
         _catch_up(occasion, card)
+    prompt = recollections.unmarked(occasion.prompt)
+    if cards.is_served():
+        from forebear.store import hook_calls
+
+        lines, news = hook_calls.reminders(prompt, occasion.scope, occasion.host, occasion.session, shown)
+    else:
+        by_id, news = unshown(_reminders(prompt, occasion, card), shown, card["disputed"])
+        if lines := list(by_id.values()):
+            log.use(occasion.session, list(by_id))
+    if not lines:
+        return Answer()
+    log.keep(occasion.listener, _SHOWN, news)
+    return Answer(recollections.marked("\n".join(lines)))
+
+
+def unshown(found: list[Reminder], shown: set[str], disputed: Collection[str]) -> tuple[dict[str, str], list[str]]:
+    """Lines by id, and what to add to `shown`. After the choice, so that a repeated prompt gets no next best."""
+    lines = {}
+    for reminder in found:
+        if reminder.seen.id not in shown and not (phrases := _phrases(reminder.words)) <= shown:
+            lines[reminder.seen.id] = reminder.line(reminder.seen.id in disputed)
+            shown = shown | phrases
+    return lines, [*lines, *_phrases("\n".join(each.words for each in found))]
+
+
+def _reminders(prompt: str, occasion: Occasion, card: Card) -> list[Reminder]:
     from forebear.recall import reminders
     from forebear.search.glance import Glance
 
@@ -62,18 +91,7 @@ def on_prompt(occasion: Occasion, card: Card) -> Answer:
         return is_current and hidden.isdisjoint((seen.id, seen.digest)) and seen.file not in loaded
 
     scopes = [occasion.scope, *card["roles"].get(occasion.scope, ()), "shared"]
-    found = reminders.choose(recollections.unmarked(occasion.prompt), index, scopes, hook_log.now(), is_fit)
-    # After the choice, so that a prompt which is repeated does not get the next best.
-    lines = {}
-    for reminder in found:
-        if reminder.seen.id not in shown and not (phrases := _phrases(reminder.words)) <= shown:
-            lines[reminder.seen.id] = reminder.line(reminder.seen.id in card["disputed"])
-            shown |= phrases
-    if not lines:
-        return Answer()
-    log.keep(occasion.listener, _SHOWN, [*lines, *_phrases("\n".join(each.words for each in found))])
-    log.use(occasion.session, list(lines))
-    return Answer(recollections.marked("\n".join(lines.values())))
+    return reminders.choose(prompt, index, scopes, hook_log.now(), is_fit)
 
 
 def on_end(occasion: Occasion, card: Card) -> Answer:

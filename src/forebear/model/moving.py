@@ -1,4 +1,4 @@
-"""What an import or an export did."""
+"""What an import, an export, a push or a pull did."""
 
 from dataclasses import dataclass
 
@@ -30,6 +30,7 @@ class Imported:
 @dataclass(frozen=True, slots=True)
 class Exported:
     folder: str
+    """For a push, the server."""
     files: int
     changes: int
     outside: tuple[str, ...]
@@ -38,3 +39,12 @@ class Exported:
     """How many secrets were taken out, by file."""
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pulled:
+    files: tuple[str, ...]
+    """Those that were written or removed."""
+    skipped: tuple[Skipped, ...]
+    change: str | None
+    """In the log of this machine."""

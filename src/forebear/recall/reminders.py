@@ -15,6 +15,10 @@ from forebear.recall.commonplaces import COMMONPLACES
 from forebear.search.glance import Glance, Seen
 from forebear.search.search_terms import search_terms
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from forebear.recall.index_glance import IndexGlance
+
 _KINDS = ("fact", "note", "lesson", "daily", "doctrine")
 _MOST_REMINDERS, _MOST_CANDIDATES = 3, 12
 _PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
@@ -40,10 +44,14 @@ class Reminder:
         return f"- {day}{', disputed' * is_disputed}: {about}{self.words} ({shorten(source, 200)})"
 
 
+def terms_of(prompt: str) -> list[str]:
+    return list({term: None for word in _asked(prompt) for term in word})
+
+
 def choose(
-    prompt: str, index: Glance, scopes: Sequence[str], now: float, is_fit: Callable[[Seen], bool]
+    prompt: str, index: "Glance | IndexGlance", scopes: Sequence[str], now: float, is_fit: Callable[[Seen], bool]
 ) -> list[Reminder]:
-    words = _words(prompt[:_PROMPT_CHARACTERS])[:_PROMPT_WORDS]
+    words = _asked(prompt)
     holders = {term: index.holders(term) for word in words for term in word}
     weights = {term: _weight(term, number, index.size()) for term, number in holders.items()}
     telling = [term for term in weights if holders[term] and term not in COMMONPLACES]
@@ -59,6 +67,10 @@ def choose(
                 found[seen.id] = Reminder(seen, passage, weight)
     ranked = sorted(found.values(), key=lambda each: -each.weight)[:_MOST_REMINDERS]
     return [each for each in ranked if each.weight >= _SHARE_OF_THE_BEST * ranked[0].weight]
+
+
+def _asked(prompt: str) -> list[tuple[str, ...]]:
+    return _words(prompt[:_PROMPT_CHARACTERS])[:_PROMPT_WORDS]
 
 
 def _words(text: str) -> list[tuple[str, ...]]:

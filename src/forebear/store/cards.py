@@ -54,8 +54,15 @@ def save(card: Card) -> None:
     quick.replace(_path(card["private"], card["folder"]), json.dumps(card).encode())
 
 
+def is_served() -> bool:
+    """As `store/remote.py` would say, without its imports. The memories are then a server's, and so is the index."""
+    return bool(os.environ.get("FOREBEAR_URL"))
+
+
 def is_index_behind(private: str) -> bool:
     """Whether it is gone, or a Change has been made since it last caught up or tried to."""
+    if is_served():
+        return False
     if not os.path.isdir(f"{private}/index"):
         return True
     return quick.read(f"{private}/cache/indexed").decode(errors="replace") != revision(private)

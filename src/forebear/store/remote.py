@@ -52,6 +52,11 @@ class Remote:
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise BadSetting("FOREBEAR_URL is set, so FOREBEAR_TOKEN must hold a token from `forebear token create`.")
 
+    @property
+    def token_id(self) -> str:
+        """The part of the token that is no secret."""
+        return self._token.rpartition("_")[0]
+
     def read(self, shape: type[T], path: str, /, **query: object) -> T:
         return records.from_plain(self.get(path, **query), shape)
 

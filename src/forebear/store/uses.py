@@ -6,7 +6,7 @@ The log is the truth, and is only appended to. Its older part is folded into a t
 import json
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from datetime import date
 from pathlib import Path
@@ -76,9 +76,7 @@ class Uses:
             file.seek(offset)
             data = file.read()
         data = data[: data.rfind(b"\n") + 1]
-        for memory_id, use in _events(data):
-            found[memory_id] = joined(found[memory_id], use) if memory_id in found else use
-        return found, offset + len(data)
+        return folded(data, found), offset + len(data)
 
     def _look_up(self, ids: Collection[str]) -> dict[str, Use]:
         size = self._log.stat().st_size
@@ -121,6 +119,24 @@ class Uses:
 def _select(table: sqlite3.Connection, ids: Collection[str]) -> dict[str, Use]:
     rows = table.execute(_SELECT, (json.dumps(list(ids)),))
     return {key: Use(seen, last, count, json.loads(sessions)) for key, seen, last, count, sessions in rows}
+
+
+def folded(log: bytes, found: dict[str, Use]) -> dict[str, Use]:
+    for memory_id, use in _events(log):
+        found[memory_id] = joined(found[memory_id], use) if memory_id in found else use
+    return found
+
+
+def log_of(uses: Mapping[str, Use]) -> bytes:
+    """A log that folds to these. Only the first use of each session and the last of all have a known time."""
+    events: list[dict[str, object]] = []
+    for memory_id, use in uses.items():
+        events += [{"at": use.seen, "seen": [memory_id]}] if use.seen else []
+        firsts = sorted(use.sessions.items(), key=lambda each: each[1])
+        events += ({"at": at, "used": [memory_id], "session": session} for session, at in firsts)
+        if firsts and (rest := use.count - len(firsts)) > 0:
+            events.append({"at": use.last, "used": [memory_id] * rest, "session": firsts[-1][0]})
+    return "".join(json.dumps({"format": FORMAT, **each}) + "\n" for each in events).encode()
 
 
 def _events(data: bytes) -> Iterator[tuple[str, Use]]:

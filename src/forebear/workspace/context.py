@@ -18,7 +18,7 @@ from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
 from forebear.model.change import Change
 from forebear.model.confidence import Lifecycle
-from forebear.model.errors import BadSetting, NotFound, Stale, Unreadable
+from forebear.model.errors import NotFound, Stale, Unreadable
 from forebear.model.fact import Entity
 from forebear.model.marks import Marks
 from forebear.model.memory import MAIN, NOTE_FOLDERS
@@ -29,13 +29,13 @@ from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.search.embedder import Embedder
 from forebear.store import git, places
+from forebear.store.authority import LocalStore
 from forebear.store.base import Store
 from forebear.store.cache import Cache
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import discover
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
-from forebear.store.files import FileStore
 from forebear.store.home import forebear_home, private_folder
 from forebear.store.lock import Lock
 from forebear.store.medium import Medium
@@ -43,6 +43,7 @@ from forebear.store.rehearsal import RehearsalStore, RehearsalUses
 from forebear.store.roots import Roots
 from forebear.store.standings import Standings
 from forebear.store.uses import UseLog, Uses
+from forebear.workspace import times
 
 if TYPE_CHECKING:
     from forebear.crystallize.shelf import Shelf
@@ -83,7 +84,7 @@ class Context:
         self.name = self.main.name or "project"
         self.cache, self.medium = Cache(self.private / "cache"), Medium()
         self.is_rehearsal = is_rehearsal
-        store, uses = (RehearsalStore, RehearsalUses) if is_rehearsal else (FileStore, Uses)
+        store, uses = (RehearsalStore, RehearsalUses) if is_rehearsal else (LocalStore, Uses)
         self.roots = Roots(self.root, self.main, self.private)
         self.store: Store = store(self.roots, self.settings().undo_days, progress)
         self.uses: UseLog = uses(self.private, os.environ.get("FOREBEAR_SESSION", ""))
@@ -123,12 +124,7 @@ class Context:
         return self.medium.is_folder(f"{self.root}/{ref}") and self._is_in_project(ref)
 
     def now(self) -> datetime:
-        stated = os.environ.get("FOREBEAR_NOW")
-        try:
-            moment = datetime.fromisoformat(stated) if stated else datetime.now().replace(microsecond=0)
-            return moment if moment.tzinfo else moment.astimezone()
-        except (ValueError, OverflowError):
-            raise BadSetting(f"FOREBEAR_NOW is {stated!r}. Give an ISO time, such as 2026-03-02T09:15:00Z.") from None
+        return times.now()
 
     def settings(self) -> Settings:
         """The user's, then the project's, then the user's for this workspace."""

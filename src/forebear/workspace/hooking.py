@@ -87,6 +87,10 @@ def _guards(context: Context) -> tuple[list["GuardCard"], list[str]]:
 
 
 def brief(folder: str, scope: str, host: str, most_tokens: int) -> str:
+    if cards.is_served():
+        from forebear.store import hook_calls
+
+        return hook_calls.brief(scope, host, most_tokens)
     from forebear.workspace import recalling
     from forebear.workspace.indexing import Indexer
 

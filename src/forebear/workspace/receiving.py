@@ -49,14 +49,14 @@ def receive(workspace: Workspace, sender: Sender, stretches: list[Sent]) -> None
 
 
 def ingest_waiting(workspace: Workspace) -> None:
-    """Each piece is one transaction, with its removal and its receipt. It is safe to repeat, and to run twice at once."""
+    """Each piece is one transaction, with its removal and its receipt. It is safe to run twice at once."""
     context = workspace._context
     with context.lock("ingest", wait_seconds=600):
-        ledger = Ledger(context.store) if (names := _waiting(context)) else None
-        pieces = ((name, *_load(context, name)) for name in names)
+        if not (names := _waiting(context)):
+            return
+        ledger, pieces = Ledger(context.store), ((name, *_load(context, name)) for name in names)
         # Only a person's evidence files facts in a role or `shared`.
         for scope, group in groupby(pieces, lambda piece: piece[1].scope if piece[1].is_person else None):
-            assert ledger
             for name, sender, stretches in group:
                 _ingest(workspace, ledger, name, sender, stretches)
             learning.observe(context, scope)

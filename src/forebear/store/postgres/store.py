@@ -75,6 +75,11 @@ class PostgresStore:
         query = "SELECT saved FROM documents WHERE workspace = %s AND ref = %s AND data IS NOT NULL"
         return found[0] if (found := self._run(query, os.fsencode(_ref(ref))).fetchone()) else None
 
+    def backdate(self, ref: str, moment: datetime) -> None:
+        """An undated note is as old as its file."""
+        query = "UPDATE documents SET saved = %s WHERE workspace = %s AND ref = %s"
+        self._lease.connection().execute(query, (moment, self._lease.workspace, os.fsencode(_ref(ref))))
+
     def save(self, ref: str, data: bytes) -> None:
         self.save_all({ref: data})
 

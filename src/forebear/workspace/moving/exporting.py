@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -14,20 +16,38 @@ from forebear.workspace.moving.packing import File, Packer
 
 
 def export_to(context: Context, folder: str | os.PathLike[str]) -> Exported:
+    target = prepared(context, folder)
+    with context.store.lock():  # so that it shows one moment
+        Batch.finish_interrupted(context.store)
+        packer = Packer(context)
+        return packer.summary(str(target), write(target, packer.files()))
+
+
+def prepared(context: Context, folder: str | os.PathLike[str]) -> Path:
     target = Path(os.path.realpath(folder))
-    try:
+    with _writing(target):
         _refuse_unfit(context, target, str(folder))
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with context.store.lock():  # so that it shows one moment
-            Batch.finish_interrupted(context.store)
-            files = _write_all(target, packer := Packer(context))
+    return target
+
+
+def write(target: Path, files: Iterable[File]) -> int:
+    """All of them, or none."""
+    with _writing(target):
+        try:
+            return len([_write(target, file) for file in files])
+        except BaseException:
+            for path in list(target.iterdir()):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+            raise
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise WriteFailed(f"Cannot write {error.filename or folder}: {cause(error)}. Nothing was exported.") from None
-    warnings = packer.warnings
-    if context.settings().hindsight_url:
-        warnings.append("What the Hindsight server holds stays there, and is not in the export.")
-    skipped = tuple(dict.fromkeys(packer.skipped))
-    return Exported(str(target), files, len(packer.history), packer.outside, packer.redacted, skipped, tuple(warnings))
+        raise WriteFailed(f"Cannot write {error.filename or target}: {cause(error)}. Nothing was exported.") from None
 
 
 def _refuse_unfit(context: Context, target: Path, name: str) -> None:
@@ -36,15 +56,6 @@ def _refuse_unfit(context: Context, target: Path, name: str) -> None:
     notes = (context.root / surface.ref for surface in context.layout(context.settings()).surfaces)
     if inside := next(filter(target.is_relative_to, (context.root, context.main, context.private, *notes)), None):
         raise Refused(f"{name} is inside {inside}, where every memory would be found twice. Name a folder outside it.")
-
-
-def _write_all(target: Path, packer: Packer) -> int:
-    try:
-        return len([_write(target, file) for file in packer.files()])
-    except BaseException:
-        for path in list(target.iterdir()):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-        raise
 
 
 def _write(target: Path, file: File) -> Path:

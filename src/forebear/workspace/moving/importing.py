@@ -25,7 +25,11 @@ _RECEIPTS = "imports"
 
 
 def import_file(context: Context, file: str | os.PathLike[str], scope: str | None) -> Imported:
-    scope, foreign = scopes.parse(scope) if scope else None, imports.parse(_read(context, file), str(file))
+    return import_data(context, read(context.root, file), str(file), scope)
+
+
+def import_data(context: Context, data: bytes, name: str, scope: str | None) -> Imported:
+    scope, foreign = scopes.parse(scope) if scope else None, imports.parse(data, name)
     with context.store.lock():
         before = context.store.revision()
         filing = context.change(lambda draft: _Filing(context, draft).plan(foreign, scope), "import")
@@ -98,9 +102,9 @@ def _receipt(statement: Statement) -> str:
     return refs.short_digest(statement.scope, statement.entity, statement.source, words, length=16)
 
 
-def _read(context: Context, file: str | os.PathLike[str]) -> bytes:
+def read(root: Path, file: str | os.PathLike[str]) -> bytes:
     """A relative path is taken from the working folder or, failing that, from the project."""
-    path = next((each for each in (Path(file), context.root / file) if os.path.exists(each)), None)
+    path = next((each for each in (Path(file), root / file) if os.path.exists(each)), None)
     if path is None:
         raise NotFound(f"{file} does not exist.")
     if path.is_dir():

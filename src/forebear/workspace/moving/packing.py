@@ -3,18 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple
 
 from forebear.capture import records as reading
 from forebear.formats import config, diff, export, json_secrets, memory_index, records, secrets, text
 from forebear.govern.lock import doctrine
 from forebear.model import lock, refs
-from forebear.model.change import Change, Operation
+from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import ForebearError, NotText, Unreadable
 from forebear.model.memory import NOTE_FOLDERS, Surface
-from forebear.model.moving import Skipped
+from forebear.model.moving import Exported, Skipped
 from forebear.model.record import Record
 from forebear.store.discovery.listing import files_at
 from forebear.workspace.context import Context
@@ -27,7 +26,8 @@ _BESIDE_FRAGMENTS = ("fragments", "effectiveness", "entities", "topics", "inbox"
 _ALREADY_REDACTED = tuple(f"{export.PRIVATE}/{name}" for name in ("turns/", "evidence/", "ingest/", "uses.jsonl"))
 
 
-class File(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class File:
     path: str
     data: bytes
     day: date | None = None
@@ -71,6 +71,25 @@ class Packer:
         manifest = export.Manifest(os.urandom(8).hex(), self._store.private, self._moved, tuple(self._listed()))
         yield File(export.MANIFEST, records.dump(manifest, indent=1) + b"\n")
 
+    def summary(self, folder: str, files: int) -> Exported:
+        """Once the files have been taken."""
+        stays = ["What the Hindsight server holds stays there, and is not in the export."]
+        skipped, warnings = dict.fromkeys(self.skipped), self.warnings + stays * bool(self._settings.hindsight_url)
+        return Exported(folder, files, len(self.history), self.outside, self.redacted, tuple(skipped), tuple(warnings))
+
+    def edits(self, operation: Operation) -> list[Edit] | None:
+        """A Change by the export's paths, or None if any of it must stay behind: half of it could not be undone."""
+        if operation.expired or operation.status == "aborted":
+            return None
+        with suppress(ForebearError):
+            edits = self._store.edits(operation.id)
+            if all(self._can_follow(each.ref) for each in edits):
+                return [Edit(self._path(e.ref), _clean(e.ref, e.before), _clean(e.ref, e.after)) for e in edits]
+        return None
+
+    def _can_follow(self, ref: str) -> bool:
+        return ref == lock.FILE or (self._holds_memory(ref) and not refs.is_outside(self._path(ref)))
+
     def _tops(self) -> list[str]:
         tops = [ref for ref in self._by_file if not self._is_private(ref)]
         tops += (each.ref for each in self._surfaces if each.kind == "life" and not self._is_private(each.ref))
@@ -101,6 +120,8 @@ class Packer:
     def _path(self, ref: str) -> str:
         if self._is_private(ref):
             return f"{export.PRIVATE}/{refs.from_path(ref, self._store.private)}"
+        if ref not in self._moved and (folder := refs.parent(ref)) in self._moved:  # a note that only the history has
+            return f"{self._moved[folder]}/{refs.name(ref)}"
         return self._moved.get(ref, ref)
 
     def _file(self, ref: str, path: str, data: bytes) -> Iterator[File]:
@@ -124,14 +145,13 @@ class Packer:
 
     def _redacted(self, ref: str, data: bytes) -> bytes:
         try:
-            clean = json_secrets.redact if ref.lower().endswith((".json", ".jsonl")) else secrets.redact
-            content, found = clean(text.decode(data))
+            clean, found = _without_secrets(ref, data)
         except NotText:
             self.warnings.append(f"{ref} is not text, so it was copied without a search for secrets.")
             return data
         if found:
             self.redacted[ref] = found
-        return text.encode(content, data) if found else data
+        return clean
 
     def _project_settings(self) -> bytes | None:
         """Roles decide who reads what, so they go along even from the user's own settings."""
@@ -166,6 +186,19 @@ class Packer:
             is_unusual = each.required or refs.is_within(path, export.OUTSIDE)
             if each.kind == "instructions" or (each.kind in NOTE_FOLDERS and is_unusual):
                 yield Surface(each.kind, path, each.scope, required=each.required)
+
+
+def _without_secrets(ref: str, data: bytes) -> tuple[bytes, int]:
+    """Raises NotText."""
+    redact = json_secrets.redact if ref.lower().endswith((".json", ".jsonl")) else secrets.redact
+    content, found = redact(text.decode(data))
+    return text.encode(content, data) if found else data, found
+
+
+def _clean(ref: str, data: bytes | None) -> bytes | None:
+    with suppress(NotText):
+        return data and _without_secrets(ref, data)[0]
+    return data
 
 
 def _places(surfaces: Iterator[Surface]) -> dict[str, str]:

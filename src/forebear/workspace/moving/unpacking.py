@@ -55,9 +55,9 @@ def _unpack(context: Context, manifest: export.Manifest, files: dict[str, bytes]
     for path in filter(lambda path: path.startswith("scopes/"), files):  # an undated note is as old as its file
         saved = locate(f"{export.PRIVATE}/{path}").stat().st_mtime
         os.utime(context.private / path, (saved, saved))
-    translate = _translator(context, manifest)
-    translated = {name: _translated(files[name], translate) for name in export.RECORDS if name in files}
-    store.save_all({f"{store.private}/{name}": data for name, data in translated.items()})
+    translate = translator(context, manifest, _read(context, export.IDS))
+    renamed = {name: translated(files[name], translate) for name in export.RECORDS if name in files}
+    store.save_all({f"{store.private}/{name}": data for name, data in renamed.items()})
     store.save_all(dict(_journal(context, translate)))
 
 
@@ -65,10 +65,16 @@ def _state(context: Context) -> Iterator[tuple[str, bytes]]:
     for folder, _, names in os.walk(top := context.root / export.PRIVATE):
         for path in (Path(folder, name).relative_to(top).as_posix() for name in names):
             if export.travels(path) and not _is_link(context, ref := f"{export.PRIVATE}/{path}"):
-                try:
-                    yield path, _harmless(path, _read(context, ref), ref)
-                except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                    raise Unreadable(ref, "it is damaged, or names a place outside its folder; move it away") from None
+                yield path, harmless(path, _read(context, ref))
+
+
+def harmless(path: str, data: bytes) -> bytes:
+    """For a path in private state. Raises Unreadable."""
+    ref = f"{export.PRIVATE}/{path}"
+    try:
+        return _harmless(path, data, ref)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Unreadable(ref, "it is damaged, or names a place outside its folder; move it away") from None
 
 
 def _harmless(path: str, data: bytes, ref: str) -> bytes:
@@ -93,10 +99,10 @@ def _copies_named(ledger: bytes) -> Iterator[str]:
             yield from (held["copy"] for held in sessions)
 
 
-def _translator(context: Context, manifest: export.Manifest) -> Callable[[str], str]:
+def translator(context: Context, manifest: export.Manifest, ids: bytes) -> Callable[[str], str]:
     """From the ids, digests and refs that were exported to those that the same memories have here."""
     store, names = context.store, dict(manifest.moved)
-    earlier = records.load(_read(context, export.IDS), export.Ids, export.IDS)
+    earlier = records.load(ids, export.Ids, export.IDS)
     for surface in context.layout(context.settings()).surfaces:
         for ref in surface.files:
             is_private = refs.is_within(ref, store.private)
@@ -115,7 +121,7 @@ def _translator(context: Context, manifest: export.Manifest) -> Callable[[str], 
     return translate
 
 
-def _translated(data: bytes, translate: Callable[[str], str]) -> bytes:
+def translated(data: bytes, translate: Callable[[str], str]) -> bytes:
     def each(value: Any) -> Any:
         if isinstance(value, dict):
             return {translate(key): each(inner) for key, inner in value.items()}
@@ -125,7 +131,8 @@ def _translated(data: bytes, translate: Callable[[str], str]) -> bytes:
 
     def rewritten(document: bytes) -> bytes | None:
         with suppress(ValueError, RecursionError):
-            return json.dumps(each(json.loads(document))).encode() + b"\n"
+            new = each(old := json.loads(document))
+            return document if new == old else json.dumps(new).encode() + b"\n"
         return None
 
     return rewritten(data) or b"".join(rewritten(line) or line for line in data.splitlines(keepends=True))

@@ -1,0 +1,131 @@
+"""Writing a server's doctrine into the repository. What was written here stays, and the server is not trusted."""
+
+import os
+import re
+from dataclasses import replace
+
+from forebear.formats import lockfile, markdown, text
+from forebear.govern.lock.doctrine import FOLDER, Doctrine
+from forebear.model import lock, refs
+from forebear.model.change import Change, Edit
+from forebear.model.errors import NotText, Refused, Unreadable
+from forebear.model.moving import Pulled, Skipped
+from forebear.store.authority import PULL
+from forebear.workspace.context import Context
+from forebear.workspace.locking import Ratifier
+from forebear.workspace.moving.parcel import is_plain
+from forebear.workspace.moving.ratified import Document, Ratified, hashes, version
+
+_PROSE = (".md", ".mdc", ".markdown", ".txt", ".cursorrules")
+_DATA = (*_PROSE, ".toml", ".json", ".jsonl", ".yaml", ".yml")
+# The hosts' other hidden folders hold settings, commands and agents.
+_HIDDEN_PROSE = re.compile(r"(?:^|(?<=/))\.(?:(?:claude|cursor)/rules/|claude/CLAUDE\.md$|cursorrules$)")
+
+
+def pull(context: Context, theirs: Ratified) -> Pulled:
+    with context.store.lock():
+        pulling = _Pulling(context, theirs)
+        change = pulling.change()
+        applied = context.store.apply(change, PULL, context.now()).id if change.edits else None
+    return Pulled(tuple(each.ref for each in change.edits), tuple(pulling.skipped), applied)
+
+
+class _Pulling:
+    def __init__(self, context: Context, theirs: Ratified) -> None:
+        self._context, self._store, self._theirs = context, context.store, theirs
+        self._doctrine, self._locked = Doctrine(context.checkout()), context.store.read(lock.FILE)
+        self._pins = lockfile.parse(self._locked).pins if self._locked is not None else {}
+        self.skipped: list[Skipped] = []
+
+    def change(self) -> Change:
+        edits: dict[str, Edit] = {}
+        for document in self._theirs.documents:
+            try:
+                if (edit := self._edit(document)) and edit.before != edit.after:
+                    edits.setdefault(edit.ref, edit)
+            except (Refused, NotText, Unreadable) as error:
+                self.skipped.append(Skipped(document.ref, str(error)))
+        return self._with_lockfile(Change("Pull doctrine from the server", tuple(edits.values())))
+
+    def _edit(self, document: Document) -> Edit | None:
+        if version(hashes(document.data)) == version(document.pushed):
+            return None  # nothing has been ratified in it since it left the repository
+        ref = self._place(document.ref)
+        ours, is_lines = self._store.read(ref), self._is_instructions(ref)
+        pinned = {pin.hash for pin in self._pins.get((ref, ""), ())}
+        if hashes(ours) == hashes(document.data):
+            return None
+        if ours is None or version(hashes(ours)) in document.versions:
+            if ours is None and pinned:
+                raise Refused("it was deleted here, and stays deleted")
+            if not (is_lines and pinned & set(hashes(document.data)) - set(hashes(ours))):
+                return Edit(ref, ours, document.data and text.encode(text.decode(document.data), ours))
+        if not is_lines:
+            raise Refused("it has been edited here. To take the server's, move it away and pull again")
+        return Edit(ref, ours, text.encode(_merged(text.decode(ours or b""), document, pinned), ours))
+
+    def _place(self, ref: str) -> str:
+        context = self._context
+        if ref == self._theirs.rule_file and not self._theirs.was_pushed:  # the server could only guess
+            ref = context.layout(replace(context.settings(), personal=False)).rule_file
+        if is_plain(ref):
+            real = refs.from_path(os.path.realpath(context.root / ref).replace(os.sep, "/"), context.root.as_posix())
+            if is_plain(real) and (self._is_document(real) or self._is_instructions(real)):
+                return real
+        raise Refused("that is no place for doctrine")
+
+    def _is_document(self, ref: str) -> bool:
+        folders = [target.folder for target in self._doctrine.targets.all]
+        is_page = ref.endswith(".md") and any(refs.is_within(ref, each) for each in folders)
+        is_hidden = "/." in f"/{ref}"
+        return not is_hidden and (is_page or (refs.is_within(ref, FOLDER) and ref.lower().endswith(_DATA)))
+
+    def _is_instructions(self, ref: str) -> bool:
+        """By what the repository says now, so that a pull cannot first make a file one and then write it."""
+        if not ref.lower().endswith(_PROSE) or "/." in "/" + _HIDDEN_PROSE.sub("", ref):
+            return False
+        return "line" in (self._doctrine.kinds.get(ref), self._doctrine.after({ref: b"new"}).kinds.get(ref))
+
+    def _with_lockfile(self, change: Change) -> Change:
+        """The server's own, where it goes on from this one. Otherwise this one, with what the pull adds."""
+        theirs = None if self._theirs.lockfile is None else lockfile.parse(self._theirs.lockfile)
+        if theirs is not None:
+            here = lock.digest(self._doctrine.after({each.ref: each.after for each in change.edits}).pins)
+            follows = self._locked is None or lock.digest(self._pins) in {each.digest for each in theirs.releases}
+            if follows and (self._theirs.was_pushed or here == lock.digest(theirs.pins)):
+                edit = Edit(lock.FILE, self._locked, lockfile.render(theirs, self._locked))
+                is_same = self._locked is not None and lockfile.parse(self._locked) == theirs
+                if os.path.islink(self._context.root / lock.FILE):
+                    raise Refused(f"{lock.FILE} is a symbolic link, so nothing was written.")
+                return change if is_same else replace(change, edits=(*change.edits, edit))
+            if self._locked is None:
+                self.skipped.append(Skipped(lock.FILE, "the server's does not pin this repository's own doctrine"))
+        return Ratifier(self._context).pinned(change, (theirs and theirs.releases[-1].by) or "the server")
+
+
+def _merged(ours: str, document: Document, pinned: set[str]) -> str:
+    """Ours, without the lines that the server has retired, and with those that it has ratified.
+
+    A line that came from the repository or is pinned here, and is now missing, was taken out by hand.
+    """
+    retired, known = set(document.retired), {*document.pushed, *pinned}
+    lines = ours.removesuffix("\n").split("\n") if ours else []
+    theirs = text.decode(document.data or b"").split("\n")
+    gone = [_hash(line) in retired and not markdown.HEADING.match(line) for line in lines]
+    place = len(lines) if not document.pushed else 0
+    for at, line in enumerate(theirs):
+        here = [each.rstrip() for each in lines]
+        if line.strip() and line.rstrip() in here:
+            start = place if line.rstrip() in here[place:] else 0
+            place = here.index(line.rstrip(), start) + 1
+        elif line.strip() and _hash(line) not in known:
+            is_set_off = place and lines[place - 1].strip() and not (at and theirs[at - 1].strip())
+            new = [""] * bool(is_set_off) + [line]
+            lines[place:place], gone[place:place] = new, [False] * len(new)
+            place += len(new)
+    kept = [line for line, is_gone in zip(lines, gone, strict=True) if not is_gone]
+    return "\n".join(kept) + "\n" * bool(kept and (not ours or ours.endswith("\n")))
+
+
+def _hash(line: str) -> str:
+    return refs.digest(line.rstrip())[: lock.HASH_LENGTH]

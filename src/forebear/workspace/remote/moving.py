@@ -1,0 +1,98 @@
+"""What passes between this machine's files and a server: ingest, import, export, push and pull."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from forebear.capture.ingest import Ingested
+from forebear.formats import export as layout
+from forebear.formats import json_secrets, records, secrets, text
+from forebear.model import refs
+from forebear.model.errors import Forbidden, ForebearError, NotText, Refused, Unavailable, Unreadable
+from forebear.model.moving import Exported, Imported, Pulled
+from forebear.store import authority
+from forebear.store.authority import Pushed
+from forebear.store.batch import Batch
+from forebear.store.remote import Remote
+from forebear.workspace.context import Context
+from forebear.workspace.moving import exporting, importing, parcel, pulling
+from forebear.workspace.moving.packing import Packer
+from forebear.workspace.moving.parcel import Copy, Parcel, Past
+from forebear.workspace.moving.ratified import Ratified
+from forebear.workspace.remote import outbox
+
+if TYPE_CHECKING:
+    from forebear.workspace.remote import RemoteWorkspace
+
+
+def ingest(workspace: "RemoteWorkspace", paths: Iterable[str | os.PathLike[str]], scope: str | None) -> Ingested:
+    every = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return outbox.ingest(_local(workspace), workspace._remote, every, scope)
+
+
+def import_memories(workspace: "RemoteWorkspace", file: str | os.PathLike[str], scope: str | None) -> Imported:
+    try:
+        content, redacted = json_secrets.redact(text.decode(importing.read(workspace.root, file)))
+    except NotText as error:
+        raise Unreadable(str(file), str(error)) from None
+    done = workspace._remote.ask(Imported, "/imports", name=os.path.basename(file), content=content, scope=scope)
+    return replace(done, redacted=done.redacted + redacted * bool(done.ids))
+
+
+def export(workspace: "RemoteWorkspace", folder: str | os.PathLike[str]) -> Exported:
+    target = exporting.prepared(_local(workspace), folder)
+    copy = workspace._remote.ask(Copy, "/export")
+    if stray := [each.path for each in copy.files if not parcel.is_plain(each.path)]:
+        raise Refused(f"The server sent {stray[0]!r}, which is no place in {folder}. Nothing was exported.")
+    return replace(copy.summary, folder=str(target), files=exporting.write(target, copy.files))
+
+
+def pull(workspace: "RemoteWorkspace") -> Pulled:
+    return pulling.pull(_local(workspace), workspace._remote.read(Ratified, "/doctrine"))
+
+
+def push(workspace: "RemoteWorkspace") -> Exported:
+    """The files stop being the authority before the server starts, so that there are never two."""
+    context, remote = _local(workspace), workspace._remote
+    if (token := remote.get("/token"))["permission"] != "admin":
+        raise Forbidden(f"That needs the permission `admin`, and this token has `{token['permission']}`.")
+    with context.lock("ingest", wait_seconds=600), context.store.lock():
+        mark = context.load(authority.FILE, Pushed, new := Pushed(remote.url, token["workspace"], os.urandom(16).hex()))
+        if (mark.url, mark.workspace) != (new.url, new.workspace):
+            raise Refused(
+                f"This workspace was pushed to {mark.url} as {mark.workspace}. Export it there, and push that."
+            )
+        Batch.finish_interrupted(context.store)
+        packer = Packer(context)
+        packed = _packed(packer)
+        _stage(remote, mark.push, data := records.dump(packed), context)
+        context.save(authority.FILE, mark)
+        try:
+            remote.post("/push", {"push": mark.push, "digest": refs.digest(data)})
+        except Unavailable as error:
+            raise Unavailable(f"{error} The push may have arrived. Push again to find out, or to finish it.") from None
+        except ForebearError:
+            with suppress(ForebearError):
+                context.store.remove(f"{context.store.private}/{authority.FILE}")
+            raise
+    return packer.summary(remote.url, len(packed.files))
+
+
+def _packed(packer: Packer) -> Parcel:
+    files = [each for each in packer.files() if each.path != layout.HISTORY]
+    history = [Past(replace(o, reason=secrets.redact(o.reason)[0]), packer.edits(o)) for o in packer.history]
+    return Parcel(files, history)
+
+
+def _stage(remote: Remote, push: str, data: bytes, context: Context) -> None:
+    if len(data) > (most := parcel.PART_BYTES * parcel.MOST_PARTS):
+        raise Refused(f"A push can have {most >> 20:,} MiB, and this has {len(data) >> 20:,}. Lower `evidence_days`.")
+    for number, start in context.progress.over("Pushing", list(enumerate(range(0, len(data), parcel.PART_BYTES)))):
+        remote.post("/push/parts", {"push": push, "number": number, "data": data[start : start + parcel.PART_BYTES]})
+
+
+def _local(workspace: "RemoteWorkspace") -> Context:
+    """The repository, the user's settings and the outbox."""
+    return Context(workspace._folder, workspace._home, workspace._progress)
