@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any, Literal
 
 import anyio.to_thread
@@ -25,8 +26,11 @@ learn something that will still matter next month. What is recalled is dated bac
 Only a person can accept a proposal."""
 
 
-def build(agent_for: Callable[[Call], Agent]) -> MCPServer:
-    """`agent_for` gives each call its workspace and scope. It runs on a worker thread."""
+def build(
+    agent_for: Callable[[Call], Agent],
+    turn: Callable[[Call, bool], AbstractContextManager[object]] = lambda call, writes: nullcontext(),
+) -> MCPServer:
+    """`agent_for` gives each call its workspace and scope. It runs on a worker thread, inside `turn`."""
     server = MCPServer("forebear", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     def tool(title: str, writes: bool = False) -> Callable[[Callable[..., Any]], Any]:
@@ -42,10 +46,14 @@ def build(agent_for: Callable[[Call], Agent]) -> MCPServer:
             structured_output=False,
         )
 
-    async def run(call: Call, work: Callable[[Agent], str]) -> str:
+    async def run(call: Call, work: Callable[[Agent], str], writes: bool = False) -> str:
+        def in_turn() -> str:
+            with turn(call, writes):
+                return work(agent_for(call))
+
         try:
             # Abandoned, so that slow work never keeps the server from stopping. Writes are safe to cut off.
-            return await anyio.to_thread.run_sync(lambda: work(agent_for(call)), abandon_on_cancel=True)
+            return await anyio.to_thread.run_sync(in_turn, abandon_on_cancel=True)
         except ForebearError as error:
             raise ToolError(shorten(str(error), 2000)) from None
         except Exception as error:
@@ -83,7 +91,7 @@ def build(agent_for: Callable[[Call], Agent]) -> MCPServer:
         a newer value then supersedes the older, which stays as history. With `scope` shared or role/NAME,
         it becomes a proposal for a person."""
         details = {"scope": scope, "entity": entity, "key": key, "category": category}
-        return await run(call, lambda agent: rendering.written(agent.remember(text, **details)))
+        return await run(call, lambda agent: rendering.written(agent.remember(text, **details)), writes=True)
 
     @tool("Read the opening brief")
     async def wake(
@@ -110,7 +118,8 @@ def build(agent_for: Callable[[Call], Agent]) -> MCPServer:
         """Propose a long-term lesson, which the main agent then wakes with, or a memory for every agent (`shared`)
         or for a role. It waits until a person accepts it, and nobody recalls it before that. You cannot accept it,
         and proposing it again adds no weight."""
-        return await run(call, lambda agent: rendering.written(agent.propose(text, to=to.strip(), why=reason)))
+        to = to.strip()
+        return await run(call, lambda agent: rendering.written(agent.propose(text, to=to, why=reason)), writes=True)
 
     @tool("Read open Questions")
     async def questions(
@@ -134,7 +143,7 @@ def build(agent_for: Callable[[Call], Agent]) -> MCPServer:
             agent.answer(id, {"answers": answers})
             return f"Kept the answer to {id}."
 
-        return await run(call, keep)
+        return await run(call, keep, writes=True)
 
     @tool("Read past cases")
     async def cases(

@@ -75,6 +75,8 @@ class Route:
     most_bytes: int = MOST_BYTES
     is_secret: bool = False
     """Then its answer is never stored, not even for a retry."""
+    first: Callable[..., object] | None = None
+    """Long work that a write needs. It takes the handler's arguments, and runs before the lock is taken."""
 
 
 @dataclass
@@ -91,9 +93,15 @@ class Routes:
         return self._adding("POST", path, permission, False, most_bytes)
 
     def write(
-        self, path: str, permission: str, most_bytes: int = MOST_BYTES, *, is_secret: bool = False
+        self,
+        path: str,
+        permission: str,
+        most_bytes: int = MOST_BYTES,
+        *,
+        is_secret: bool = False,
+        first: Callable[..., object] | None = None,
     ) -> Callable[[Handler], Handler]:
-        return self._adding("POST", path, permission, True, most_bytes, is_secret)
+        return self._adding("POST", path, permission, True, most_bytes, is_secret, first)
 
     def _adding(
         self,
@@ -103,10 +111,11 @@ class Routes:
         writes: bool,
         most_bytes: int = MOST_BYTES,
         is_secret: bool = False,
+        first: Callable[..., object] | None = None,
     ) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
             most = min(most_bytes, MOST_BULK_BYTES)
-            self.every.append(Route(method, f"/v1{path}", permission, writes, handler, most, is_secret))
+            self.every.append(Route(method, f"/v1{path}", permission, writes, handler, most, is_secret, first))
             return handler
 
         return add

@@ -15,7 +15,7 @@ import uvicorn
 
 from forebear.model.errors import Refused
 from forebear.search.embedder import SWITCHED_OFF
-from forebear.server import app, cluster, logs, worker
+from forebear.server import app, cluster, gate, logs, worker
 from forebear.server.logs import log
 from forebear.store.home import forebear_home
 from forebear.store.postgres.database import Database
@@ -26,7 +26,7 @@ _QUIET_DATABASE = "log_error_verbosity=terse", "log_min_error_statement=panic"
 
 
 def serve(url: str, address: str, port: int, announce: Callable[[str], None]) -> None:
-    with _listening(address, port) as listener, _hosting(url, 16) as host:
+    with _listening(address, port) as listener, _hosting(url, gate.CONNECTIONS) as host:
         _serve(host, listener, announce)
 
 
@@ -42,7 +42,7 @@ def trial(address: str, port: int, announce: Callable[[str, Database, Path], Non
     with (
         _listening(address, port) as listener,
         cluster.Cluster(cluster.programs(), _trial_folder(), *_QUIET_DATABASE) as postgres,
-        _hosting(postgres.url, 16 + worker.CONNECTIONS) as host,
+        _hosting(postgres.url, gate.CONNECTIONS + worker.CONNECTIONS) as host,
         worker.Worker(host).running(),
     ):
         _serve(host, listener, lambda url: announce(url, host.database, postgres.folder.resolve()))
@@ -80,7 +80,7 @@ def _listening(address: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
         listener = socket.create_server((address or "127.0.0.1", port), family=family, backlog=1024)
     except OSError as error:
-        cause = os.strerror(error.errno).lower() if (error.errno or 0) > 0 else "there is no such address"
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "there is no such address"
         raise Refused(f"Cannot listen on {address}, port {port}: {cause}.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -10,13 +10,14 @@ from hmac import compare_digest
 from forebear.model import scopes
 from forebear.model.errors import Forbidden, NotFound, Refused
 from forebear.model.memory import MAIN, SHARED
-from forebear.store.postgres.database import Database
+from forebear.store.postgres.database import Database, Lease, checked_name
 
 PERMISSIONS = ("read", "write", "ratify", "admin")
 """Each includes those before it."""
 _FORM = re.compile(r"fbt_([A-Za-z0-9._-]{1,63})_([0-9a-f]{12})_[0-9a-f]{48}")
 _COLUMNS = "workspace, id, name, scope, permission, created, expires, revoked"
-_MOST_DAYS = 3650
+MOST_DAYS, SESSION_HOURS = 3650, 12
+_SESSION = re.compile(r"([A-Za-z0-9._-]{1,63})_[0-9a-f]{48}")
 
 
 class Unknown(Forbidden):
@@ -42,9 +43,14 @@ class Token:
     def may(self, permission: str) -> bool:
         return PERMISSIONS.index(self.permission) >= PERMISSIONS.index(permission)
 
+    def require(self, permission: str) -> None:
+        if not self.may(permission):
+            raise Forbidden(f"That needs the permission `{permission}`, and this token has `{self.permission}`.")
+
 
 class Tokens:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database | Lease) -> None:
+        """With a Lease, the work is part of its turn and its transaction."""
         self._database = database
 
     def create(self, workspace: str, scope: str, permission: str, name: str = "", days: int = 90) -> tuple[str, Token]:
@@ -54,15 +60,16 @@ class Tokens:
             raise Refused(f"There is no permission {permission}. Choose from: {', '.join(PERMISSIONS)}.")
         if permission in ("ratify", "admin") and scope not in (SHARED, MAIN) and not scope.startswith("role/"):
             raise Refused(f"An agent's token cannot ratify, so {scope} can only read or write. A person's is `shared`.")
-        if not 1 <= days <= _MOST_DAYS or len(name) > 100 or not name.isprintable():
-            raise Refused(f"A token lasts from 1 to {_MOST_DAYS:,} days, and its name is up to 100 plain characters.")
-        self._database.create(workspace)
+        if not 1 <= days <= MOST_DAYS or len(name) > 100 or not name.isprintable():
+            raise Refused(f"A token lasts from 1 to {MOST_DAYS:,} days, and its name is up to 100 plain characters.")
+        workspace = checked_name(workspace)
         person = "a person" if permission in ("ratify", "admin") else scope
         token = Token(
             workspace, secrets.token_hex(6), name or person, scope, permission, now, now + timedelta(days), None
         )
         secret = f"fbt_{workspace}_{token.id}_{secrets.token_hex(24)}"
         with self._database.lend(workspace) as connection:
+            connection.execute("INSERT INTO workspaces VALUES (%s) ON CONFLICT DO NOTHING", (workspace,))
             values = (*(getattr(token, each) for each in _COLUMNS.split(", ")), _hash(secret))
             connection.execute(f"INSERT INTO tokens ({_COLUMNS}, hash) VALUES (%s{', %s' * 8})".encode(), values)
         return secret, token
@@ -75,21 +82,47 @@ class Tokens:
             row = connection.execute(query.encode(), form.groups()).fetchone()
         if row is None or not compare_digest(row[0], _hash(secret)):
             raise Unknown("This server does not know that token.")
-        token = Token(*row[1:])
-        if token.revoked or token.expires <= datetime.now(UTC):
-            raise Unknown(f"That token has {'been revoked' if token.revoked else 'expired'}. Ask for a new one.")
-        return token
+        return _in_force(Token(*row[1:]))
 
     def every(self, workspace: str) -> list[Token]:
         with self._database.lend(workspace) as connection:
             query = f"SELECT {_COLUMNS} FROM tokens WHERE workspace = %s ORDER BY created, id"
             return [Token(*row) for row in connection.execute(query.encode(), (workspace,))]
 
-    def revoke(self, workspace: str, token: str) -> None:
+    def revoke(self, workspace: str, token: str) -> Token:
         with self._database.lend(workspace) as connection:
             query = "UPDATE tokens SET revoked = coalesce(revoked, now()) WHERE workspace = %s AND id = %s"
-            if not token.isalnum() or not connection.execute(query, (workspace, token)).rowcount:
-                raise NotFound(f"{workspace} has no token {token}. `forebear token list` shows them.")
+            if row := connection.execute(f"{query} RETURNING {_COLUMNS}".encode(), (workspace, token)).fetchone():
+                return Token(*row)
+        raise NotFound(f"{workspace} has no such token. `forebear token list` shows them.")
+
+    def sign_in(self, token: Token) -> str:
+        """A secret for a browser to keep in the token's place. It opens only the desk."""
+        secret = f"{token.workspace}_{secrets.token_hex(24)}"
+        with self._database.lend(token.workspace) as connection:
+            values = token.workspace, _hash(secret), token.id, timedelta(hours=SESSION_HOURS)
+            connection.execute("INSERT INTO sessions VALUES (%s, %s, %s, now() + %s)", values)
+        return secret
+
+    def of_session(self, secret: str) -> Token:
+        query = f"""SELECT {_COLUMNS} FROM tokens WHERE (workspace, id) IN
+        (SELECT workspace, token FROM sessions WHERE workspace = %s AND hash = %s AND expires > now())"""
+        if form := _SESSION.fullmatch(secret):
+            with self._database.lend(form[1]) as connection:
+                if row := connection.execute(query.encode(), (form[1], _hash(secret))).fetchone():
+                    return _in_force(Token(*row))
+        raise Unknown("That session has ended. Sign in again.")
+
+    def sign_out(self, secret: str) -> None:
+        if form := _SESSION.fullmatch(secret):
+            with self._database.lend(form[1]) as connection:
+                connection.execute("DELETE FROM sessions WHERE workspace = %s AND hash = %s", (form[1], _hash(secret)))
+
+
+def _in_force(token: Token) -> Token:
+    if token.revoked or token.expires <= datetime.now(UTC):
+        raise Unknown(f"That token has {'been revoked' if token.revoked else 'expired'}. Ask for a new one.")
+    return token
 
 
 def _hash(secret: str) -> bytes:

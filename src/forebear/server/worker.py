@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 
 import procrastinate
 
 from forebear.model.errors import ForebearError
 from forebear.server.logs import log
+from forebear.workspace import receiving
 from forebear.workspace.hosted import Host, Hosted
 
 JOBS_AT_ONCE = 3
@@ -32,7 +32,7 @@ WHERE status = 'doing' AND (id, attempts) = (%s, %s)
 
 
 def _ingest(workspace: Hosted) -> None:
-    import_module("forebear.workspace.receiving").ingest_waiting(workspace)
+    receiving.ingest_waiting(workspace)
     workspace.index()
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from hmac import compare_digest
 from pathlib import Path
@@ -23,7 +23,7 @@ from forebear.web.visit import Visit
 from forebear.workspace.desk import Desk
 
 _MOST_FORM_BYTES = 8 * 1024 * 1024
-_HEADERS = {
+HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -32,7 +32,7 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_FILES = {"desk.css": "text/css", "desk.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_FILES = {"desk.css": "text/css", "desk.js": "text/javascript", "icon.svg": "image/svg+xml", "sign_in.css": "text/css"}
 
 Page = Callable[[Visit], Response]
 
@@ -44,6 +44,8 @@ class Seat:
     form_token: str
     turn: AbstractContextManager[object]
     """Held while the desk is in use."""
+    attempt: Callable[[], AbstractContextManager[object]] = nullcontext
+    """Around the page's own work, so that a server can take all of it back if it fails."""
 
 
 class Denied(Exception):
@@ -102,7 +104,7 @@ def _guarded(door: Door, page: Page) -> Callable[[Request], Awaitable[Response]]
             door.send_off(request, response)
         except Denied as denied:
             response = HTMLResponse(rendering.render("denied.html", message=str(denied)), denied.status)
-        response.headers.update(_HEADERS)
+        response.headers.update(HEADERS)
         return response
 
     return endpoint
@@ -132,7 +134,8 @@ def _answer(page: Page, visit: Visit, seat: Seat) -> Response:
         return page(visit)
     with seat.turn:
         try:
-            return page(visit)
+            with seat.attempt():
+                return page(visit)
         except ForebearError as error:
             return _trouble(visit, error)
         except Exception as error:
@@ -154,7 +157,11 @@ def _trouble(visit: Visit, error: Exception) -> Response:
 
 
 def _file(visit: Visit) -> Response:
-    if (name := visit.named["name"]) not in _FILES:
+    return file(visit.named["name"])
+
+
+def file(name: str) -> Response:
+    if name not in _FILES:
         return Response(status_code=404)
     return Response((Path(__file__).with_name("static") / name).read_bytes(), media_type=_FILES[name])
 

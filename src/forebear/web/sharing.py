@@ -13,7 +13,7 @@ from forebear.model.finding import Finding
 from forebear.model.report import Report
 from forebear.store.disk import cause
 from forebear.web import rendering
-from forebear.workspace import Workspace
+from forebear.workspace import Workspace, times
 
 
 def write(file: Path, workspace: Workspace, report: Report, findings: Sequence[Finding]) -> None:
@@ -23,7 +23,7 @@ def write(file: Path, workspace: Workspace, report: Report, findings: Sequence[F
     page = rendering.render(
         "report.html",
         project=workspace.root.name,
-        now=workspace._context.now(),
+        now=times.now(),
         report=report,
         groups={kind: list(group) for kind, group in groupby(findings, lambda finding: finding.kind)},
         total=len(findings),

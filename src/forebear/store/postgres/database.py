@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 import psycopg
 from psycopg import Connection, sql
@@ -56,10 +56,12 @@ class Database:
 
     def create(self, workspace: str) -> None:
         """It may exist already."""
-        if not _NAME.fullmatch(workspace):
-            raise Refused(f"{workspace!r} cannot name a workspace. Use up to 63 letters, digits, dots and dashes.")
-        with self.lend(workspace) as connection:
+        with self.lend(checked_name(workspace)) as connection:
             connection.execute("INSERT INTO workspaces VALUES (%s) ON CONFLICT DO NOTHING", (workspace,))
+
+    def ping(self) -> None:
+        with self.lend(""):
+            pass
 
     def workspaces(self) -> list[str]:
         with self.as_owner() as connection:
@@ -101,6 +103,10 @@ class Lease:
             finally:
                 self._connection = None
 
+    def lend(self, workspace: str) -> AbstractContextManager[Connection]:
+        """As the Database does, but of the connection that is held. Taking a second could wait for ever."""
+        return nullcontext(self.connection())
+
     def connection(self) -> Connection:
         assert self._connection is not None, "only while it is held"
         return self._connection
@@ -120,6 +126,12 @@ class Lease:
         finally:
             if not connection.broken:
                 connection.execute("SELECT pg_advisory_unlock(hashtext(%s), hashtext(%s))", key)
+
+
+def checked_name(workspace: str) -> str:
+    if not _NAME.fullmatch(workspace):
+        raise Refused(f"{workspace!r} cannot name a workspace. Use up to 63 letters, digits, dots and dashes.")
+    return workspace
 
 
 def _give_up_rights(connection: Connection) -> None:
