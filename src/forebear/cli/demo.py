@@ -21,7 +21,7 @@ def demo(session: Session) -> None:
     scratch = Path(tempfile.mkdtemp(prefix="forebear-demo-")).resolve()
     project = lay_out(scratch)
     # Private state of its own, so that the demo leaves nothing outside its folder.
-    inside = Session(".", session.as_json, home=scratch / "state")
+    inside = Session(".", session.as_json, home=scratch / "state", local=True)
     with contextlib.chdir(project):
         report = inside.workspace.check()
         if session.as_json:
@@ -36,6 +36,8 @@ def demo(session: Session) -> None:
         rules.show_report(inside, inside.workspace.rules())
         say()
     say("Try it yourself. This is a scratch copy, so nothing of yours is touched:", bold=True)
+    if session.is_remote:
+        say("unset FOREBEAR_URL", indent=2, bold=True)
     if not shutil.which("forebear"):
         say(f'export PATH={shlex.quote(os.path.dirname(sys.executable))}:"$PATH"', indent=2, wrap=False, bold=True)
     say(f"cd {shlex.quote(str(project))}", indent=2, wrap=False, bold=True)

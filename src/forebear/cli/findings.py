@@ -135,6 +135,9 @@ def show_steps(steps: Sequence[tuple[str, str]]) -> None:
 
 
 def _show_where_it_looked(session: Session, report: Report) -> None:
+    if session.is_remote:
+        say(f"The server has no notes yet. `{session.command('push')}` sends it this project's.")
+        return
     say(f"No notes were found for {session.workspace.root}. Forebear looked in:")
     for place in report.searched:
         say(place, indent=2, wrap=False)

@@ -73,7 +73,10 @@ def _adopt(session: Session, by: str) -> None:
             say(f"{file}: {count(number, kind)}", wrap=False)
     else:
         _show(done.adopted)
-    say(f"Release {done.release}, ratified by {by}. Commit {FILE} with the files that it pins.", fg="green")
+    if session.is_remote:
+        say(f"Release {done.release}. `{session.command('pull')}` writes it into the project.", fg="green")
+    else:
+        say(f"Release {done.release}, ratified by {by}. Commit {FILE} with the files that it pins.", fg="green")
     say(f"To take it back: {session.command('undo', done.change)}", wrap=False, dim=True)
 
 

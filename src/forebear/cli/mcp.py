@@ -7,7 +7,6 @@ from click.core import ParameterSource
 
 from forebear.cli.remember import scope_option
 from forebear.cli.session import Session, command
-from forebear.model.memory import MAIN
 
 
 @command
@@ -21,4 +20,4 @@ def mcp(session: Session, scope: str | None, host: str | None) -> None:
     is_named = click.get_current_context().find_root().get_parameter_source("folder") is ParameterSource.COMMANDLINE
     # A plugin cannot know the project, so its host says.
     folder = session.folder if is_named else os.environ.get("CLAUDE_PROJECT_DIR") or session.folder
-    serve(folder, MAIN if scope is None else scope, host)
+    serve(folder, scope, host)

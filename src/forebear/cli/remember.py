@@ -13,7 +13,7 @@ from forebear.model.errors import NotText, Refused, Unreadable
 from forebear.model.wording import count, listing
 
 scope_option = click.option(
-    "--scope", metavar="S", help="agent/NAME, role/NAME, thread/ID or shared. By default, agent/main."
+    "--scope", metavar="S", help="agent/NAME, role/NAME, thread/ID or shared. By default, agent/main, or the token's."
 )
 
 

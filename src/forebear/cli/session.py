@@ -25,12 +25,17 @@ class Session:
     folder: str
     as_json: bool
     home: Path | None = None
+    local: bool = False
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(os.environ.get("FOREBEAR_URL")) and not self.local
 
     @functools.cached_property
     def workspace(self) -> "Workspace":
         from forebear.workspace import Workspace
 
-        return Workspace.open(self.folder, home=self.home, progress=terminal.TerminalProgress())
+        return Workspace.open(self.folder, home=self.home, progress=terminal.TerminalProgress(), local=self.local)
 
     @functools.cached_property
     def person(self) -> str:

@@ -19,7 +19,7 @@ def status(session: Session) -> None:
         session.emit(found)
         return
     say(f"Workspace: {found.project}", wrap=False, bold=True)
-    say(f"Private state: {found.private}", wrap=False)
+    say(f"{'Server' if session.is_remote else 'Private state'}: {found.private}", wrap=False)
     say("Healthy." if found.healthy else "Needs attention:", bold=True, fg="green" if found.healthy else "red")
     for problem in found.problems:
         say(problem, indent=2)
@@ -30,6 +30,8 @@ def status(session: Session) -> None:
     say(
         f"Maintenance: scheduled with {found.schedule}"
         if found.schedule
+        else "Maintenance: by the server's workers"
+        if session.is_remote
         else "Maintenance: not scheduled; see `forebear schedule`"
     )
     for name, step in found.steps.items():

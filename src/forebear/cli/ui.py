@@ -4,6 +4,7 @@ import click
 
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
+from forebear.model.errors import Refused
 
 
 @command
@@ -12,6 +13,8 @@ from forebear.cli.terminal import say
 @click.option("--by", metavar="NAME", help="The person who ratifies. By default, git's user.name.")
 def ui(session: Session, port: int, no_open: bool, by: str | None) -> None:
     """See the memory and settle proposals in a browser."""
+    if session.is_remote:
+        raise Refused("A server has its own desk. Open FOREBEAR_URL in a browser, and sign in with your token.")
     from forebear.web import local
 
     def announce(url: str) -> None:

@@ -19,8 +19,8 @@ from forebear.workspace.recalling import HOSTS
 _GRACE_SECONDS = 1.0
 
 
-def serve(folder: str, scope: str, host: str | None) -> NoReturn:
-    scope, opening, ingesting = scopes.parse(scope), threading.Lock(), threading.Lock()
+def serve(folder: str, scope: str | None, host: str | None) -> NoReturn:
+    scope, opening, ingesting = scope if scope is None else scopes.parse(scope), threading.Lock(), threading.Lock()
     if host not in (None, *HOSTS):
         raise Refused(f"There is no host {host}. Choose from: {', '.join(HOSTS)}.")
     if not os.path.isdir(folder):

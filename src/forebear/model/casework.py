@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from forebear.model.case import Verdict
+from forebear.model.case import Disagreement, Subject, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,3 +142,26 @@ class Advice:
     at: datetime | None = None
     case: str = ""
     """The case that it tells of, if it says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Counsel:
+    """Advice that the library has vetted."""
+
+    advice: tuple[Advice, ...]
+    disagreements: tuple[Disagreement, ...]
+    remarks: tuple[str, ...]
+    """What was left out, or could not be reached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What a case is about, and the doctrine that it keeps to while it is open."""
+
+    stated: Subject
+    subject: Subject
+    """With the present version and detector, where none was stated."""
+    obligations: tuple[str, ...]
+    lock: str
+    thresholds: dict[str, float]
+    cooldown_days: float

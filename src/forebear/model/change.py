@@ -51,3 +51,11 @@ class Operation:
     """Files that hold somebody else's save from the middle of the Change."""
     expired: bool = False
     """The before and after contents are gone, so it cannot be undone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diffed:
+    """A Change, with what it did to one file."""
+
+    operation: Operation
+    diff: str

@@ -14,6 +14,8 @@ class Forgotten:
     """Of its wording, so that the same words under a new id stay forgotten."""
     at: datetime
     purged: bool = False
+    by_agent: bool = False
+    """Its own scope forgot it, and so may bring it back."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,9 @@ class Marks:
         # A purged memory's place is free, and whatever takes it may get its id.
         ids = (each.id for each in self.forgotten if not each.purged)
         return frozenset([*ids, *(each.digest for each in self.forgotten)])
+
+    def of_people(self) -> "Marks":
+        return Marks(tuple(each for each in self.forgotten if not each.by_agent), self.pinned)
 
     def without(self, memory_id: str, digest: str) -> "Marks":
         kept = (f for f in self.forgotten if f.digest != digest and (f.purged or f.id != memory_id))

@@ -30,6 +30,11 @@ def is_thread(scope: str) -> bool:
     return scope.startswith("thread/")
 
 
+def is_private(scope: str) -> bool:
+    """Whether whoever has it writes there without a person."""
+    return scope.startswith(("agent/", "thread/"))
+
+
 def readable(scope: str, roles: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
     """The scope itself, an agent's roles, and `shared`."""
     kind, _, name = scope.partition("/")

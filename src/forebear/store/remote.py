@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import is_dataclass
 from datetime import date
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from forebear.formats import failures, records
-from forebear.model.errors import BadSetting, NotFound, Unavailable
+from forebear.model.errors import BadSetting, NotFound, Refused, Unavailable
 
 T = TypeVar("T")
 
+_PAGE = 1000
 _PAUSES = (0.2, 0.5, 1, 2)
 _WORTH_A_RETRY = (429, 502, 503, 504)
 
@@ -60,8 +62,11 @@ class Remote:
     def read(self, shape: type[T], path: str, /, **query: object) -> T:
         return records.from_plain(self.get(path, **query), shape)
 
-    def every(self, shape: type[T], path: str, /, **query: object) -> list[T]:
-        return [records.from_plain(each, shape) for each in self.pages(path, **query)]
+    def every(self, shape: type[T], path: str, most: int | None = None, /, **query: object) -> list[T]:
+        if most is not None and not 0 <= most < 2**62:
+            raise Refused("A limit must be a whole number from 0.")
+        found = self.pages(path, **{"limit": min(most or _PAGE, _PAGE), **query})
+        return [records.from_plain(each, shape) for each in islice(found, most)]
 
     def ask(self, shape: type[T], path: str, /, **body: object) -> T:
         """What is None is left to the server's default."""
@@ -76,7 +81,7 @@ class Remote:
     def pages(self, path: str, **query: object) -> Iterator[Any]:
         offset = 0
         while offset is not None:
-            page = self.get(path, offset=offset, limit=1000, **query)
+            page = self.get(path, **{"offset": offset, "limit": _PAGE, **query})
             yield from page["items"]
             offset = page["next"]
 

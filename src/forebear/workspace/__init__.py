@@ -108,11 +108,11 @@ class Workspace:
 
         return Serving(self._context, self._indexer)
 
-    def agent(self, scope: str = "agent/main", *, host: str | None = None, session: str = "") -> "Agent":
+    def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
         """What to hand to an agent, in place of this object. Its recalls count as uses in `session`."""
         from forebear.workspace.agent import Agent
 
-        return Agent(self._serving, self.decisions, scope, host, session)
+        return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session)
 
     @property
     def root(self) -> Path:

@@ -5,7 +5,7 @@ Nothing here accepts a proposal, forgets a memory, or opens, feeds or closes a c
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from forebear.formats import secrets
 from forebear.model import scopes
@@ -37,8 +37,16 @@ class Recalled:
     """Why meaning was not searched, unless the user has switched that off."""
 
 
-def _is_private(scope: str) -> bool:
-    return scope.startswith(("agent/", "thread/"))
+@dataclass(frozen=True, slots=True)
+class Written:
+    """What `Agent.remember` returned, on its way from a server. One of the two is set."""
+
+    remembered: Remembered | None
+    proposed: Proposed | None
+
+    @property
+    def outcome(self) -> Remembered | Proposed:
+        return cast(Remembered | Proposed, self.remembered or self.proposed)
 
 
 class Agent:
@@ -89,11 +97,11 @@ class Agent:
     def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
         """Mappings as `Workspace.remember_many` takes them. Those for its own scope are one Change."""
         targets = [scopes.parse(each.get("scope") or self.scope) for each in memories]
-        if other := next((each for each in targets if _is_private(each) and each != self.scope), None):
+        if other := next((each for each in targets if scopes.is_private(each) and each != self.scope), None):
             raise Refused(f"{self.scope} cannot write to {other}. It can propose to a role, or to shared.")
         pairs = list(zip(memories, targets, strict=True))
-        kept = iter(self._keep([each for each, target in pairs if _is_private(target)]))
-        return [next(kept) if _is_private(target) else self._offer(each, target) for each, target in pairs]
+        kept = iter(self._keep([each for each, target in pairs if scopes.is_private(target)]))
+        return [next(kept) if scopes.is_private(target) else self._offer(each, target) for each, target in pairs]
 
     def _keep(self, memories: list[Mapping[str, Any]]) -> list[Remembered]:
         if not memories:
@@ -116,7 +124,7 @@ class Agent:
     def propose(self, text: str, *, to: str = LESSON, why: str = "", category: str = "") -> Proposed:
         """Offer a lesson, or a memory for a role or `shared`. Nobody recalls it until a person accepts it."""
         to = to if to == LESSON else scopes.parse(to)
-        if _is_private(to):
+        if scopes.is_private(to):
             raise Refused(f"A proposal goes to {LESSON}, role/NAME or shared, and not to {to}.")
         if max(len(text), len(why)) > MOST_PROPOSED:
             raise Refused(f"A person has to read this. Keep the text and the reason to {MOST_PROPOSED:,} characters.")

@@ -31,15 +31,21 @@ class Corpus:
 
     def add(self, *files: str | os.PathLike[str], name: str | None = None, by: str = _OWNER) -> list[Added]:
         """All in one Change. A file that cannot be read is `failed`, with its `error`, and the others go on."""
-        if name is not None and (len(files) != 1 or not document_name(name)):
+        root = self._context.root
+        sources = self._context.progress.over("Reading documents", sources_of(root, files))
+        readings = [(source, reading_of(source, content_of(root, source))) for source in sources]
+        return self._add(readings, name, by, lambda ref: os.path.exists(root / ref))
+
+    def _add(
+        self, readings: list[tuple[str, Reading | Unreadable]], name: str | None, by: str, exists: Callable[[str], bool]
+    ) -> list[Added]:
+        """A file that `exists` no more may have been renamed to one of these."""
+        if name is not None and (len(readings) != 1 or not document_name(name)):
             raise Refused("A name needs a letter or digit, and fits exactly one file.")
-        paths = [Path(os.path.realpath(self._context.root / file)) for file in files]
-        sources = [refs.from_path(path.as_posix(), self._context.root.as_posix()) for path in paths]
-        readings = [self._read(source) for source in self._context.progress.over("Reading documents", sources)]
 
         def plan(draft: TextDraft) -> tuple[str, list[Added]]:
             known = self._stacks.documents()
-            added = [self._put(draft, known, name, *each) for each in zip(sources, readings, strict=True)]
+            added = [self._put(draft, known, name, exists, *each) for each in readings]
             new = (f"{each.document}@{each.version}" for each in added if each.status in ("added", "updated"))
             return f"Add {listing(new)} to the corpus", added
 
@@ -142,26 +148,19 @@ class Corpus:
             raise NotFound(f"{document.name} has no text under a heading or on a page called {section}.")
         return document.name + mark + section
 
-    def _read(self, source: str) -> Reading | Unreadable:
-        try:
-            return read(read_file(self._context.root / source, FILE_BYTES), source)
-        except OSError as error:
-            return Unreadable(source, cause(error))
-        except Unreadable as error:
-            return error
-
     def _put(
         self,
         draft: TextDraft,
         known: dict[str, Document],
         name: str | None,
+        exists: Callable[[str], bool],
         source: str,
         reading: Reading | Unreadable,
     ) -> Added:
         if isinstance(reading, Unreadable):
             return Added(source, "failed", error=str(reading))
-        content, root = reading.content, self._context.root
-        name = document_name(name) if name else name_for(source, content, known, lambda ref: os.path.exists(root / ref))
+        content = reading.content
+        name = document_name(name) if name else name_for(source, content, known, exists)
         if (old := known.get(name)) and old.digest == digest(content):
             return Added(source, "unchanged", name, old.version)
         known[name] = new = self._stacks.put(draft, name, source, content, self._context.now())
@@ -189,6 +188,24 @@ class Corpus:
                 cache.put(_TERMS, key, lines)
             self._opened = stamp, self._classes(held.values()), Passages(held, lines, self._stacks.latest)
         return self._opened[1:]
+
+
+def sources_of(root: Path, files: Iterable[str | os.PathLike[str]]) -> list[str]:
+    return [refs.from_path(Path(os.path.realpath(root / file)).as_posix(), root.as_posix()) for file in files]
+
+
+def content_of(root: Path, source: str) -> bytes | Unreadable:
+    try:
+        return read_file(root / source, FILE_BYTES)
+    except OSError as error:
+        return Unreadable(source, cause(error))
+
+
+def reading_of(source: str, content: bytes | Unreadable) -> Reading | Unreadable:
+    try:
+        return content if isinstance(content, Unreadable) else read(content, source)
+    except Unreadable as error:
+        return error
 
 
 def _lost_sections(document: Document, stated: Ontology, reading: Reading) -> Iterator[str]:

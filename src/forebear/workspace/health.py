@@ -1,7 +1,7 @@
 """The state of a workspace, from what is written down already."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from forebear.govern.queue import Queue
@@ -42,14 +42,18 @@ class Status:
     proposals: int
     proposals_by_kind: dict[str, int]
     answerer: Standing
-    connections: tuple[Connection, ...]
-    last_sessions: dict[str, datetime]
+    connections: tuple[Connection, ...] = ()
+    last_sessions: dict[str, datetime] = field(default_factory=dict)
     """When each host's hooks last started one."""
-    hook_failures: tuple[HookFailure, ...]
+    hook_failures: tuple[HookFailure, ...] = ()
     """The latest, newest first."""
 
 
 def status(context: Context) -> Status:
+    return with_hosts(of_memory(context), context)
+
+
+def of_memory(context: Context) -> Status:
     store, now = context.store, context.now()
     steps, waiting = upkeep.outcomes(context), Queue(store).summary().proposals
     schedule, answerer = scheduling.installed(context), standing(store, context.settings(), now)
@@ -59,10 +63,6 @@ def status(context: Context) -> Status:
         problems.append(f"tend is scheduled with {schedule}, and has not run since {last_run:%Y-%m-%d}.")
     if answerer.failing and answerer.last_failure and not steps["questions"].error:
         problems.append(f"The answerer failed: {answerer.last_failure.cause}")
-    log, connections = HookLog(context.private), connecting.connections(context)
-    failures = [HookFailure(_moment(e["at"], now), e["host"], e["event"], e["cause"]) for e in log.failures()[::-1]]
-    problems += (f"{each.host}: {problem}" for each in connections for problem in each.problems)
-    problems += _of_hooks([each for each in failures if now - each.at < _FAILURE_IS_NEWS])
     return Status(
         project=str(context.root),
         private=str(context.private),
@@ -76,6 +76,19 @@ def status(context: Context) -> Status:
         proposals=sum(waiting.values()),
         proposals_by_kind=waiting,
         answerer=answerer,
+    )
+
+
+def with_hosts(found: Status, context: Context) -> Status:
+    """Adds the connections and hooks of this machine."""
+    log, connections, now = HookLog(context.private), connecting.connections(context), context.now()
+    failures = [HookFailure(_moment(e["at"], now), e["host"], e["event"], e["cause"]) for e in log.failures()[::-1]]
+    problems = [*found.problems, *(f"{each.host}: {problem}" for each in connections for problem in each.problems)]
+    problems += _of_hooks([each for each in failures if now - each.at < _FAILURE_IS_NEWS])
+    return replace(
+        found,
+        healthy=not problems,
+        problems=tuple(problems),
         connections=tuple(connections),
         last_sessions={host: _moment(at, now) for host, at in log.starts().items()},
         hook_failures=tuple(failures[:_FAILURES_SHOWN]),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from forebear.formats import records, text, views
-from forebear.model import refs
+from forebear.model import refs, scopes
 from forebear.model.change import Edit
 from forebear.model.errors import NotFound, NotText, Refused
 from forebear.model.marks import Forgotten, Marks
@@ -37,10 +37,11 @@ def look_up(context: Context, indexer: Indexer, memory_id: str) -> Found:
 def forget(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
     [(file, record), *_] = found = look_up(context, indexer, memory_id)
     forgetting.refuse_doctrine([record])
-    forgotten = Forgotten(memory_id, record.digest, context.now())
+    forgotten = Forgotten(memory_id, record.digest, context.now(), by_agent=scopes.is_private(by))
 
     def with_it(marks: Marks) -> Marks:
-        return marks if marks.hides(memory_id, "") else replace(marks, forgotten=(*marks.forgotten, forgotten))
+        is_marked = (marks if forgotten.by_agent else marks.of_people()).hides(memory_id, "")
+        return marks if is_marked else replace(marks, forgotten=(*marks.forgotten, forgotten))
 
     _mark(context, _with_copies(indexer, found), with_it, f"Forget {memory_id}", by)
     remains = [f"{file} still has the text, for whoever reads that file; --purge removes it."]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
-from itertools import compress
+from itertools import compress, starmap
 from typing import Any
 
 from forebear.formats import markdown, secrets
@@ -46,9 +46,13 @@ def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> li
         context.store.recover()
         scribe, marks = _scribe(context, TextDraft(context.store), now), context.marks()
         trials = [scribe.add(statement) for statement in _statements(items, now)]
-        if any(marks.hides(each.id, wording_digest(each.scope, each.text, each.entity or "")) for each in trials):
+        names = [(each.id, wording_digest(each.scope, each.text, each.entity or "")) for each in trials]
+        if any(starmap(marks.of_people().hides, names)):
             raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
-        news = [each.is_new or each.supersedes or each.id in context.lifecycle().archived for each in trials]
+        news = [
+            each.is_new or each.supersedes or each.id in context.lifecycle().archived or marks.hides(*name)
+            for each, name in zip(trials, names, strict=True)
+        ]
         done = iter(remember(context, compress(items, news)))
         return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
 

@@ -19,7 +19,20 @@ from forebear.workspace import checking
 from forebear.workspace.context import Context
 from forebear.workspace.locking import Ratifier
 
-__all__ = ["Choice", "accept", "basis", "decide", "new_rule", "offers", "plan", "planner", "preview", "silence"]
+__all__ = [
+    "Choice",
+    "accept",
+    "basis",
+    "decide",
+    "find",
+    "new_rule",
+    "offers",
+    "plan",
+    "planner",
+    "preview",
+    "require_queued",
+    "silence",
+]
 
 _SOMEBODY = "(whoever accepts)"
 
@@ -43,12 +56,12 @@ def offers(context: Context, everything: bool) -> list[Offer]:
 
 
 def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str]) -> Change:
-    return plan(context, planner(context), _proposal(context, proposal_id), choice, edited)
+    return plan(context, planner(context), find(context, proposal_id), choice, edited)
 
 
 def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
     """The line that a proposal adds to an instruction file, if any, and the refs of its evidence."""
-    proposal, plans = _proposal(context, proposal_id), planner(context)
+    proposal, plans = find(context, proposal_id), planner(context)
     if proposal.remedy.line or proposal.remedy.action not in ("lift", "lesson"):
         return proposal.remedy.line, proposal.finding.refs
     files = (proposal.remedy.target, context.layout(context.settings()).rule_file)
@@ -65,10 +78,10 @@ def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
 
 def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[str, str], seen: str = "") -> Operation:
     """`seen` is the basis of the Change that the person looked at, where time may have passed since."""
-    _proposal(context, proposal_id)  # outside the lock, since it may have to run the checks
+    find(context, proposal_id)  # outside the lock, since it may have to run the checks
     queue = Queue(context.store)
     with context.store.lock():
-        proposal = _queued(context, proposal_id) or _unknown(proposal_id)
+        proposal = require_queued(context, proposal_id)
         change = plan(context, planner(context), proposal, choice, edited)
         if seen and seen != basis(change):
             raise Stale("A file that this proposal writes", "Look at it again.")
@@ -81,7 +94,7 @@ def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[s
 
 
 def decide(context: Context, proposal_id: str, answer: Answer, why: str) -> None:
-    proposal = _proposal(context, proposal_id)
+    proposal = find(context, proposal_id)
     Queue(context.store).record(proposal, Verdict.on(proposal.finding, answer, secrets.mask(why), context.now()))
 
 
@@ -140,12 +153,16 @@ def planner(context: Context) -> Planner:
     return Planner(context.store, look.checkout, seen, context.standings(look.settings, seen.now))
 
 
-def _proposal(context: Context, proposal_id: str) -> Proposal:
+def find(context: Context, proposal_id: str) -> Proposal:
     """An id that is not queued may come from another machine's check, or from before an undo."""
     if found := _queued(context, proposal_id):
         return found
     if not any(finding.proposal == proposal_id for finding in checking.check(context).findings):
         _unknown(proposal_id)
+    return require_queued(context, proposal_id)
+
+
+def require_queued(context: Context, proposal_id: str) -> Proposal:
     return _queued(context, proposal_id) or _unknown(proposal_id)
 
 

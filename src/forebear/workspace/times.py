@@ -1,12 +1,22 @@
-"""Times that callers give."""
+"""The clock, and times that callers give."""
 
+import os
 import re
 from datetime import date, datetime, timedelta
 
 from forebear.formats import dates
-from forebear.model.errors import Refused
+from forebear.model.errors import BadSetting, Refused
 
 When = str | date | datetime
+
+
+def now() -> datetime:
+    stated = os.environ.get("FOREBEAR_NOW")
+    try:
+        moment = datetime.fromisoformat(stated) if stated else datetime.now().replace(microsecond=0)
+        return moment if moment.tzinfo else moment.astimezone()
+    except (ValueError, OverflowError):
+        raise BadSetting(f"FOREBEAR_NOW is {stated!r}. Give an ISO time, such as 2026-03-02T09:15:00Z.") from None
 
 
 def start_of(when: When) -> datetime:

@@ -1,5 +1,6 @@
 """Choosing the Change to undo, and what undoing it takes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -28,11 +29,11 @@ def undo(context: Context, change_id: str | None, by: str) -> Operation:
         return context.store.apply(preview(context, change_id, by), by, context.now())
 
 
-def diffs(context: Context, file: str) -> list[tuple[Operation, str]]:
+def diffs(context: Context, file: str, is_shown: Callable[[str], bool] = bool) -> list[tuple[Operation, str]]:
     """A file is named by its ref, or by the end of it."""
 
     def is_meant(ref: str) -> bool:
-        return f"/{ref}".endswith(f"/{file.removeprefix('./')}") or ref == file
+        return (f"/{ref}".endswith(f"/{file.removeprefix('./')}") or ref == file) and is_shown(ref)
 
     def of(operation: Operation) -> str:
         edits = [] if operation.expired or operation.status == "aborted" else context.store.edits(operation.id)

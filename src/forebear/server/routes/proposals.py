@@ -1,11 +1,16 @@
-"""Review. Proposals quote every scope, so all of it needs a person."""
+"""Checks and review. Findings quote every scope, so all of it needs a person."""
+
+from contextlib import suppress
 
 from pydantic import Field
 
 from forebear.model.change import Change, Operation
-from forebear.model.report import Offer
+from forebear.model.errors import NotFound
+from forebear.model.graduation import Graduation
+from forebear.model.report import Offer, Report
 from forebear.server.calls import Asked, Call, Page, Paging, Routes
 from forebear.server.fields import Line, Name, Text
+from forebear.workspace import reviewing
 
 routes = Routes()
 
@@ -21,6 +26,20 @@ class Choice(Asked):
     edited: dict[Line, Text] = Field({}, max_length=100)
 
 
+class Reason(Asked):
+    why: Line = ""
+
+
+class Rejection(Reason):
+    forever: bool = False
+
+
+def _look_for(call: Call, proposal: str, **_: object) -> None:
+    """That may take a whole check. Whether it is still open is decided under the lock."""
+    with suppress(NotFound):
+        reviewing.find(call.workspace._context, proposal)
+
+
 @routes.get("/proposals", "ratify")
 def proposals(call: Call, asked: Listing) -> Page[Offer]:
     """Check, and list the queue, or all open proposals, each with its diff."""
@@ -28,12 +47,45 @@ def proposals(call: Call, asked: Listing) -> Page[Offer]:
 
 
 @routes.query("/proposals/{proposal}/preview", "ratify")
-def preview(call: Call, proposal: str, asked: Choice) -> Change:
+def preview(call: Call, proposal: Name, asked: Choice) -> Change:
     """The Change that accepting would make."""
     return call.workspace.preview(proposal, by=call.token.caller, **asked.model_dump())
 
 
-@routes.write("/proposals/{proposal}/accept", "ratify")
-def accept(call: Call, proposal: str, asked: Choice) -> Operation:
+@routes.write("/proposals/{proposal}/accept", "ratify", first=_look_for)
+def accept(call: Call, proposal: Name, asked: Choice) -> Operation:
     """Apply it in the name of whoever holds the token. One that is settled already is not found."""
+    reviewing.require_queued(call.workspace._context, proposal)
     return call.workspace.accept(proposal, by=call.token.caller, **asked.model_dump())
+
+
+@routes.write("/proposals/{proposal}/defer", "ratify", first=_look_for)
+def defer(call: Call, proposal: Name) -> None:
+    """Keep it away until it has more evidence."""
+    reviewing.require_queued(call.workspace._context, proposal)
+    call.workspace.defer(proposal)
+
+
+@routes.write("/proposals/{proposal}/reject", "ratify", first=_look_for)
+def reject(call: Call, proposal: Name, asked: Rejection) -> None:
+    """Keep it away until it has materially new evidence, or for good."""
+    reviewing.require_queued(call.workspace._context, proposal)
+    call.workspace.reject(proposal, why=asked.why, forever=asked.forever)
+
+
+@routes.query("/check", "ratify")
+def check(call: Call) -> Report:
+    """Find what is wrong, and what should graduate. The report is never cut short."""
+    return call.workspace.check()
+
+
+@routes.query("/graduate", "ratify")
+def graduate(call: Call) -> Graduation:
+    """Score every note, and keep the day's report."""
+    return call.workspace.graduate()
+
+
+@routes.write("/findings/{finding}/silence", "ratify", first=lambda call, **_: call.workspace.check())
+def silence(call: Call, finding: Name, asked: Reason) -> Operation:
+    """Record in the settings that a finding is wrong."""
+    return call.workspace.silence(finding, by=call.token.caller, why=asked.why)

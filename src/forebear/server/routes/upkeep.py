@@ -1,12 +1,47 @@
-"""Status and maintenance."""
+"""Status and maintenance. The long work takes the workspace's lock only for each Change, and is safe to repeat."""
 
-from forebear.server.calls import Call, Routes
+from dataclasses import replace
+
+from forebear.server import walls
+from forebear.server.calls import Asked, Call, Routes
+from forebear.workspace import health
 from forebear.workspace.health import Status
+from forebear.workspace.tending import Tended
 
 routes = Routes()
 
 
-@routes.get("/status", "ratify")
+class Indexing(Asked):
+    rebuild: bool = False
+
+
+class Tending(Asked):
+    force: bool = False
+
+
+@routes.get("/status", "read")
 def status(call: Call) -> Status:
-    """What the workspace holds, and what waits."""
-    return call.workspace.status()
+    """Health, and what awaits review. Only a person is told why something failed, since that may quote any scope."""
+    found = replace(health.of_memory(call.workspace._context), project=call.token.workspace, private="")
+    if call.is_person:
+        return found
+    return replace(
+        found,
+        problems=("Maintenance has failed. A person's token shows why.",) * (not found.healthy),
+        steps={name: replace(step, error=step.error and "failed") for name, step in found.steps.items()},
+        answerer=replace(found.answerer, last_failure=None),
+    )
+
+
+@routes.query("/index", "write")
+def index(call: Call, asked: Indexing) -> int:
+    """It answers when words and vectors are current, with the number of records. Only a person can rebuild."""
+    if asked.rebuild:
+        walls.require_person(call, "Rebuilding the index")
+    return call.workspace.index(rebuild=asked.rebuild)
+
+
+@routes.query("/tend", "ratify")
+def tend(call: Call, asked: Tending) -> Tended:
+    """Run the maintenance that is due or, with `force`, all of it."""
+    return call.workspace.tend(force=asked.force)

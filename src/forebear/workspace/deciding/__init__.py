@@ -10,13 +10,14 @@ from forebear.decisions.gates import Candidate, Gate
 from forebear.formats.decision_doctrine import FILE, Pattern
 from forebear.formats.playbook import Bullet
 from forebear.model.case import Closure, Rekey, Subject, Trace, Verdict
-from forebear.model.casework import Advice, Opportunity, Replayed, Scorecard
+from forebear.model.casework import Opening, Opportunity, Replayed, Scorecard
 from forebear.model.errors import Refused
 from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import owner, procedures, reports, suggesting
-from forebear.workspace.deciding.case import Case, Surroundings, names
-from forebear.workspace.deciding.in_force import Doctrine, InForce
+from forebear.workspace.deciding.case import Case, Clerk, names
+from forebear.workspace.deciding.clerk import LibraryClerk
+from forebear.workspace.deciding.in_force import Doctrine
 
 if TYPE_CHECKING:
     from forebear.workspace.deciding.banks import Banks
@@ -65,6 +66,21 @@ class Decisions:
         obligations: Sequence[str] = (),
     ) -> Case:
         """A version, detector or epoch that is left out is the one last stated."""
+        opening, clerk = self._open(condition, pattern, asset, family, version, detector, epoch, tags, obligations)
+        return Case(opening, tuple(self._gates.values()), clerk)
+
+    def _open(
+        self,
+        condition: str,
+        pattern: str,
+        asset: str | None,
+        family: str | None,
+        version: str | int | None,
+        detector: str | int | None,
+        epoch: int | None,
+        tags: Sequence[str],
+        obligations: Sequence[str],
+    ) -> tuple[Opening, Clerk]:
         doctrine, pattern = self._doctrine.in_force(), ledger.name(pattern, "pattern", required=True)
         registered = doctrine.registry.patterns.get(pattern, Pattern())
         subject = Subject(
@@ -81,8 +97,10 @@ class Decisions:
         if registered.version and subject.version != registered.version:
             raise Refused(f"{FILE} has version {registered.version} of {pattern}, and not {subject.version}.")
         required = names([*registered.obligations, *names(obligations, "obligation")], "obligation")
-        around = Surroundings(self._library, doctrine, tuple(self._gates.values()), self._advise, self._context.now)
-        return Case(replace(subject, epoch=self._epoch(subject.asset, epoch)), required, around)
+        stated = replace(subject, epoch=self._epoch(subject.asset, epoch))
+        clerk = LibraryClerk(self._library, lambda: doctrine, lambda: self._banks)
+        limits = dict(doctrine.registry.thresholds), doctrine.cooldown_days
+        return Opening(stated, clerk.in_the_present(stated), required, doctrine.hash, *limits), clerk
 
     def close(
         self,
@@ -168,9 +186,12 @@ class Decisions:
 
     @cached_property
     def bank(self) -> "WorkspaceBank":
+        return self._bank(lambda: [*self._gates.values()])
+
+    def _bank(self, its_gates: Callable[[], Sequence[Gate]]) -> "WorkspaceBank":
         from forebear.workspace.deciding.workspace_bank import WorkspaceBank
 
-        return WorkspaceBank(self._context, self._banks, self._library, self._doctrine, lambda: [*self._gates.values()])
+        return WorkspaceBank(self._context, self._banks, self._library, self._doctrine, its_gates)
 
     def dialogue(self, id: str) -> "Dialogue":
         """What to hand to a conversation, in place of this object."""
@@ -187,10 +208,10 @@ class Decisions:
 
         return Banks(self._context, self._indexer, self._library, self._doctrine)
 
-    def _advise(
-        self, query: str, most: int, subject: Subject, doctrine: InForce, its_gates: Sequence[Gate]
-    ) -> tuple[list[Advice], list[str]]:
-        return self._banks.advise(query, most, subject, doctrine, its_gates)
+    @property
+    def _clerk(self) -> LibraryClerk:
+        """For the cases of a server's clients, of which it keeps nothing between calls."""
+        return LibraryClerk(self._library, self._doctrine.in_force, lambda: self._banks)
 
     def _epoch(self, asset: str, epoch: int | None) -> int:
         with self._library.session():

@@ -1,20 +1,17 @@
 """One open case."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from types import TracebackType
-from typing import Self
+from typing import Protocol, Self
 
-from forebear.decisions import freezing, gates, ledger, verdicts
-from forebear.decisions.authority import Authority
+from forebear.decisions import gates, ledger, verdicts
 from forebear.decisions.gates import Gate
 from forebear.formats import secrets
 from forebear.model.case import (
     Action,
     Disagreement,
-    Failure,
     Footprint,
     Frozen,
     GateRecord,
@@ -24,24 +21,22 @@ from forebear.model.case import (
     Trace,
     Verdict,
 )
-from forebear.model.casework import Advice
+from forebear.model.casework import Counsel, Opening
 from forebear.model.errors import Refused
-from forebear.model.wording import count, shorten
-from forebear.store.library import Library
+from forebear.model.wording import shorten
 from forebear.workspace import times
-from forebear.workspace.deciding.in_force import InForce
-
-Adviser = Callable[[str, int, Subject, InForce, Sequence[Gate]], tuple[list[Advice], list[str]]]
-"""Gives advice for a query, and a remark for each source that could not be reached."""
 
 
-@dataclass(frozen=True, slots=True)
-class Surroundings:
-    library: Library
-    doctrine: InForce
-    gates: tuple[Gate, ...]
-    adviser: Adviser
-    now: Callable[[], datetime]
+class Clerk(Protocol):
+    """What a case needs of the library and the banks, which may be on a server."""
+
+    def counsel(self, query: str, most: int, subject: Subject, gates: Sequence[Gate]) -> Counsel: ...
+
+    def freeze(self, trace: Trace) -> Verdict:
+        """Decide and write it. If that was done already, only its error is news."""
+
+    def fail(self, case: str, cause: str) -> None:
+        """Note an error that came after the verdict."""
 
 
 def new_id() -> str:
@@ -51,10 +46,9 @@ def new_id() -> str:
 class Case:
     """Use it in a `with` block. It ends at `propose`, and leaves a trace however it ends."""
 
-    def __init__(self, stated: Subject, obligations: tuple[str, ...], around: Surroundings) -> None:
+    def __init__(self, opening: Opening, its_gates: Sequence[Gate], clerk: Clerk) -> None:
         self.id = new_id()
-        self._stated, self._obligations, self._around = stated, obligations, around
-        self._subject = self._in_the_present()
+        self._opening, self._subject, self._gates, self._clerk = opening, opening.subject, its_gates, clerk
         self._ledger: ledger.Ledger | None = ledger.Ledger()
         self._seams: list[str] = []
         self._disagreements: list[Disagreement] = []
@@ -64,14 +58,10 @@ class Case:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         cause = shorten(secrets.redact(f"{kind.__name__}: {error}")[0], 500) if kind else None
-        if self._ledger is None and not cause:
-            return
-        with (library := self._around.library).session():
-            if library.trace(self.id) is None:
-                self._end(Action(), (), "it ended with an error" if cause else "nothing was proposed", cause)
-            elif cause:
-                self._ledger = None
-                library.add(Failure(self.id, cause))
+        if self._ledger is not None:
+            self._end(Action(), (), "it ended with an error" if cause else "nothing was proposed", cause)
+        elif cause:
+            self._clerk.fail(self.id, cause)
 
     def observe(
         self,
@@ -90,7 +80,7 @@ class Case:
         recorded_time: times.When | None = None,
     ) -> Row:
         """Add a row. The same reading has the same id, in whichever case it comes."""
-        now = self._around.now()
+        now = times.now()
         recorded = times.start_of(recorded_time) if recorded_time else now
         if recorded.replace(microsecond=0) > now:
             raise Refused(f"Row {id} is recorded at {recorded:%Y-%m-%d %H:%M}, which is in the future.")
@@ -103,19 +93,15 @@ class Case:
 
     def recall(self, query: str, k: int = 5) -> list[Row]:
         """Read the banks, playbooks, corpus and past cases. Whatever they say becomes advisory rows."""
-        working, around = self._open_ledger(), self._around
-        advice, remarks = around.adviser(ledger.words(query, "query"), k, self._subject, around.doctrine, around.gates)
-        with around.library.session():
-            authority = Authority(around.library, self._subject)
-            vetted, disagreements, quarantined = authority.vet(advice)
-            vetted = [*authority.precedents(), *vetted]
-        now, asked = around.now(), shorten(secrets.redact(query)[0], 200)
+        working = self._open_ledger()
+        counsel = self._clerk.counsel(ledger.words(query, "query"), k, self._subject, self._gates)
+        now, asked = times.now(), shorten(secrets.redact(query)[0], 200)
         rows = [
-            working.advise(Row(e.id, e.text, "advisory", e.source, e.at or now, now, provenance=asked)) for e in vetted
+            working.advise(Row(e.id, e.text, "advisory", e.source, e.at or now, now, provenance=asked))
+            for e in counsel.advice
         ]
-        self._disagreements += disagreements
-        self._seams += remarks
-        self._seams += [f"{count(quarantined, 'memory', 'memories')} left out as quarantined"] * bool(quarantined)
+        self._disagreements += counsel.disagreements
+        self._seams += counsel.remarks
         self._seams += ["the advisory partition was full"] * (None in rows)
         return list(dict.fromkeys(filter(None, rows)))
 
@@ -131,7 +117,7 @@ class Case:
         bullets: Sequence[str] = (),
     ) -> Verdict:
         """Put the preferred action through the gates. That freezes the case and writes its trace."""
-        rows, subject, doctrine = self._open_ledger().rows, self._subject, self._around.doctrine
+        rows, subject, opening = self._open_ledger().rows, self._subject, self._opening
         action = ledger.words(action, "action")
         if window and (isinstance(window, str) or not isinstance(window, Sequence) or len(window) != 2):
             raise Refused("A window is a pair: its start and its end.")
@@ -141,16 +127,10 @@ class Case:
         touched = names([subject.asset] if assets is None else assets, "asset")
         footprint = Footprint(touched, names(resources, "resource"), ledger.name(crew, "crew"), start, end)
         others = tuple(ledger.words(each, "alternative") for each in _several(alternatives))
-        records = gates.read(self._around.gates, doctrine.registry.thresholds, subject, rows, action, footprint)
+        records = gates.read(self._gates, opening.thresholds, subject, rows, action, footprint)
         hard = sum(record.hard for record in records)
-        records[hard:hard] = verdicts.built_in(doctrine.cooldown_days)
+        records[hard:hard] = verdicts.built_in(opening.cooldown_days)
         return self._end(Action((action, *others), action, footprint, names(bullets, "bullet")), tuple(records))
-
-    def _in_the_present(self) -> Subject:
-        stated, library = self._stated, self._around.library
-        with library.session():
-            version, detector = (library.present(each, stated.pattern) or "" for each in ("version", "detector"))
-        return replace(stated, version=stated.version or version, detector=stated.detector or detector)
 
     def _open_ledger(self) -> ledger.Ledger:
         if self._ledger is None:
@@ -158,17 +138,15 @@ class Case:
         return self._ledger
 
     def _end(self, action: Action, records: tuple[GateRecord, ...], why: str = "", error: str | None = None) -> Verdict:
-        rows, around = self._open_ledger().rows, self._around
+        rows, opening = self._open_ledger().rows, self._opening
         context = Frozen(rows, ledger.digest(rows), disagreements=tuple(dict.fromkeys(self._disagreements)))
-        policy = Policy(around.doctrine.hash, self._obligations, records, seams=tuple(dict.fromkeys(self._seams)))
+        policy = Policy(opening.lock, opening.obligations, records, seams=tuple(dict.fromkeys(self._seams)))
         undecided = Verdict(self.id, "abstain", None, why)
-        with around.library.session():
-            # Looked up again, or this trace would bring back a version that was replaced while the case was open.
-            subject = self._in_the_present()
-            trace = Trace(self.id, around.now(), subject, context, action, policy, undecided, error=error)
-            verdict = freezing.freeze(trace, around.library).verdict
+        verdict = self._clerk.freeze(
+            Trace(self.id, times.now(), opening.stated, context, action, policy, undecided, error=error)
+        )
         self._ledger = None
-        because = next((gate.because for gate in around.gates if gate.id == verdict.gate), "")
+        because = next((gate.because for gate in self._gates if gate.id == verdict.gate), "")
         return replace(verdict, why=f"{because.rstrip('.')}: {verdict.why}") if because else verdict
 
 

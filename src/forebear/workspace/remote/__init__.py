@@ -2,26 +2,42 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from forebear.model.change import Change, Operation
+from forebear.model.change import Change, Diffed, Operation
 from forebear.model.errors import NotFound, Refused
+from forebear.model.fragment import Fragment
+from forebear.model.graduation import Graduation
+from forebear.model.learning import Crystallized, Replay, RulesReport
+from forebear.model.lock import Adoption, Release
 from forebear.model.progress import Progress
+from forebear.model.question import Question
 from forebear.model.record import Hit, Remembered
-from forebear.model.report import Offer
+from forebear.model.report import Offer, Report
+from forebear.model.story import Forgetting, Story
 from forebear.store import git
 from forebear.store.home import forebear_home
 from forebear.store.remote import Remote, part
 from forebear.workspace import Workspace
 from forebear.workspace.context import Context
+from forebear.workspace.tending import Tended
+from forebear.workspace.times import When
 
 if TYPE_CHECKING:
     from forebear.capture.ingest import Ingested
+    from forebear.judge.asking import Asked
     from forebear.model.moving import Exported, Imported
     from forebear.recall.wake import Brief
+    from forebear.workspace.agent import Agent
+    from forebear.workspace.connecting import Rewiring
+    from forebear.workspace.corpus import Corpus
+    from forebear.workspace.deciding import Decisions
+    from forebear.workspace.entities import Entities
     from forebear.workspace.health import Status
+    from forebear.workspace.uninstalling import Removal
 
 
 class RemoteWorkspace(Workspace):
@@ -32,7 +48,23 @@ class RemoteWorkspace(Workspace):
             raise NotFound(f"{folder} is not a folder.")
         self._folder, self._progress = folder.resolve(), progress
         self._home = home.resolve() if home else forebear_home()
-        self._remote = Remote(progress.notice)
+        self._said: set[str] = set()
+        self._remote = Remote(self._say_once)
+
+    def _say_once(self, notice: str) -> None:
+        """The server keeps no memory of what it has told whom."""
+        if notice not in self._said:
+            self._said.add(notice)
+            self._progress.notice(notice)
+
+    @cached_property
+    def _machine(self) -> Workspace:
+        """Only for what belongs to this machine: its connections to hosts, and their logs."""
+        return Workspace.open(self._folder, home=self._home, progress=self._progress, local=True)
+
+    @cached_property
+    def _scope(self) -> str:
+        return str(self._remote.get("/token")["scope"])
 
     @property
     def _context(self) -> Context:  # type: ignore[override]
@@ -42,6 +74,33 @@ class RemoteWorkspace(Workspace):
     @cached_property
     def root(self) -> Path:
         return git.enclosing(self._folder)[0]
+
+    @property
+    def private(self) -> Path:
+        return self._machine.private
+
+    @cached_property
+    def corpus(self) -> "Corpus":
+        from forebear.workspace.remote.corpus import RemoteCorpus
+
+        return RemoteCorpus(self._remote, self.root)
+
+    @cached_property
+    def entities(self) -> "Entities":
+        from forebear.workspace.remote.entities import RemoteEntities
+
+        return RemoteEntities(self._remote)
+
+    @cached_property
+    def decisions(self) -> "Decisions":
+        from forebear.workspace.remote.deciding import RemoteDecisions
+
+        return RemoteDecisions(self._remote)
+
+    def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
+        from forebear.workspace.remote.agent import RemoteAgent
+
+        return RemoteAgent(Remote(self._say_once, session=session), self._scope if scope is None else scope, host)
 
     def close(self) -> None:
         """No connection outlives its call."""
@@ -61,10 +120,76 @@ class RemoteWorkspace(Workspace):
 
         return self._remote.read(Brief, "/wake", **options)
 
-    def status(self) -> "Status":
-        from forebear.workspace.health import Status
+    def why(self, memory: str) -> Story:
+        return self._remote.read(Story, f"/memories/{part(memory)}")
 
-        return self._remote.read(Status, "/status")
+    def forget(self, memory: str, *, purge: bool = False, by: str = "") -> Forgetting:
+        return self._remote.ask(Forgetting, f"/memories/{part(memory)}/{'purge' if purge else 'forget'}")
+
+    def restore(self, memory: str, *, by: str = "") -> None:
+        self._remote.post(f"/memories/{part(memory)}/restore")
+
+    def pin(self, memory: str, pinned: bool = True, *, by: str = "") -> None:
+        self._remote.post(f"/memories/{part(memory)}/pin", {"pinned": pinned})
+
+    def index(self, *, rebuild: bool = False) -> int:
+        return self._remote.ask(int, "/index", rebuild=rebuild)
+
+    def add_daily(self, text: str, *, scope: str | None = None) -> str:
+        return self._remote.ask(str, "/daily", text=text, scope=scope)
+
+    def daily(self, day: When | None = None, *, scope: str | None = None) -> dict[str, str]:
+        return self._remote.read(dict[str, str], "/daily", day=day, scope=scope)
+
+    def propose_lesson(self, text: str) -> str:
+        return self._remote.ask(str, "/lessons", text=text)
+
+    def tend(self, *, dry_run: bool = False, force: bool = False) -> Tended:
+        if dry_run:
+            raise Refused("A server has no dry run of `tend`. `forebear status` shows what is due.")
+        return self._remote.ask(Tended, "/tend", force=force)
+
+    def status(self) -> "Status":
+        from forebear.workspace import health
+
+        found = replace(self._remote.read(health.Status, "/status"), private=self._remote.url)
+        return health.with_hosts(found, self._machine._context)
+
+    def rules(self, line: str | None = None) -> RulesReport:
+        return self._remote.read(RulesReport, "/rules", line=line)
+
+    def correct_reading(self, line: str, reading: str, *, by: str) -> None:
+        self._remote.post("/rules/reading", {"line": line, "reading": reading})
+
+    def replay(self, rule: str) -> Replay:
+        return self._remote.ask(Replay, "/rules/replay", rule=rule)
+
+    def fragments(self) -> list[Fragment]:
+        return self._remote.every(Fragment, "/fragments")
+
+    def crystallize(self) -> Crystallized:
+        return self._remote.ask(Crystallized, "/crystallize")
+
+    def questions(self, question: str | None = None) -> list[Question]:
+        if question:
+            return [self._remote.read(Question, f"/questions/{part(question)}")]
+        return self._remote.every(Question, "/questions")
+
+    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "") -> None:
+        self._remote.post(f"/questions/{part(question)}/answer", {"answer": answer})
+
+    def ask(self) -> "Asked":
+        from forebear.judge.asking import Asked
+
+        return self._remote.ask(Asked, "/ask")
+
+    def check(self) -> Report:
+        return self._remote.ask(Report, "/check")
+
+    def graduate(self) -> Graduation:
+        done = self._remote.ask(Graduation, "/graduate")
+        self._progress.notice("The report is kept on the server. `forebear export` writes it out.")
+        return done
 
     def proposals(self, *, all: bool = False) -> list[Offer]:
         return self._remote.every(Offer, "/proposals", all=all)
@@ -74,6 +199,57 @@ class RemoteWorkspace(Workspace):
 
     def accept(self, proposal: str, *, by: str, **choice: Any) -> Operation:
         return self._remote.ask(Operation, f"/proposals/{part(proposal)}/accept", **choice)
+
+    def defer(self, proposal: str) -> None:
+        self._remote.post(f"/proposals/{part(proposal)}/defer")
+
+    def reject(self, proposal: str, *, why: str = "", forever: bool = False) -> None:
+        self._remote.post(f"/proposals/{part(proposal)}/reject", {"why": why, "forever": forever})
+
+    def silence(self, finding: str, *, by: str, why: str = "") -> Operation:
+        return self._remote.ask(Operation, f"/findings/{part(finding)}/silence", why=why)
+
+    def lock(self, *, by: str) -> Adoption:
+        return self._remote.ask(Adoption, "/releases")
+
+    def releases(self) -> list[Release]:
+        return self._remote.every(Release, "/releases")
+
+    def preview_release(self, number: int, *, by: str) -> Change:
+        return self._remote.ask(Change, f"/releases/{number:d}/preview")
+
+    def restore_release(self, number: int, *, by: str) -> Operation:
+        return self._remote.ask(Operation, f"/releases/{number:d}/restore")
+
+    def log(self) -> list[Operation]:
+        # A Change that is made between two pages shifts the second.
+        return list(dict.fromkeys(self._remote.every(Operation, "/changes")))
+
+    def diffs(self, file: str) -> list[tuple[Operation, str]]:
+        return [(each.operation, each.diff) for each in self._remote.every(Diffed, "/diffs", file=file)]
+
+    def preview_undo(self, change: str | None = None) -> Change:
+        return self._remote.ask(Change, "/undo/preview", change=change)
+
+    def undo(self, change: str | None = None, *, by: str) -> Operation:
+        return self._remote.ask(Operation, "/undo", change=change)
+
+    def schedule(self, scheduler: str | None = None, *, dry_run: bool = False) -> NoReturn:
+        raise Refused("A server needs no schedule: `forebear worker` tends it. `forebear tend` does so now.")
+
+    def unschedule(self) -> list[str]:
+        return self._machine.unschedule()
+
+    def connect(self, host: str, *, dry_run: bool = False) -> "Rewiring":
+        done = self._machine.connect(host, dry_run=dry_run)
+        step = "Start it with FOREBEAR_URL and an agent's FOREBEAR_TOKEN in its environment, never with a person's."
+        return replace(done, next_steps=[*done.next_steps, step])
+
+    def disconnect(self, host: str, *, dry_run: bool = False) -> "Rewiring":
+        return self._machine.disconnect(host, dry_run=dry_run)
+
+    def uninstall(self, **options: bool) -> "Removal":
+        return self._machine.uninstall(**options)
 
     def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
         from forebear.workspace.remote import moving

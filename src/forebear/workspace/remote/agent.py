@@ -1,0 +1,50 @@
+"""`Workspace.agent` against a server, which keeps the walls."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from forebear.model import scopes
+from forebear.model.case import Trace
+from forebear.model.nomination import Proposed
+from forebear.model.question import Question
+from forebear.model.record import Remembered
+from forebear.model.story import Story
+from forebear.recall.wake import Brief
+from forebear.store.remote import Remote, part
+from forebear.workspace.agent import Agent, Recalled, Written
+
+
+class RemoteAgent(Agent):
+    """Every call names its scope, so even a person's token gives it no more than that scope has."""
+
+    def __init__(self, remote: Remote, scope: str, host: str | None) -> None:
+        self.scope, self._remote, self._host = scopes.parse(scope), remote, host
+
+    def recall(self, query: str, k: int = 10, kind: str | Sequence[str] | None = None, **more: Any) -> Recalled:
+        kinds = [kind] if isinstance(kind, str) else list(kind or ())
+        return self._remote.ask(Recalled, "/agent/recall", scope=self.scope, query=query, k=k, kind=kinds, **more)
+
+    def wake(self, budget: int | None = None) -> Brief:
+        return self._remote.read(Brief, "/wake", scope=self.scope, budget=budget, host=self._host)
+
+    def why(self, memory: str) -> Story:
+        return self._remote.read(Story, f"/memories/{part(memory)}", scope=self.scope)
+
+    def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
+        done = self._remote.ask(list[Written], "/agent/remember", scope=self.scope, host=self._host, memories=memories)
+        return [each.outcome for each in done]
+
+    def propose(self, text: str, **details: str) -> Proposed:
+        return self._remote.ask(Proposed, "/agent/propose", scope=self.scope, text=text, **details)
+
+    def questions(self) -> list[Question]:
+        return self._remote.every(Question, "/questions", scope=self.scope)
+
+    def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
+        self._remote.post(f"/questions/{part(question.strip())}/answer", {"scope": self.scope, "answer": answer})
+
+    def cases(self, *, limit: int = 20, **where: Any) -> list[Trace]:
+        return self._remote.every(Trace, "/cases", limit, scope=self.scope, **where)
+
+    def case(self, case: str) -> Trace:
+        return self._remote.read(Trace, f"/cases/{part(case)}", scope=self.scope)
