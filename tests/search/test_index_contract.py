@@ -1,20 +1,22 @@
 """What every Index promises."""
 
+import math
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from forebear.model.case import LEARNED
 from forebear.model.record import Filter, Record
-from forebear.search.index import Update
+from forebear.search.index import Damaged, Update
 from forebear.search.local import LocalIndex
 from forebear.search.postgres import PostgresIndex
 
 MINE = Filter(("agent/main",), valid_at=100)
 
 
-def record(name, text="drop anchor", **fields):
+def record(name, text="drop anchor", /, **fields):
     return Record(name, fields.pop("kind", "note"), fields.pop("scope", "agent/main"), name, text, **fields)
 
 
@@ -105,3 +107,122 @@ def test_the_nearest_vector_is_found_among_thousands_and_follows_an_edit(index):
         [Update("f", "2", [record(str(n), "edited" if str(n) == texts[key] else str(n)) for n in range(3000)])]
     )
     assert index.unembedded(10) == ({key: "edited"}, 1)
+
+
+def embed(index, size=8):
+    texts, waiting = index.unembedded(1000)
+    index.add_vectors(texts, np.tile(vector := np.full(size, 0.25, np.float32), (waiting, 1)))
+    return vector
+
+
+def test_words_score_by_bm25_with_lengths_kept_in_a_byte(index):
+    texts = {"short": "anchor", "twice": "anchor anchor rope", "long": "anchor " + "rope " * 60, "none": "sail"}
+    index.update([Update("f", "1", [record(name, text) for name, text in texts.items()])])
+    anchor, unknown, rope = index.postings(["anchor", "zebra", "rope"], MINE, 10)
+    rarity, mean = math.log(1 + 1.5 / 3.5), 66 / 4
+    expected = [rarity * 2.2 * n / (n + 0.3 + 0.9 * length / mean) for n, length in ((2, 3), (1, 1), (1, 60))]
+    assert (anchor.frequency, list(anchor.scores.values()), unknown) == (3, pytest.approx(expected, 1e-5), (0, {}))
+    sums = {key: score + rope.scores.get(key, 0) for key, score in anchor.scores.items()}
+    assert index.search(["anchor", "rope"], MINE, 10) == pytest.approx(sums, 1e-5)
+    assert ids(index, index.postings(["anchor"], MINE, 1)[0].scores) == ["twice"]
+
+
+def test_a_search_by_name_or_time_needs_no_word(index):
+    turn, fact = record("turn", kind="turn", speaker="Ana", at=5), record("fact", "sail", entity="bo", related=("ana",))
+    index.update([Update("f", "1", [turn, fact, record("plain"), record("page", entity=f"{LEARNED}00001")])])
+    found = index.search(["anchor"], MINE, 10, about=["ana"])
+    assert (ids(index, found), list(found.values())[1]) == (["fact", "turn"], 0)
+    assert ids(index, index.search([], replace(MINE, since=1, undated=False), 10)) == ["turn"]
+    assert index.search([], MINE, 10) == {}
+    assert ids(index, index.postings(["anchor"], replace(MINE, learned=False), 9, True)[0].scores) == ["plain"]
+    assert index.names(["ana", "bo", "cy"]) == {"ana": {"speaker"}, "bo": {"entity"}}
+
+
+def test_a_small_scope_gets_its_full_share(index):
+    small = [record(f"s{n}", "anchor with a long tail of rope", scope="agent/qa") for n in range(5)]
+    index.update([Update("f", "1", [*(record(str(n)) for n in range(900)), *small])])
+    where, vector = replace(MINE, scopes=("agent/qa",)), embed(index)
+    for keys in (index.search(["anchor"], where, 5), index.nearest(vector, where, 5)):
+        assert ids(index, keys, where) == [each.id for each in small]
+
+
+def test_records_are_listed_and_looked_up(index):
+    old, new = record("old", at=1, digest="d", name="n"), record("new", at=2, replaces=("n",))
+    rest, undated = replace(new, part=1, text="anchovy"), record("undated")
+    index.update([Update("f", "1", [rest, new, undated]), Update("g", "7", [old])])
+    assert index.newest(MINE, 3) == [("f", new), ("g", old), ("f", undated)]
+    assert (index.find(ids=["new"]), index.find(digest="d")) == ([("f", new), ("f", rest)], [("g", old)])
+    assert (index.stamps(["g", "h"]), index.stamps([]), index.replaced()) == ({"g": "7"}, {}, {"n"})
+    assert [index.completion(start) for start in ("anch", "anchov", "z")] == ["anchor", "anchovi", ""]
+    assert not index.has_archived()
+    index.update([Update("g", "8", [replace(old, status="archived")])])
+    assert index.has_archived()
+
+
+def test_a_vector_lasts_as_long_as_its_text(index):
+    index.update([Update("f", "1", [record("a"), record("b")])])
+    early, _ = index.unembedded(10)
+    vector = embed(index, size=1024)
+    index.update([Update("f", "2", [record("a", at=3), record("b", "hoist sail")])])
+    index.add_vectors(early, np.tile(vector, (2, 1)))
+    assert (list(index.unembedded(10)[0].values()), ids(index, index.cosines(vector, early))) == (["hoist sail"], ["a"])
+
+
+def test_any_text_comes_back_as_it_was(index):
+    odd, file = record("a\0'%s", "anchor \0 \ud800 \\u0000 語", heading="x" * 5000, name="n\0"), "caf\udce9 %s.md"
+    index.update([Update(file, "1", [odd])])
+    assert (index.stamps([file]), index.find(ids=[odd.id])) == ({file: "1"}, [(file, odd)])
+    assert index.records(index.search(["語", "\0"], MINE, 1)).popitem()[1] == (file, odd)
+    assert (index.names(["\0"]), index.briefs(index.nearest(embed(index), MINE, 1), MINE)[0].name) == ({}, "n\0")
+
+
+def test_an_update_that_fails_leaves_nothing(opened, index):
+    def updates():
+        yield from (Update(str(n), "1", [record(str(n))]) for n in range(600))
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        index.update(updates())
+    with (other := opened()).session():
+        assert (other.stamps(), other.size(), other.search(["anchor"], MINE, 1)) == ({}, 0, {})
+
+
+def test_another_process_sees_updates_and_a_wipe(opened, index):
+    other = opened()
+    index.update([Update("f", "1", [record("a")])])
+    for is_first in (True, False):
+        with other.session() as is_new:
+            assert (is_new, ids(other, other.search(["anchor"], MINE, 1))) == (is_first, ["a"])
+    index.wipe()
+    with other.session() as is_new:
+        assert (is_new, other.stamps(), other.size(), list(other.every(MINE))) == (True, {}, 0, [])
+
+
+def test_another_models_index_is_damaged_until_it_is_wiped(opened, index):
+    index.update([Update("f", "1", [record("a")])])
+    other = opened(model="another")
+    with pytest.raises(Damaged), other.session():
+        pass
+    other.wipe()
+    with other.session():
+        other.update([Update("f", "1", [record("b")])])
+        assert ids(other, other.nearest(embed(other, size=16), MINE, 5)) == ["b"]
+
+
+def test_a_scrubbed_word_is_gone(index):
+    index.update([Update("f", "1", [record("a", "zebra"), record("b")])])
+    index.update([Update("f", "2", [record("b")])])
+    index.scrub()
+    assert (index.completion("zeb"), index.postings(["zebra"], MINE, 1)) == ("", [(0, {})])
+
+
+def test_two_workspaces_do_not_see_each_other(opened, index):
+    index.update([Update("f", "1", [record("a", entity="ana", replaces=("n",))])])
+    vector, before = embed(index), index.postings(["anchor"], MINE, 5)
+    with (other := opened("two")).session():
+        assert (other.stamps(), other.find(ids=["a"]), other.names(["ana"]), other.replaced()) == ({}, [], {}, set())
+        assert (other.nearest(vector, MINE, 5), other.records(before[0].scores)) == ([], {})
+        other.update([Update("f", "2", [record("b"), record("c")])])
+        assert ids(other, other.search(["anchor"], MINE, 5)) == ["b", "c"]
+    other.wipe()
+    assert (index.stamps(), index.postings(["anchor"], MINE, 5)) == ({"f": "1"}, before)

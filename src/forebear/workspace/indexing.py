@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from forebear.capture import records
 from forebear.formats import dates, facts, registry, views
@@ -21,6 +21,9 @@ from forebear.search.index import Damaged, Update
 from forebear.store import cards, places
 from forebear.store.disk import cause
 from forebear.workspace.context import Context
+
+if TYPE_CHECKING:
+    from forebear.store.postgres.listing import Listing
 
 T = TypeVar("T")
 
@@ -40,9 +43,12 @@ class Indexer:
         self.layout: Layout
         self.registries: dict[str, list[Registry]] = {}
         """By scope."""
+        self._listing: Listing | None = getattr(context.store, "listing", None)
+        """A hosted store's. It knows of every write, but may lag behind those of other processes."""
         self._turn = threading.RLock()
         self._rescan_at = 0.0
         self._revision: object = None
+        self._discovered_from: object = None
         self._archived_in: dict[str, str] = {}
 
     def run(self, work: Callable[[], T], fresh: bool = False) -> T:
@@ -61,32 +67,34 @@ class Indexer:
 
     def _run(self, work: Callable[[], T], fresh: bool) -> T:
         with self.index.session() as is_new:
+            if fresh and self._listing:
+                self._listing.expire()
             is_due = time.monotonic() >= self._rescan_at or self._revision != self._current_revision()
-            if fresh or is_new or is_due:
+            if is_new or is_due or (fresh and not self._listing):
                 self.scan()
             return work()
 
     def scan(self) -> None:
         context, self._revision, began = self._context, self._current_revision(), time.monotonic()
         self.settings, reached = context.settings(), cards.revision(str(context.private))
-        self.layout = context.layout(self.settings)
+        self._discover()
         searched = (surface for surface in self.layout.surfaces if surface.kind in records.SURFACES)
         sources = {ref: surface for surface in searched for ref in surface.files}
         self._read_registries(sources)
-        by_file = defaultdict(list)
-        for memory_id, entry in context.lifecycle().archived.items():
-            by_file[entry.file].append(memory_id)
-        self._archived_in = {file: f" {refs.short_digest(*sorted(ids))}" for file, ids in by_file.items()}
+        self._read_archived()
         is_behind, took = bool(self._changed(sources)), time.monotonic() - began
         if is_behind:
-            with self._lock:  # and then look again, since another process may have done the work
-                self.index.update(self._updates(self._changed(sources), sources))
+            with self._lock:
+                self._catch_up(sources)
         cards.note_indexed(str(context.private), reached)
         pause = max(RESCAN_SECONDS, took / _SHARE_FOR_RESCANS) if context.has_other_writers else math.inf
         self._rescan_at = time.monotonic() + pause
 
     def is_current(self, files: set[str]) -> bool:
-        return self.index.stamps(files) == {ref: self._stamp(ref) for ref in files}
+        indexed = self.index.stamps(files)
+        if self._listing and indexed != self._stamps(files):  # the index may be the one that is ahead
+            self._listing.expire()
+        return indexed == self._stamps(files)
 
     def drop(self, file: str) -> None:
         """Have a file read again by the next scan."""
@@ -115,12 +123,42 @@ class Indexer:
                 return waiting - len(texts)
         return 0
 
+    def _discover(self) -> None:
+        """It is most of a scan's cost, and no edit of a file in private state can change what it finds."""
+        inputs, private = None, f"{self._context.store.private}/"
+        if listing := self._listing:
+            inputs = self.settings, [(ref, ref.startswith(private) or listing.version(ref)) for ref in listing.refs()]
+        if inputs is None or inputs != self._discovered_from:
+            self.layout, self._discovered_from = self._context.layout(self.settings), inputs
+
+    def _catch_up(self, sources: dict[str, Surface]) -> None:
+        """It looks again, since another process may have done the work, or indexed files that are newer than these."""
+        if self._listing:
+            self._listing.expire()
+        self._read_archived()
+        changed = self._changed(sources)
+        if self._revision != self._current_revision():
+            changed = {ref: stamp for ref, stamp in changed.items() if ref in sources or not self._stamp(ref)}
+        if changed:
+            self.index.update(self._updates(changed, sources))
+
+    def _read_archived(self) -> None:
+        by_file = defaultdict(list)
+        for memory_id, entry in self._context.lifecycle().archived.items():
+            by_file[entry.file].append(memory_id)
+        self._archived_in = {file: f" {refs.short_digest(*sorted(ids))}" for file, ids in by_file.items()}
+
+    def _stamps(self, files: set[str]) -> dict[str, str | None]:
+        return {ref: self._stamp(ref) for ref in files}
+
     def _stamp(self, ref: str) -> str | None:
         """Archiving edits no file, and yet changes its records."""
         stamp = self._context.store.stamp(ref)
         return stamp and stamp + self._archived_in.get(ref, "")
 
     def _current_revision(self) -> object:
+        if self._listing:
+            return self._listing.latest()
         store = self._context.store
         return store.revision(), store.stamp(places.turns_changed(store.private))
 

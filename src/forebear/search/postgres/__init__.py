@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 _AMONG = f"{MINE} AND key = ANY(%(keys)s)"
 _BEGIN = """
-INSERT INTO index_states VALUES (%(workspace)s, %(version)s, %(birth)s)
-ON CONFLICT (workspace) DO UPDATE SET size = index_states.size RETURNING version, birth, size, length, serial"""
+INSERT INTO index_states VALUES (%(workspace)s, %(version)s, %(token)s)
+ON CONFLICT (workspace) DO UPDATE SET token = excluded.token RETURNING version, size, length, serial"""
 # A record that is being edited is skipped, since a recall must not wait, and one that has been stays in the queue.
 _ADD_VECTOR = f"""
 UPDATE index_briefs SET vector = %(vector)s, waiting = NULL WHERE {MINE} AND key = (
@@ -38,15 +38,16 @@ class PostgresIndex:
         self, connection: Callable[[], Connection], workspace: str, model: str, lock: AbstractContextManager[object]
     ) -> None:
         self._tables, self._version, self._lock = Tables(connection, workspace), label(f"{rows.VERSION} {model}"), lock
-        self._birth: str | None = None
+        self._token: str | None = None
         self._size = 0
 
     @contextmanager
     def session(self) -> Iterator[bool]:
-        last, state = self._birth, self._tables.run(f"SELECT version, birth, size FROM index_states WHERE {MINE}")
-        version, self._birth, self._size = state.fetchone() or (self._version, "", 0)
+        """Any update but its own last makes it another index, so one that its caller rolled back is noticed."""
+        last, state = self._token, self._tables.run(f"SELECT version, token, size FROM index_states WHERE {MINE}")
+        version, self._token, self._size = state.fetchone() or (self._version, "", 0)
         self._check(version)
-        yield self._birth != last
+        yield self._token != last
 
     def close(self) -> None:
         """The connection is the caller's."""
@@ -54,9 +55,9 @@ class PostgresIndex:
     def wipe(self) -> None:
         with self._lock, self._tables.connection().transaction():
             self._tables.run(
-                f"UPDATE index_states SET version = %(version)s, birth = %(birth)s, size = 0, length = 0 WHERE {MINE}",
+                f"UPDATE index_states SET version = %(version)s, token = %(token)s, size = 0, length = 0 WHERE {MINE}",
                 version=self._version,
-                birth=os.urandom(8).hex(),
+                token=os.urandom(8).hex(),
             )
             for table in ("index_files", "index_threads", "index_briefs", "index_records", "index_terms"):
                 self._tables.run(f"DELETE FROM {table} WHERE {MINE}")
@@ -67,10 +68,10 @@ class PostgresIndex:
 
     def update(self, updates: Iterable[Update]) -> None:
         with self._lock, self._tables.connection().transaction():
-            [(version, birth, *totals)] = self._tables.run(_BEGIN, version=self._version, birth=os.urandom(8).hex())
+            [(version, *totals)] = self._tables.run(_BEGIN, version=self._version, token=(token := os.urandom(8).hex()))
             self._check(version)
             Writer(self._tables, *totals).write(updates)
-        self._birth, self._size = self._birth or birth, 0
+        self._token, self._size = token, 0
 
     def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
         if files is not None and not files:

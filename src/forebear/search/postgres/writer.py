@@ -57,10 +57,8 @@ class Writer:
         self._tables.insert("index_files", stamps, "ON CONFLICT (workspace, file) DO UPDATE SET stamp = excluded.stamp")
 
     def _replace(self, batch: list[Update]) -> None:
-        query = (
-            f"""SELECT file, id, part, key, fingerprint, length FROM index_records
+        query = f"""SELECT file, id, part, key, fingerprint, length FROM index_records
         WHERE {MINE} AND file = ANY(%(files)s)"""
-        )
         old = {row[:3]: _Old(*row[3:]) for row in self._tables.run(query, files=labels(each.file for each in batch))}
         now = {(label(u.file), label(record.id), record.part): (u.file, record) for u in batch for record in u.records}
         keys = iter(self._new_keys([record.thread for name, (_, record) in now.items() if name not in old]))

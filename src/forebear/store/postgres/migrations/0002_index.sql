@@ -2,11 +2,12 @@
 
 CREATE EXTENSION IF NOT EXISTS vector;
 
+-- `token` is new after every update.
 -- `length` is that of all records together, in terms. `serial` numbers threads, and records that wait for a vector.
 CREATE TABLE index_states (
     workspace text COLLATE "C" PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
     version text NOT NULL,
-    birth text NOT NULL,
+    token text NOT NULL,
     size bigint NOT NULL DEFAULT 0,
     length bigint NOT NULL DEFAULT 0,
     serial bigint NOT NULL DEFAULT 0
