@@ -10,6 +10,9 @@ from typing import Any
 # Codex and Gemini start servers with few of their own variables.
 _FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME")
 _WORDS = ("FOREBEAR_EMBEDDINGS", "CLAUDE_CODE_PROJECT_DIR_NAME", "HF_HUB_OFFLINE")
+# Forwarded by name, so that no token is ever in a host's settings. Claude Code passes on all that it has.
+_OF_A_SERVER = ("FOREBEAR_URL", "FOREBEAR_TOKEN")
+_REFERENCES = {"gemini": "${%s}", "cursor": "${env:%s}", "openclaw": "${%s}"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +31,13 @@ class Launch:
     def server(self) -> dict[str, Any]:
         words, variables = _program("-C", str(self.project), "mcp", "--host", self.host), self.variables
         if any("$" in each for each in (*words, *variables.values())):
-            return {"command": "/bin/sh", "args": ["-c", _shell(variables, words)], "env": {}}
-        return {"command": words[0], "args": words[1:], "env": variables}
+            words, variables = ["/bin/sh", "-c", _shell(variables, words)], {}
+        entry = {"command": words[0], "args": words[1:], "env": variables}
+        if os.environ.get("FOREBEAR_URL") and self.host == "codex":
+            return entry | {"env_vars": list(_OF_A_SERVER)}
+        if os.environ.get("FOREBEAR_URL") and (form := _REFERENCES.get(self.host)):
+            variables |= {name: form % name for name in _OF_A_SERVER}
+        return entry
 
     @property
     def variables(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from forebear.formats import lockfile, markdown, text
@@ -48,7 +49,7 @@ class _Pulling:
         return self._with_lockfile(Change("Pull doctrine from the server", tuple(edits.values())))
 
     def _edit(self, document: Document) -> Edit | None:
-        if version(hashes(document.data)) == version(document.pushed):
+        if {*document.versions, version(hashes(document.data))} == {version(document.pushed)}:
             return None  # nothing has been ratified in it since it left the repository
         ref = self._place(document.ref)
         ours, is_lines = self._store.read(ref), self._is_instructions(ref)
@@ -109,22 +110,26 @@ def _merged(ours: str, document: Document, pinned: set[str]) -> str:
     A line that came from the repository or is pinned here, and is now missing, was taken out by hand.
     """
     retired, known = set(document.retired), {*document.pushed, *pinned}
-    lines = ours.removesuffix("\n").split("\n") if ours else []
-    theirs = text.decode(document.data or b"").split("\n")
-    gone = [_hash(line) in retired and not markdown.HEADING.match(line) for line in lines]
-    place = len(lines) if not document.pushed else 0
-    for at, line in enumerate(theirs):
-        here = [each.rstrip() for each in lines]
-        if line.strip() and line.rstrip() in here:
-            start = place if line.rstrip() in here[place:] else 0
-            place = here.index(line.rstrip(), start) + 1
-        elif line.strip() and _hash(line) not in known:
-            is_set_off = place and lines[place - 1].strip() and not (at and theirs[at - 1].strip())
-            new = [""] * bool(is_set_off) + [line]
-            lines[place:place], gone[place:place] = new, [False] * len(new)
-            place += len(new)
-    kept = [line for line, is_gone in zip(lines, gone, strict=True) if not is_gone]
-    return "\n".join(kept) + "\n" * bool(kept and (not ours or ours.endswith("\n")))
+    every = ours.removesuffix("\n").split("\n") if ours else []
+    lines = [line for line in every if _hash(line) not in retired or markdown.HEADING.match(line)]
+    here, added = [line.rstrip() for line in lines], defaultdict[int, list[str]](list)
+    place, is_set_off = 0 if document.pushed else len(lines), True
+    for line in text.decode(document.data or b"").split("\n"):
+        if not (bare := line.rstrip()):
+            if added[place] and place < len(lines) and here[place]:
+                added[place].append("")
+            elif not added[place] and here[place : place + 1] == [""]:
+                place += 1
+        elif bare in here:
+            place = here.index(bare, place if bare in here[place:] else 0) + 1
+        elif _hash(line) not in known:
+            above = added[place] or here[:place][-1:]
+            added[place] += [""] * bool(is_set_off and above and above[-1]) + [line]
+        is_set_off = not bare
+    merged = added[0] + [each for number, line in enumerate(lines, 1) for each in (line, *added[number])]
+    while merged and not merged[-1] and every[-1:] != [""]:
+        merged.pop()
+    return "\n".join(merged) + "\n" * bool(merged and (not ours or ours.endswith("\n")))
 
 
 def _hash(line: str) -> str:

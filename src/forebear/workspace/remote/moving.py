@@ -90,7 +90,8 @@ def _stage(remote: Remote, push: str, data: bytes, context: Context) -> None:
     if len(data) > (most := parcel.PART_BYTES * parcel.MOST_PARTS):
         raise Refused(f"A push can have {most >> 20:,} MiB, and this has {len(data) >> 20:,}. Lower `evidence_days`.")
     for number, start in context.progress.over("Pushing", list(enumerate(range(0, len(data), parcel.PART_BYTES)))):
-        remote.post("/push/parts", {"push": push, "number": number, "data": data[start : start + parcel.PART_BYTES]})
+        part = records.to_plain(data[start : start + parcel.PART_BYTES])
+        remote.post("/push/parts", {"push": push, "number": number, "data": part})
 
 
 def _local(workspace: "RemoteWorkspace") -> Context:
