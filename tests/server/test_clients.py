@@ -1,21 +1,134 @@
-import json
+"""The CLI and the library with FOREBEAR_URL set."""
 
-from click.testing import CliRunner
+import ast
+import inspect
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
 
+import click
+import pytest
+
+from forebear import Workspace
 from forebear.cli import main
+from forebear.mcp import rendering
+from forebear.model.errors import BadSetting, Refused, Unavailable
+from forebear.workspace.frameworks.files import Files
+from forebear.workspace.remote import RemoteWorkspace
+from forebear.workspace.remote.agent import RemoteAgent
+from forebear.workspace.remote.corpus import RemoteCorpus
+from forebear.workspace.remote.deciding import RemoteBank, RemoteDecisions
+from forebear.workspace.remote.entities import RemoteEntities
+
+NEVER_END = {"serve", "worker", "mcp", "hook"}
+NO_CLIENTS = {"token", "demo"}
 
 
-def run(folder, *words):
-    done = CliRunner().invoke(main, ["-C", str(folder), "--json", *words])
-    return json.loads(done.stdout)
+def commands(group=main, before=()):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*before, name))
+        else:
+            yield (*before, name), command
 
 
-def test_an_agent_proposes_and_a_person_accepts(served, tmp_path):
+def arguments_of(command):
+    for each in command.params:
+        if each.required or (isinstance(each, click.Argument) and each.name in ("text", "name")):
+            yield from each.opts[:1] * isinstance(each, click.Option)
+            yield next(iter(getattr(each.type, "choices", ["nothing"])))
+        elif each.name in ("yes", "by"):
+            yield from [each.opts[0], "Ana"][: 1 + (each.name == "by")]
+
+
+def test_an_agent_proposes_and_a_person_accepts(served, project):
     served.sign_in("write", "agent/ana")
-    assert run(tmp_path, "remember", "Staging runs on port 6543")["scope"] == "agent/ana"
-    assert "6543" in run(tmp_path, "recall", "staging port")["results"][0]["text"]
-    assert "6543" in run(tmp_path, "wake")["text"]
-    offered = run(tmp_path, "remember", "Deploys freeze on Fridays", "--scope", "shared")
-    served.sign_in("ratify")
-    assert [e["id"] for e in run(tmp_path, "proposals")["proposals"]] == [offered["proposal"]]
-    assert run(tmp_path, "accept", offered["proposal"], "--yes", "--by", "X")["change"]
+    assert project.json("remember", "Staging runs on port 6543")["scope"] == "agent/ana"
+    assert "6543" in project.json("recall", "staging port")["results"][0]["text"]
+    assert "6543" in project.json("wake")["text"]
+    offered = project.json("remember", "Deploys freeze on Fridays", "--scope", "shared")
+    assert (offered["kind"], offered["id"]) == ("proposal", offered["proposal"])
+    assert "Nobody recalls it until" in project.run("remember", "Deploys freeze on Fridays", "--scope", "shared").output
+    assert "needs the permission `ratify`" in project.run("accept", offered["id"], "--yes", "--by", "Ana").output
+
+    agent = project.workspace.agent(session="s1")
+    kept = agent.remember("The ferry leaves at dawn")
+    assert "dawn" in rendering.recalled(agent.recall("ferry")) and agent.why(kept.id).uses == 1
+    assert agent.propose("Read the tide table", why="We ran aground").status == "new"
+    assert agent.questions() == agent.cases() == [] and "dawn" in agent.wake().text
+
+    served.sign_in("ratify", name="Ben")
+    assert offered["id"] in [each["id"] for each in project.json("proposals")["proposals"]]
+    change = project.json("accept", offered["id"], "--yes", "--by", "Ana")["change"]
+    [latest, *_] = project.json("log")["changes"]
+    assert latest["id"] == change and latest["by"].startswith("Ben (token ")
+    assert project.json("status")["project"] == "team"
+
+
+def test_every_command_works_or_says_why_not_and_keeps_no_memory_here(served, project, monkeypatch):
+    served.sign_in("admin")
+    monkeypatch.chdir(project.root)
+    monkeypatch.setattr("forebear.workspace.scheduling.install", None)  # should the refusal ever be lost
+    refused = {}
+    for words, command in commands():
+        if words[0] not in NEVER_END | NO_CLIENTS | {"connect", "uninstall", "export", "push", "pull"}:
+            done = project.run(*words, *arguments_of(command), input="{}")  # a traceback would be raised here
+            assert done.exit_code == 0 or done.stderr.startswith(("error: ", "Usage: ")), (words, done.output)
+            refused[words[0]] = done.stderr
+            assert "only on a workspace in files" not in done.stderr, words
+    assert "forebear worker" in refused["schedule"] and "its own desk" in refused["ui"]
+    assert "forebear status" in project.run("tend", "--dry-run").stderr
+    assert project.run("check", "--html", "../findings.html").exit_code == 0
+
+    assert [each.name for each in project.root.iterdir()] == [".git"]
+    assert b"nothing" not in project.private_bytes()
+    assert Workspace.open(project.root, local=True).log() == []
+
+
+@pytest.mark.parametrize(
+    "kind", [RemoteWorkspace, RemoteAgent, RemoteCorpus, RemoteEntities, RemoteDecisions, RemoteBank]
+)
+def test_no_public_method_is_left_to_reach_for_local_files(kind):
+    """One that is inherited may use only what the remote class has for itself."""
+    own = {*vars(kind), "_gates"}
+    for name, member in vars(kind.__base__).items():
+        if not name.startswith("_") and name not in own:
+            function = getattr(member, "fget", None) or getattr(member, "func", None) or inspect.unwrap(member)
+            nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function))))
+            used = {e.attr for e in nodes if isinstance(e, ast.Attribute) and getattr(e.value, "id", "") == "self"}
+            assert used <= own, name
+
+
+def test_what_belongs_to_this_machine_needs_no_server(project, monkeypatch):
+    monkeypatch.setenv("FOREBEAR_URL", "http://127.0.0.1")
+    with pytest.raises(BadSetting, match="FOREBEAR_TOKEN"):
+        Workspace.open(project.root)
+    monkeypatch.setenv("FOREBEAR_TOKEN", "unused")
+
+    def unreachable(*_):
+        raise Unavailable("It called the server.")
+
+    monkeypatch.setattr("forebear.store.remote.Remote._call", unreachable)
+    monkeypatch.setattr("forebear.workspace.connecting._require_importable", lambda *_: None)
+
+    connected = project.json("connect", "claude-code", "--yes")
+    assert connected["applied"] and "FOREBEAR_TOKEN" in connected["next_steps"][-1]
+    assert not any("unused" in Path(project.root, each).read_text() for each in connected["files"])
+    assert project.json("connect", "claude-code", "--yes", "--remove")["applied"]
+    assert project.json("demo")["findings"]
+    with pytest.raises(Refused, match="local=True"):
+        Files(project.workspace, None)
+
+
+def test_a_client_needs_nothing_of_the_server_extra():
+    script = """
+import sys, forebear
+ws = forebear.Workspace.open()
+ws.decisions.bank, ws.corpus, ws.entities, ws.agent("agent/main")
+print(*{"psycopg", "fastapi", "procrastinate", "forebear.server"} & set(sys.modules))
+"""
+    variables = os.environ | {"FOREBEAR_URL": "http://127.0.0.1", "FOREBEAR_TOKEN": "unused"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=variables, text=True).strip() == ""

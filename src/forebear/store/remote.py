@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import is_dataclass
 from datetime import date
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -58,6 +59,12 @@ class Remote:
     def token_id(self) -> str:
         """The part of the token that is no secret."""
         return self._token.rpartition("_")[0]
+
+    def in_session(self, session: str) -> "Remote":
+        """Its recalls count as uses in that session."""
+        other = copy(self)
+        other._session = session or self._session
+        return other
 
     def read(self, shape: type[T], path: str, /, **query: object) -> T:
         return records.from_plain(self.get(path, **query), shape)

@@ -69,7 +69,10 @@ class RemoteWorkspace(Workspace):
     @property
     def _context(self) -> Context:  # type: ignore[override]
         """So that whatever is not sent to the server is refused, and never done to local files."""
-        raise Refused("That works only on a workspace in files, and FOREBEAR_URL is set. Unset it to use the files.")
+        raise Refused(
+            "That works only on a workspace in files, and FOREBEAR_URL is set. "
+            "To use the files, unset it or open the workspace with `local=True`."
+        )
 
     @cached_property
     def root(self) -> Path:
@@ -100,7 +103,7 @@ class RemoteWorkspace(Workspace):
     def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
         from forebear.workspace.remote.agent import RemoteAgent
 
-        return RemoteAgent(Remote(self._say_once, session=session), self._scope if scope is None else scope, host)
+        return RemoteAgent(self._remote.in_session(session), self._scope if scope is None else scope, host)
 
     def close(self) -> None:
         """No connection outlives its call."""
