@@ -81,10 +81,19 @@ class Served:
 
     def __init__(self, host, url, monkeypatch):
         self.host, self.url, self._monkeypatch = host, url, monkeypatch
+        self.clients = []
 
     def token(self, permission="write", scope=None, workspace="team", name=""):
         scope = scope or ("shared" if permission in ("ratify", "admin") else "agent/main")
         return Tokens(self.host.database).create(workspace, scope, permission, name)[0]
+
+    def client(self, token=None):
+        """Plain HTTP, with that token if one is given."""
+        import httpx
+
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.clients.append(httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False))
+        return self.clients[-1]
 
     def sign_in(self, *arguments, **options):
         """From here on, the CLI, the hooks and `Workspace.open` use the server."""
@@ -93,19 +102,31 @@ class Served:
         return token
 
 
-@pytest.fixture
-def served(host, monkeypatch):
+@contextmanager
+def serving(host, monkeypatch):
     import uvicorn
 
     from forebear.server import app
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app.build(host), log_level="warning"))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = uvicorn.Server(uvicorn.Config(app.build(host), log_config=None, access_log=False, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
-        yield Served(host, f"http://127.0.0.1:{listener.getsockname()[1]}", monkeypatch)
-        server.should_exit = True
-        thread.join()
+        served = Served(host, f"http://127.0.0.1:{listener.getsockname()[1]}", monkeypatch)
+        try:
+            yield served
+        finally:
+            for client in served.clients:
+                client.close()
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def served(host, monkeypatch):
+    with serving(host, monkeypatch) as served:
+        yield served
 
 
 if __name__ == "__main__":

@@ -13,25 +13,26 @@ from starlette.types import Receive, Scope, Send
 
 from forebear.model.errors import Forbidden, ForebearError
 from forebear.server import bodies, gate, refusals, turns
-from forebear.server.tokens import SESSION_HOURS, Token, Tokens, Unknown
+from forebear.server.tokens import SESSION_HOURS, Tokens, Unknown
+from forebear.store import places
 from forebear.web import app, rendering
 from forebear.workspace.desk import Desk
 from forebear.workspace.hosted import Host
 
-_COOKIE = "forebear-session"
+_COOKIE, _CHECKED = "forebear-session", "desk-checked"
 _MOST_FORM_BYTES = 4096
 
 
 class _Sitting:
     """Stands for the Desk, which exists only during the turn: it needs a connection, and so a worker thread."""
 
-    def __init__(self, host: Host, token: Token, writes: bool) -> None:
-        self.signed_in_to = token.workspace
-        self._host, self._token, self._writes, self._turn = host, token, writes, ExitStack()
+    def __init__(self, host: Host, request: Request) -> None:
+        self.signed_in_to = request.state.token.workspace
+        self._host, self._request, self._turn = host, request, ExitStack()
 
     def __enter__(self) -> None:
         with ExitStack() as turn:
-            self._call = turn.enter_context(turns.taken(self._host, self._token))
+            self._call = turn.enter_context(turns.taken(self._host, self._request.state.token))
             # Its memos belong to one Workspace object, so it is kept on that, and goes when that does.
             kept = vars(self._call.workspace)
             self._desk = kept["desk"] = kept.get("desk") or Desk(self._call.workspace)
@@ -44,7 +45,20 @@ class _Sitting:
         return getattr(self._desk, name)
 
     def attempt(self) -> AbstractContextManager[object]:
-        return turns.writing(self._call) if self._writes else nullcontext()
+        if self._request.method == "POST":
+            return turns.writing(self._call)
+        is_settling = "did" in self._request.query_params
+        if self._request.url.path.split("/")[1] in ("", "inbox") and not is_settling:
+            self._check_if_agents_have_proposed()
+        return nullcontext()
+
+    def _check_if_agents_have_proposed(self) -> None:
+        """What they propose joins the queue at the next check, and a worker checks only once a night."""
+        context = self._call.workspace._context
+        stamp = str(context.store.stamp(places.proposed_lessons(context.store.private)))
+        if not context.cache.get(_CHECKED, stamp, bool):
+            self._desk.inbox.check()
+            context.cache.put(_CHECKED, stamp, True)
 
 
 class SignedDesk:
@@ -69,8 +83,7 @@ class SignedDesk:
         return await response(scope, receive, send)
 
     def admit(self, request: Request) -> app.Seat:
-        token = request.state.token
-        sitting = _Sitting(self._host, token, writes=request.method == "POST")
+        token, sitting = request.state.token, _Sitting(self._host, request)
         return app.Seat(cast(Desk, sitting), token.name, _form_token(request), sitting, sitting.attempt)
 
     def send_off(self, request: Request, response: Response) -> None:
