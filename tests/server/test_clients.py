@@ -21,6 +21,7 @@ from forebear.workspace.remote.agent import RemoteAgent
 from forebear.workspace.remote.corpus import RemoteCorpus
 from forebear.workspace.remote.deciding import RemoteBank, RemoteDecisions
 from forebear.workspace.remote.entities import RemoteEntities
+from forebear.workspace.remote.frameworks import RemoteFiles, RemoteItems
 
 NEVER_END = {"serve", "worker", "mcp", "hook"}
 NO_CLIENTS = {"token", "demo"}
@@ -89,7 +90,8 @@ def test_every_command_works_or_says_why_not_and_keeps_no_memory_here(served, pr
 
 
 @pytest.mark.parametrize(
-    "kind", [RemoteWorkspace, RemoteAgent, RemoteCorpus, RemoteEntities, RemoteDecisions, RemoteBank]
+    "kind",
+    [RemoteWorkspace, RemoteAgent, RemoteCorpus, RemoteEntities, RemoteDecisions, RemoteBank, RemoteFiles, RemoteItems],
 )
 def test_no_public_method_is_left_to_reach_for_local_files(kind):
     """One that is inherited may use only what the remote class has for itself."""

@@ -11,7 +11,7 @@ from forebear.formats import records
 from forebear.model.errors import ForebearError
 from forebear.store.postgres.store import PRIVATE, PROJECT
 
-# A case's id is random. Some other ids, and whether a heading has room for a ref, follow from the private folder's path.
+# A case's id is random. Other ids, and whether a heading has room for a ref, follow from the private folder's path.
 BY_PLACE_OR_CHANCE = re.compile(r"\b(k[0-9a-f]{12}|p[0-9a-f]{7})\b| \(PRIVATE[^)]*\)|(?<=memories) \(m[^)]*\)")
 PURGED = "The marmalade vault opens with a zebra handshake"
 MANUAL = "# Pumps\n\n## Idle running\n\nStop an idle pump between shifts to save power.\n"

@@ -189,3 +189,32 @@ def test_a_check_leaves_the_workspace_free_for_writes(served, client, monkeypatc
     dev.remember("The ferry leaves at dawn")
     person.tend()
     assert len(was_free) >= 3 and all(was_free)
+
+
+def test_the_frameworks_work_in_the_tokens_scope(client):
+    from forebear.integrations.langgraph import ForebearStore
+    from forebear.integrations.memory_commands import Commands
+
+    person, dev = client("ratify"), client("write", "agent/dev")
+    store, files = ForebearStore(dev), dev._files(None)
+    store.put(("users", "ana"), "drink", {"text": "Ana likes green tea", "cups": 2}, index=["text"])
+    store.put(("users", "ben"), "drink", {"text": "Ben likes black coffee", "cups": 1})
+    assert store.get(("users", "ana"), "drink").value["cups"] == 2 and store.get(("users",), "none") is None
+    assert [each.namespace[1] for each in store.search(("users",), query="black coffee")] == ["ben", "ana"]
+    assert [each.namespace[1] for each in store.search(("users", "ana"), filter={"cups": 2})] == ["ana"]
+    store.delete(("users", "ben"), "drink")
+    assert store.list_namespaces() == [("users", "ana")] and store.search(("nobody",), query="tea") == []
+
+    files.create("/memories/a.md", "The ferry leaves at dawn")
+    Commands(dev, None).run({"command": "str_replace", "path": "/memories/a.md", "old_str": "dawn", "new_str": "dusk"})
+    files.rename("/memories/a.md", "/memories/b.md")
+    assert files.read("/memories") == {"/memories/b.md": 24} and files.read("/memories/b.md").endswith("dusk")
+
+    person.forget(dev.recall("ferry dusk")[0].id)
+    refuses(
+        Forbidden,
+        lambda: files.create("/memories/c.md", "The ferry leaves at dusk"),
+        lambda: dev._files("agent/qa").read("/memories"),
+        lambda: ForebearStore(dev, scope="agent/qa").search(()),
+    )
+    assert files.read("/memories") == {} and not dev.recall("ferry dusk")

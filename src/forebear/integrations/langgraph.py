@@ -10,7 +10,7 @@ from forebear.formats.item_note import Item as Stored
 from forebear.integrations import MissingExtra
 from forebear.model.errors import Refused
 from forebear.workspace import Workspace
-from forebear.workspace.frameworks.items import Items, Namespace, Put
+from forebear.workspace.frameworks.items import Namespace, Put
 
 try:
     from langgraph.store import base
@@ -31,7 +31,7 @@ class ForebearStore(base.BaseStore):
     """Bound to one scope: `agent/NAME` or `thread/ID`, and by default `agent/main`."""
 
     def __init__(self, workspace: Workspace, *, scope: str | None = None) -> None:
-        self._items = Items(workspace, scope, "LangGraph")
+        self._items = workspace._items(scope, "LangGraph")
 
     def batch(self, ops: Iterable[base.Op]) -> list[base.Result]:
         """As in LangGraph's own stores, reads see the state before the batch. Its writes are one Change."""

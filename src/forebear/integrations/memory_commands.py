@@ -8,7 +8,7 @@ from typing import Any
 from forebear.formats import secrets
 from forebear.model.errors import Refused
 from forebear.workspace import Workspace
-from forebear.workspace.frameworks.files import ROOT, Files
+from forebear.workspace.frameworks.files import ROOT
 
 _NAMES = ("view", "create", "str_replace", "insert", "delete", "rename")
 _LEVELS, _LINES_AROUND = 2, 2
@@ -18,7 +18,7 @@ Input = Mapping[str, Any]
 
 class Commands:
     def __init__(self, workspace: Workspace, scope: str | None) -> None:
-        self._files = Files(workspace, scope)
+        self._files = workspace._files(scope)
 
     def run(self, given: object) -> str:
         if not isinstance(given, Mapping) or given.get("command") not in _NAMES:

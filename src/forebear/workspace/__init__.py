@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from forebear.workspace.corpus import Corpus
     from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
+    from forebear.workspace.frameworks.files import Files
+    from forebear.workspace.frameworks.items import Items
     from forebear.workspace.health import Status
     from forebear.workspace.indexing import Indexer
     from forebear.workspace.scheduling import Schedule
@@ -107,6 +109,16 @@ class Workspace:
         from forebear.workspace.serving import Serving
 
         return Serving(self._context, self._indexer)
+
+    def _files(self, scope: str | None) -> "Files":
+        from forebear.workspace.frameworks.files import Files
+
+        return Files(self, scope)
+
+    def _items(self, scope: str | None, source: str) -> "Items":
+        from forebear.workspace.frameworks.items import Items
+
+        return Items(self, scope, source)
 
     def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
         """What to hand to an agent, in place of this object. Its recalls count as uses in `session`."""

@@ -10,14 +10,18 @@ from forebear.store.draft import TextDraft
 from forebear.workspace import Workspace, threads
 
 
+def own_scope(given: str) -> str:
+    if not scopes.is_private(scope := scopes.parse(given)):
+        raise Refused(
+            f"An agent cannot write to {scope} directly: a memory gets there when a person accepts it. "
+            "Give agent/NAME or thread/ID."
+        )
+    return scope
+
+
 class Bound:
     def __init__(self, workspace: Workspace, scope: str | None, folder: str) -> None:
-        self.scope = scopes.parse(scope or MAIN)
-        if not self.scope.startswith(("agent/", "thread/")):
-            raise Refused(
-                f"An agent cannot write to {self.scope} directly: a memory gets there when a person accepts it. "
-                "Give agent/NAME or thread/ID."
-            )
+        self.scope = own_scope(scope or MAIN)
         self._workspace, self._context = workspace, workspace._context
         self._folder = f"{places.of_scope(self._context.store.private, self.scope)}/{folder}"
 

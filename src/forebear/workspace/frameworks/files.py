@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -23,6 +24,14 @@ T = TypeVar("T")
 ROOT = "/memories"
 _DEEPEST, _NAME_BYTES, _PATH_BYTES = 16, 200, 600
 _UNFIT = re.compile(r"[\\\x00-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Viewed:
+    """What `Files.read` returned, on its way from a server."""
+
+    text: str | None
+    sizes: dict[str, int]
 
 
 class Files(Bound):
@@ -122,8 +131,9 @@ class Files(Bound):
         return ref
 
     def _is_through_link(self, ref: str) -> bool:
-        roots = self._context.roots
-        scope_folder = os.path.realpath(roots.locate(refs.parent(self._folder)))
+        if not self._context.has_other_writers:  # Forebear makes no links
+            return False
+        scope_folder = os.path.realpath(self._context.roots.locate(refs.parent(self._folder)))
         direct = os.path.normpath(scope_folder + ref.removeprefix(refs.parent(self._folder)))
         return os.path.realpath(direct) != direct
 

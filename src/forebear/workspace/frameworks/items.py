@@ -35,6 +35,12 @@ class Put:
 
 
 @dataclass(frozen=True, slots=True)
+class Scored:
+    item: Item
+    score: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class _Read:
     stamp: str
     item: Item
@@ -77,7 +83,7 @@ class Items(Bound):
 
     def write(self, puts: Sequence[Put]) -> None:
         """All in one Change. Of several for one key, the last counts."""
-        latest = {self._ref(put.namespace, put.key): (put, _fit_to_store(put)) for put in puts}
+        latest = {self._ref(put.namespace, put.key): (put, fit_to_store(put)) for put in puts}
         marks = self._marks()
 
         def plan(draft: TextDraft) -> tuple[str, None]:
@@ -144,7 +150,7 @@ class Items(Bound):
         return wording_digest(self.scope, note.body(content).strip(), "")
 
 
-def _fit_to_store(put: Put) -> dict[str, Any] | None:
+def fit_to_store(put: Put) -> dict[str, Any] | None:
     if put.value is None:
         return None
     address = " ".join([*put.namespace, put.key])

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from forebear.workspace.corpus import Corpus
     from forebear.workspace.deciding import Decisions
     from forebear.workspace.entities import Entities
+    from forebear.workspace.frameworks.files import Files
+    from forebear.workspace.frameworks.items import Items
     from forebear.workspace.health import Status
     from forebear.workspace.uninstalling import Removal
 
@@ -100,6 +102,16 @@ class RemoteWorkspace(Workspace):
 
         return RemoteDecisions(self._remote)
 
+    def _files(self, scope: str | None) -> "Files":
+        from forebear.workspace.remote.frameworks import RemoteFiles
+
+        return RemoteFiles(self._remote, scope or self._scope)
+
+    def _items(self, scope: str | None, source: str) -> "Items":
+        from forebear.workspace.remote.frameworks import RemoteItems
+
+        return RemoteItems(self._remote, scope or self._scope, source)
+
     def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
         from forebear.workspace.remote.agent import RemoteAgent
 
@@ -156,7 +168,7 @@ class RemoteWorkspace(Workspace):
         from forebear.workspace import health
 
         found = replace(self._remote.read(health.Status, "/status"), private=self._remote.url)
-        return health.with_hosts(found, self._machine._context)
+        return health.with_hosts(found, self._machine._context) if (self._home / "workspaces").is_dir() else found
 
     def rules(self, line: str | None = None) -> RulesReport:
         return self._remote.read(RulesReport, "/rules", line=line)
