@@ -44,6 +44,7 @@ def test_pushed_and_exported_back_with_nothing_lost(served, project, rich, tmp_p
     direct, back = contents(tmp_path / "direct"), contents(tmp_path / "back")
     assert direct.keys() == back.keys()
     renamed = {"manifest.json", "ids.json", "history.jsonl", "uses.jsonl", "marks.json", "lifecycle.json"}
+    renamed |= {"lines.json", "wordings.json"}
     assert {path for path in direct if direct[path] != back[path] and os.path.basename(path) not in renamed} == set()
     diffs = [each["forebear-export/history.jsonl"].count(b"@@ -") for each in (direct, back)]
     assert diffs[0] == diffs[1] > 10

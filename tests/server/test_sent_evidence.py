@@ -114,6 +114,13 @@ def test_evidence_waits_while_the_server_is_away(served, project, wire):
     assert b"kiln" not in project.private_bytes()
 
 
+def test_odd_names_and_characters_do_not_block_the_outbox(served, project):
+    served.sign_in()
+    turn = {"id": "a\0" * 400, "role": "us\ud800er", "speaker": GITHUB_TOKEN, "text": "The kiln\0is \ud800 cold"}
+    project.workspace.ingest([project.root / project.write(os.fsdecode(b"ch\xffat.jsonl"), json.dumps(turn))])
+    assert project.texts("kiln") == ["The kiln is ? cold"]
+
+
 def test_a_worker_may_come_first(served):
     served.sign_in()
     (server := remote.Remote(print)).post("/evidence", {"run": "1", "stretches": [stretch()]})

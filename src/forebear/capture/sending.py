@@ -6,7 +6,7 @@ from dataclasses import replace
 from forebear.capture.ingest import Ingest, Surroundings
 from forebear.capture.policy import Policy
 from forebear.capture.sifting import Sieve, Sifted
-from forebear.formats import delivery, secrets
+from forebear.formats import delivery
 from forebear.formats.chat import Turn
 from forebear.formats.delivery import Sent
 from forebear.formats.evidence import Stretch
@@ -15,18 +15,14 @@ from forebear.store import ledger as ledgers
 from forebear.store.ledger import Ledger
 
 
-class _Redacting(Sieve):
+class _Uncut(Sieve):
     def _cut(self, stretch: Stretch, place: int) -> list[Turn]:
         """The server makes the turns, and needs the whole words for that."""
-        clean = {name: secrets.redact(name)[0] for name in {n for e in stretch.entries for n in (e.path, e.speaker)}}
-        for entry in stretch.entries:
-            entry.path, entry.speaker = clean[entry.path], clean[entry.speaker]
-            entry.text = entry.text[: delivery.MOST_TEXT]
         return []
 
 
 class Sending(Ingest):
-    _SIEVE = _Redacting
+    _SIEVE = _Uncut
 
     def __init__(
         self, around: Surroundings, ledger: Ledger, policy: Policy, scope: str, keep: Callable[[list[Sent]], None]
@@ -39,7 +35,7 @@ class Sending(Ingest):
         if stretch.entries or stretch.outcomes:
             agent = stretch.scope.removeprefix("agent/") * (stretch.scope != self._scope)
             new = replace(draft, key=stretch.key, agent=agent, entries=stretch.entries, outcomes=stretch.outcomes)
-            self._unsent.append(Sent(stretch.file, new, stretch.origin))
+            self._unsent.append(delivery.storable(Sent(stretch.file, new, stretch.origin)))
             self._batch.size += sum(map(delivery.size_of, stretch.entries))
         if sifted.marks:
             self._batch.add(self._ledger.owners_ref, ledgers.claim_line((sifted.copy, stretch.key), sifted.marks))

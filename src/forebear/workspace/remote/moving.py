@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -74,7 +73,7 @@ def push(workspace: "RemoteWorkspace") -> Exported:
         except Unavailable as error:
             raise Unavailable(f"{error} The push may have arrived. Push again to find out, or to finish it.") from None
         except ForebearError:
-            with suppress(ForebearError):
+            if mark is new:  # otherwise an earlier try may have arrived
                 context.store.remove(f"{context.store.private}/{authority.FILE}")
             raise
     return packer.summary(remote.url, len(packed.files))

@@ -77,12 +77,16 @@ def ingest(context: Context, remote: Remote, paths: Iterable[str | os.PathLike[s
     holder = _introduced(remote, scope)
     name = f"{refs.short_digest(remote.url)}-{refs.short_digest(remote.token_id)}"
     outbox = _Outbox(context, context.private / _FOLDER / name)
+    is_known = isinstance(holder, _Holder) or outbox.holder() is not None
+    if isinstance(holder, Forbidden) and not is_known:
+        raise holder
     with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(outbox.store)
         around = _surroundings(context, outbox)
         work = Sending(around, Ledger(outbox.store), policy, scope or MAIN, lambda new: outbox.keep(new, scope))
         done = replace(work.run(found.candidates), searched=found.searched)
-        HookLog(context.private).strike(found.noted)
+        # Another token cannot take over from one whose scope was never learned, and would need these notes.
+        HookLog(context.private).strike(found.noted if is_known else {})
         try:
             if not isinstance(holder, _Holder):
                 raise holder
