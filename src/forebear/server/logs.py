@@ -25,4 +25,5 @@ def start() -> None:
     handler.setFormatter(Discreet())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # it warns of each try to reconnect
     log.setLevel(logging.INFO)

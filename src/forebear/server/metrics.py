@@ -65,7 +65,8 @@ class Observed:
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route, token = scope["state"].get("label", "other"), scope["state"].get("token")
+        route = scope["state"].get("label") or getattr(scope.get("route"), "path", "other")
+        token = scope["state"].get("token")
         self._metrics.requests.labels(method, route, status).inc()
         self._metrics.seconds.labels(route).observe(seconds)
         if token or status >= 400:

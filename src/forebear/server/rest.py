@@ -61,7 +61,6 @@ def _guarded(route: Route) -> type[APIRoute]:
             handle = super().get_route_handler()
 
             async def guarded(request: Request) -> Response:
-                request.state.label = route.path
                 gate: Gate = request.app.state.gate
                 token = await gate.admit(request)
                 token.require(route.permission)

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 import procrastinate
 
-from forebear.model.errors import ForebearError
 from forebear.server.logs import log
+from forebear.store.postgres.database import RECONNECT_SECONDS
 from forebear.workspace import receiving
 from forebear.workspace.hosted import Host, Hosted
 
@@ -73,6 +73,8 @@ class Worker:
         """procrastinate stops when it loses its database, and so it is started again."""
         while not self._stop.is_set():
             try:
+                with self._host.database.as_owner():  # it fails at once, where opening the queue waits for long
+                    pass
                 asyncio.run(self._work())
             except Exception:
                 log.warning("The worker lost the queue, and will try again.", exc_info=True)
@@ -97,7 +99,9 @@ class Worker:
     def _queue(self) -> procrastinate.App:
         options = self._host.database.options
         queue = procrastinate.App(
-            connector=procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=5)
+            connector=procrastinate.PsycopgConnector(
+                kwargs=options, min_size=1, max_size=2, timeout=5, reconnect_timeout=RECONNECT_SECONDS
+            )
         )
         retry = procrastinate.RetryStrategy(max_attempts=_MOST_RETRIES, linear_wait=self._pause)
         for job in WORK:
@@ -138,8 +142,10 @@ class Worker:
 
     def _keep_sweeping(self) -> None:
         while not self._stop.wait(self._sweep_seconds):
-            with suppress(ForebearError):
+            try:
                 self._recover()
+            except Exception:
+                log.warning("The worker could not look for stalled jobs.", exc_info=True)
 
     def _recover(self) -> None:
         """A job has stalled if it is unattended twice running. Once may be the moment before its start."""

@@ -16,6 +16,9 @@ from forebear.store.postgres import schema
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
 _WAIT_SECONDS = 10
+RECONNECT_SECONDS = 4
+"""Then a pool starts afresh. Its pauses double, so it would otherwise be slow to notice the end of an outage."""
+_KEEPALIVES = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
 
 
 class Database:
@@ -26,7 +29,7 @@ class Database:
             raise BadSetting("The database's URL cannot be read. It looks like postgresql://USER@HOST/NAME.") from None
         self.url = url
         # With several hosts in the URL, this finds whichever is the primary now.
-        self.options = {"connect_timeout": 5, "target_session_attrs": "read-write"} | stated
+        self.options = {"connect_timeout": 5, "target_session_attrs": "read-write"} | _KEEPALIVES | stated
         self._pool = ConnectionPool(
             kwargs={**self.options, "autocommit": True},
             min_size=1,
@@ -34,6 +37,7 @@ class Database:
             open=False,
             configure=_give_up_rights,
             timeout=_WAIT_SECONDS,
+            reconnect_timeout=RECONNECT_SECONDS,
         )
 
     def open(self) -> "Database":
