@@ -132,7 +132,9 @@ def translated(data: bytes, translate: Callable[[str], str]) -> bytes:
     def rewritten(document: bytes) -> bytes | None:
         with suppress(ValueError, RecursionError):
             new = each(old := json.loads(document))
-            return document if new == old else json.dumps(new).encode() + b"\n"
+            indent = 0 if b"\n" in document.strip() else None  # undo goes by lines
+            end = b"\n" * document.endswith(b"\n")
+            return document if new == old else json.dumps(new, indent=indent).encode() + end
         return None
 
     return rewritten(data) or b"".join(rewritten(line) or line for line in data.splitlines(keepends=True))
