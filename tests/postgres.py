@@ -110,7 +110,9 @@ def serving(host, monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(app.build(host), log_config=None, access_log=False, ws="none"))
+        server = uvicorn.Server(
+            uvicorn.Config(app.build(host), log_config=None, access_log=False, ws="none", timeout_keep_alive=130)
+        )
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         served = Served(host, f"http://127.0.0.1:{listener.getsockname()[1]}", monkeypatch)

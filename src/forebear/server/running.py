@@ -22,6 +22,8 @@ from forebear.store.postgres.database import Database
 from forebear.workspace.hosted import Host
 
 _GRACE_SECONDS = 20
+_IDLE_SECONDS = 130
+"""Longer than proxies keep an idle connection, so that none is closed just as a request is sent on it."""
 _QUIET_DATABASE = "log_error_verbosity=terse", "log_min_error_statement=panic"
 
 
@@ -92,7 +94,12 @@ def _serve(host: Host, listener: socket.socket, announce: Callable[[str], None])
         log.warning("Other machines can reach this server, and it speaks plain HTTP. Put TLS in front of it.")
     # Its own access log would hold the paths and queries.
     settings = uvicorn.Config(
-        app.build(host), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE_SECONDS
+        app.build(host),
+        log_config=None,
+        access_log=False,
+        ws="none",
+        timeout_keep_alive=_IDLE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     announce(f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}")
     uvicorn.Server(settings).run([listener])
