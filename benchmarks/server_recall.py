@@ -1,7 +1,7 @@
 """Recall on a server: its quality against a file workspace, and its speed as the database grows.
 
     python benchmarks/server_recall.py locomo LOCOMO.json
-    python benchmarks/server_recall.py scale [--workspaces 50]
+    python benchmarks/server_recall.py scale [--workspaces 50] [--seconds 320]
 
 `locomo` ingests and recalls over HTTP, against `forebear serve`.
 
@@ -35,7 +35,7 @@ from forebear.store.postgres.database import Database
 from forebear.store.postgres.store import PRIVATE
 from forebear.workspace.hosted import Host
 
-SIZE, FEW, K, QUERIES = 10_000, 5, 10, 300
+SIZE, FEW, K, LEAST_QUERIES = 10_000, 5, 10, 100
 SMALL_SCOPE, IN_SMALL_SCOPE = "agent/small", 12
 TABLES = ("documents", "uses", *(f"index_{t}" for t in ("states", "files", "threads", "records", "briefs", "terms")))
 COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND attname != 'workspace'"
@@ -45,7 +45,7 @@ COLUMNS = "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND at
 def hosting() -> Iterator[Host]:
     with (
         tempfile.TemporaryDirectory(prefix="forebear-postgres-") as folder,
-        cluster.Cluster(cluster.programs(), Path(folder), "fsync=off", "max_wal_size=2GB") as postgres,
+        cluster.Cluster(cluster.programs(), Path(folder), "fsync=off", "autovacuum=off") as postgres,
         Host(Database(postgres.url)) as host,
     ):
         yield host
@@ -137,11 +137,14 @@ def multiply(host: Host, workspaces: int) -> str:
         owner.execute("SET session_replication_role = replica; SET work_mem = '1GB'")  # no check of foreign keys
         for table in TABLES:
             columns = ", ".join(f'"{name}"' for (name,) in owner.execute(COLUMNS, (table,)))
-            source = f"SELECT *, row_number() OVER () / 25 AS run FROM {table} WHERE workspace = 'w0'"
-            copy = f"INSERT INTO {table} (workspace, {columns}) SELECT copy, {columns} FROM ({source})"
+            rows = f"SELECT * FROM {table} ORDER BY {'term, key' if table == 'index_terms' else 'ctid'}"
+            owner.execute(f"CREATE TEMP TABLE source AS SELECT *, row_number() OVER () / 25 AS run FROM ({rows})")
+            owner.execute(f"ALTER TABLE {table} SET UNLOGGED")  # quicker to load, and the same to read
+            copy = f"INSERT INTO {table} (workspace, {columns}) SELECT copy, {columns} FROM source"
             order = " ORDER BY run, copy" * (table == "index_briefs")
-            for some in [names] if order else ([name] for name in names):
+            for some in [names] if order else ([name] for name in sorted(names)):
                 owner.execute(f"{copy}, unnest(%s::text[]) AS copy{order}", (some,))
+            owner.execute("DROP TABLE source")
         owner.execute("VACUUM ANALYZE")
         facts = "SELECT sum(size), pg_size_pretty(pg_database_size(current_database())) FROM index_states"
         return "{:,} records in {}".format(*owner.execute(facts).fetchone())
@@ -152,8 +155,9 @@ def recall(host: Host, number: int, query: str, scope: str | None = None) -> lis
         return workspace.recall(query, K, scope=scope)
 
 
-def scale(many: int, folder: Path) -> None:
-    files, asked = documents(folder / "project"), recall_scale.queries(SIZE)[:QUERIES]
+def scale(many: int, most_seconds: float, folder: Path) -> None:
+    deadline = time.monotonic() + most_seconds
+    files, asked = documents(folder / "project"), recall_scale.queries(SIZE)
     with ExitStack() as stack:
         hosts = {size: stack.enter_context(hosting()) for size in (FEW, many)}
         fill(hosts[FEW], files)
@@ -164,24 +168,31 @@ def scale(many: int, folder: Path) -> None:
             print(f"  a scope of {IN_SMALL_SCOPE} memories gives at least {min(small)} of {K}", flush=True)
         times = {size: [] for size in hosts}
         for number, query in enumerate(asked):
+            if number >= LEAST_QUERIES and time.monotonic() > deadline:
+                break
             for size, host in list(hosts.items())[:: 1 if number % 2 else -1]:
                 times[size].append(seconds(lambda h=host, n=number % size, q=query: recall(h, n, q)))
     p95 = {size: quantiles(each, n=20)[-1] for size, each in times.items()}
     for size, each in times.items():
         print(f"{size} workspaces: p50 {median(each) * 1000:.1f} ms, p95 {p95[size] * 1000:.1f} ms")
-    print(f"p95 of {len(asked)} recalls, {many} against {FEW}: {p95[many] / p95[FEW]:.2f}x")
+    print(f"p95 of {len(times[FEW])} recalls each, {many} against {FEW}: {p95[many] / p95[FEW]:.2f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parts = parser.add_subparsers(dest="part", required=True)
     parts.add_parser("locomo").add_argument("data", type=Path)
-    parts.add_parser("scale").add_argument("--workspaces", type=int, default=50)
+    sizes = parts.add_parser("scale")
+    sizes.add_argument("--workspaces", type=int, default=50)
+    sizes.add_argument("--seconds", type=float, default=320, help="No more queries are begun after this long.")
     arguments = parser.parse_args()
     for name in ("FOREBEAR_URL", "FOREBEAR_TOKEN", "FOREBEAR_EMBEDDINGS"):
         os.environ.pop(name, None)
     with scratch_home() as folder:
-        locomo(arguments.data, folder) if arguments.part == "locomo" else scale(arguments.workspaces, folder)
+        if arguments.part == "locomo":
+            locomo(arguments.data, folder)
+        else:
+            scale(arguments.workspaces, arguments.seconds, folder)
 
 
 if __name__ == "__main__":

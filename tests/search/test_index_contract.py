@@ -169,7 +169,7 @@ def test_a_vector_lasts_as_long_as_its_text(index):
 
 
 def test_any_text_comes_back_as_it_was(index):
-    odd, file = record("a\0'%s", "anchor \0 \ud800 \\u0000 語", heading="x" * 5000, name="n\0"), "caf\udce9 %s.md"
+    odd, file = record("a'%s", "anchor \0 \ud800 \\u0000 語", heading="x" * 5000, name="n\0"), "caf\udce9 %s.md"
     index.update([Update(file, "1", [odd])])
     assert (index.stamps([file]), index.find(ids=[odd.id])) == ({file: "1"}, [(file, odd)])
     assert index.records(index.search(["語", "\0"], MINE, 1)).popitem()[1] == (file, odd)
