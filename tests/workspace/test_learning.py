@@ -27,6 +27,11 @@ def lessons(project):
     return [finding.remedy.line for finding in project.findings("lesson")]
 
 
+def rewrites(project):
+    """A weak line is also proposed as a guard."""
+    return [each.proposal for each in project.findings("rule") if not (each.remedy and each.remedy.action == "guard")]
+
+
 def answer(project, kind, words, **fields):
     """Answers for each item that holds the words."""
     [question] = [each for each in project.workspace.questions() if each.kind == kind]
@@ -160,18 +165,27 @@ def test_bad_arguments_name_the_cause(history, arguments, cause):
 
 def test_a_weak_line_gets_a_rewrite_that_can_be_replayed_and_keeps_its_evidence(history):
     history.write("CLAUDE.md", "# Rules\r\n\r\n## Before every commit\r\n\r\n- Run `tsc --noEmit`. CI is slow.\r\n")
-    proposal = history.only("rule").proposal
+    [proposal] = rewrites(history)
     assert sorted(history.workspace.replay(proposal).broken) == ["b1", "b2", "b3"]
     assert history.run("check", "--strict").exit_code == 0
     history.workspace.accept(proposal, by="Ana")
     line = history.read("CLAUDE.md").split("\r\n")[4]
     assert "commit" in line and line.startswith("- ") and line.endswith(" CI is slow.")
     assert len(rule(history, "tsc").broken) == 3
-    assert history.findings("rule") == [] and rule(history, "tsc").advice.startswith("WAIT")
+    assert rewrites(history) == [] and rule(history, "tsc").advice.startswith("WAIT")
     for key in ("after1", "after2"):
         session(history, key, follows=False, day="2026-09-02")
     history.workspace.ingest()
-    assert history.only("rule").proposal is None
+    assert rewrites(history) == [None]
+
+
+def test_one_session_that_asks_for_an_exception_does_not_turn_a_rule_around(history):
+    actions = []
+    for key in ("s1", "s2"):
+        says(history, key, "No, don't run tsc --noEmit before every commit, too slow.")
+        history.workspace.ingest()
+        actions.append({(f.remedy.action, "something other" in f.message) for f in history.findings("rule")})
+    assert actions == [{("reword", False), ("guard", False)}, {("reword", True)}]
 
 
 def test_a_line_that_nobody_follows_or_misses_is_proposed_for_retirement(history):

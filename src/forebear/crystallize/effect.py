@@ -69,9 +69,10 @@ class Effect:
 
     @property
     def is_contradicted(self) -> bool:
-        """Whether people mostly ask for the opposite."""
-        causes = [each.root_cause for each in self.fragments if each.root_cause]
-        return causes.count("direction-wrong") > len(causes) / 2
+        """Whether people mostly ask for the opposite. In a single session, that is an exception to the line."""
+        caused = [each for each in self.fragments if each.root_cause]
+        against = [each.session_key or each.witness for each in caused if each.root_cause == "direction-wrong"]
+        return len(against) > len(caused) / 2 and len(set(against)) >= self.settings.min_weakening
 
     @property
     def shows_trigger(self) -> bool:
