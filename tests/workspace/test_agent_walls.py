@@ -121,6 +121,38 @@ def test_a_write_beyond_an_agent_waits_for_a_person_and_can_be_undone(ws, scope,
     assert [each.id for each in waiting(ws)] == [proposed.proposal]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "details"),
+    [
+        ("Staging runs on port 6543", "Staging runs on port 7000", {}),
+        ("Ask Priya about invoices", "Ask Tom about invoices", {"entity": "billing", "key": "contact"}),
+    ],
+)
+def test_an_accepted_value_supersedes_the_old_one_and_says_so_first(ws, days_later, old, new, details):
+    earlier, agent = ws.remember(old, scope="shared", **details), ws.agent("agent/dev")
+    days_later(1)
+    proposed = agent.remember(new, scope="shared", **details)
+    [offer] = waiting(ws)
+    assert (offer.warnings, texts(agent, new)) == ((f"It supersedes {earlier.id}: “{old}”",), {old})
+    change = ws.accept(proposed.proposal, by="Ana")
+    [hit] = agent.recall(new).hits
+    assert (hit.text, hit.kind, ws.why(hit.id).ratified_by) == (new, "fact", "Ana")
+    with pytest.raises(Refused, match=f"already has that, as {hit.id}"):
+        agent.remember(new, scope="shared", **details)
+    assert agent.remember(old, scope="shared", **details).status == "new"
+    ws.undo(change.id, by="Ana")
+    assert texts(agent, new) == {old}
+
+
+def test_the_same_words_about_two_entities_are_two_proposals_and_a_purged_fact_is_none(ws):
+    agent = ws.agent()
+    for entity in ("billing", "search"):
+        ws.accept(agent.remember("Has no backups at all", entity=entity, scope="shared").proposal, by="Ana")
+    [hit] = ws.recall("backups", entity="billing")
+    ws.forget(hit.id, purge=True)
+    assert agent.remember("Has no backups at all", entity="billing", scope="shared").status == "rejected"
+
+
 def test_a_later_proposal_does_not_stand_in_the_way_of_an_undo(ws):
     change = ws.accept(ws.agent().propose(FREEZE, to="shared").proposal, by="Ana")
     later = ws.agent().propose("Tag each release", to="shared")

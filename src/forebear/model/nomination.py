@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from forebear.model import refs
-from forebear.model.record import memory_id, normalised
+from forebear.model.record import normalised
 
 LESSON = "lesson"
 
@@ -19,16 +19,13 @@ class Nomination:
     at: datetime
     why: str = ""
     category: str = ""
+    entity: str = ""
+    key: str = ""
 
     @property
     def subject(self) -> str:
         """The same whoever says it and however often, so a repeat neither doubles it nor lifts a rejection."""
-        return refs.short_digest(self.to, normalised(self.text))
-
-    @property
-    def memory(self) -> str:
-        """The id that it has once it is accepted."""
-        return memory_id(self.to, normalised(self.text))
+        return refs.short_digest(self.to, normalised(f"{self.entity} {self.text}"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from forebear.formats import secrets
 from forebear.model import scopes
 from forebear.model.case import Action, Frozen, Policy, Trace
 from forebear.model.errors import ForebearError, NotFound, Refused
@@ -19,6 +18,7 @@ from forebear.model.story import Story
 from forebear.recall.remembering import cleaned
 from forebear.recall.wake import Brief
 from forebear.search.embedder import SWITCHED_OFF
+from forebear.store.draft import TextDraft
 from forebear.workspace import nominating, recalling, remembering, telling, threads
 from forebear.workspace.serving import LOADING, Serving
 from forebear.workspace.times import When
@@ -79,8 +79,7 @@ class Agent:
         """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
         target = scopes.parse(scope or self.scope)
         if not target.startswith(("agent/", "thread/")):
-            about = f"{entity}: " * (entity.casefold() not in text.casefold() and bool(text.strip()))
-            return self.propose(about + text, to=target, category=category)
+            return self.propose(text, to=target, entity=entity, category=category, key=key)
         if target != self.scope:
             raise Refused(f"{self.scope} cannot write to {target}. It can propose to a role, or to shared.")
         source = self.scope + f" in {self._host}" * bool(self._host)
@@ -91,7 +90,9 @@ class Agent:
             self._index_words()
         return done
 
-    def propose(self, text: str, *, to: str = LESSON, why: str = "", category: str = "") -> Proposed:
+    def propose(
+        self, text: str, *, to: str = LESSON, why: str = "", entity: str = "", category: str = "", key: str = ""
+    ) -> Proposed:
         """Offer a lesson, or a memory for a role or `shared`. Nobody recalls it until a person accepts it."""
         to = to if to == LESSON else scopes.parse(to)
         if to.startswith(("agent/", "thread/")):
@@ -100,12 +101,14 @@ class Agent:
             raise Refused(f"A person has to read this. Keep the text and the reason to {MOST_PROPOSED:,} characters.")
         (text, redacted), why = cleaned(text), cleaned(why)[0] if why.strip() else ""
         with self._serving.turn():
-            category = entity_slug(secrets.redact(category)[0])
-            nomination = Nomination(text, to, self.scope, self._context.now(), why, category)
-            if self._can_read(nomination.memory):
-                raise Refused(f"{to} already has that, as {nomination.memory}.")
-            if self._context.marks().hides(nomination.memory, wording_digest(to, text, "")):
-                return Proposed("", to, "rejected")
+            category, entity, key = (cleaned(each)[0] if each.strip() else "" for each in (category, entity, key))
+            nomination = Nomination(text, to, self.scope, self._context.now(), why, entity_slug(category), entity, key)
+            if to != LESSON:
+                trial = nominating.filed(self._context, nomination, TextDraft(self._context.store))
+                if self._context.marks().hides(trial.id, wording_digest(to, text, trial.entity or "")):
+                    return Proposed("", to, "rejected")
+                if not (trial.is_new or trial.supersedes) and self._can_read(trial.id):
+                    raise Refused(f"{to} already has that, as {trial.id}.")
             return replace(nominating.nominate(self._context, nomination), redacted=redacted)
 
     def questions(self) -> list[Question]:

@@ -1,16 +1,21 @@
 """An agent's writes beyond its own scope. They wait among the proposed lessons, and join the one queue."""
 
+from typing import TYPE_CHECKING
+
 from forebear.formats import markdown, nominations
 from forebear.govern.queue import Queue
 from forebear.model import refs
-from forebear.model.errors import Refused, Unreadable
+from forebear.model.errors import Refused, Stale, Unreadable
 from forebear.model.finding import Finding, Part, Remedy
 from forebear.model.nomination import LESSON, Nomination, Proposed
-from forebear.model.record import normalised
+from forebear.model.record import Remembered, normalised
 from forebear.model.wording import shorten
 from forebear.store import places
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context, Look
+
+if TYPE_CHECKING:
+    from forebear.govern.remedies.draft import Draft
 
 MOST_WAITING = 20
 """From one scope. A person has to read each."""
@@ -40,6 +45,37 @@ def nominate(context: Context, nomination: Nomination) -> Proposed:
     return Proposed(proposal, nomination.to, "new")
 
 
+def filed(context: Context, nomination: Nomination, draft: TextDraft) -> Remembered:
+    """As the owner's `remember` would file it, so that a new value supersedes the old."""
+    from forebear.recall.remembering import Statement
+    from forebear.workspace.remembering import new_scribe
+
+    details = nomination.entity, nomination.category, nomination.key
+    scribe = new_scribe(context, draft, context.now())
+    done = scribe.add(
+        Statement(nomination.text, nomination.to, nomination.at, f"proposed by {nomination.by}", *details)
+    )
+    scribe.finish()
+    return done
+
+
+def admit(context: Context, remedy: Remedy, draft: "Draft") -> None:
+    """Let a nomination into its role, or into `shared`."""
+    from forebear.govern.remedies import lesson
+
+    [part] = remedy.parts
+    if (nomination := nominations.parse(lesson.take(part, draft))) is None:
+        raise Stale(part.ref)
+    done = filed(context, nomination, draft)
+    if not (done.is_new or done.supersedes):
+        raise Refused(f"{nomination.to} already has that, as {done.id}. Reject this proposal.")
+    ended = (each for each in draft.snapshot.by_ref.values() if each.id in done.supersedes)
+    draft.warnings += (f"It supersedes {each.id}: “{shorten(each.body, 200)}”" for each in ended)
+    if done.superseded_by:
+        draft.warnings.append(f"A later value is known, {done.superseded_by}, so this is filed as history.")
+    draft.standings.ratify(draft, done.id, draft.choice.by)
+
+
 def findings(context: Context, look: Look) -> list[Finding]:
     if "lesson" in look.settings.ignore_kinds:
         return []
@@ -64,8 +100,8 @@ def _describe(nomination: Nomination, line: str, ref: str, lessons_file: str) ->
         summary, what = f"Add a lesson from {by} to {lessons_file}", "a lesson"
         remedy = Remedy("lesson", summary, (lessons_file,), parts, lessons_file, line=_bullet(nomination))
     else:
-        what = f"for {to}"
-        remedy = Remedy("admit", f"Add {nomination.memory} from {by} to {to}", (), parts, to)
+        what = f"for {to}" + f", about {nomination.entity}" * bool(nomination.entity)
+        remedy = Remedy("admit", f"Add a memory from {by} to {to}", (), parts, to)
     message = f"{by} proposes {what}: “{shorten(nomination.text, 300)}”"
     message += f" Its reason: {shorten(nomination.why, 300)}" * bool(nomination.why)
     return Finding("lesson", (lessons_file if to == LESSON else ref,), message, (nomination.subject,), remedy=remedy)

@@ -30,7 +30,7 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
             raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
-        scribe = _scribe(context, draft, now)
+        scribe = new_scribe(context, draft, now)
         done = [scribe.add(statement) for statement in context.progress.over("Remembering", statements)]
         scribe.finish()
         if told_again := [each.id for each in done if each.id in context.lifecycle().archived]:
@@ -48,14 +48,14 @@ def remember_if_news(context: Context, item: Mapping[str, Any]) -> Remembered:
     now = context.now()
     with context.store.lock():
         context.store.recover()
-        trial = _scribe(context, TextDraft(context.store), now).add(_statement(item, now))
+        trial = new_scribe(context, TextDraft(context.store), now).add(_statement(item, now))
         if context.marks().hides(trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")):
             raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
         is_news = trial.is_new or trial.supersedes or trial.id in context.lifecycle().archived
         return remember(context, [item])[0] if is_news else trial
 
 
-def _scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
+def new_scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
     return Scribe(draft, context.trees, context.climate(context.settings(), now), context.main.name or "project")
 
 

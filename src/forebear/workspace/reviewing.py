@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 from forebear.capture import snapshot
@@ -15,7 +16,7 @@ from forebear.model.cooldown import Answer, Verdict
 from forebear.model.errors import ForebearError, NotFound, NotText, Refused, Stale
 from forebear.model.finding import Proposal
 from forebear.model.report import Offer
-from forebear.workspace import checking
+from forebear.workspace import checking, nominating
 from forebear.workspace.context import Context
 from forebear.workspace.locking import Ratifier
 
@@ -137,7 +138,8 @@ def _edited(edit: Edit, content: str) -> Edit:
 def planner(context: Context) -> Planner:
     look = context.look()
     seen = snapshot.parse(look.sources, look.settings, context.now(), context.progress, context.parsed)
-    return Planner(context.store, look.checkout, seen, context.standings(look.settings, seen.now))
+    standings = context.standings(look.settings, seen.now)
+    return Planner(context.store, look.checkout, seen, standings, admit=partial(nominating.admit, context))
 
 
 def _proposal(context: Context, proposal_id: str) -> Proposal:

@@ -1,7 +1,8 @@
 """From a remedy to its Change."""
 
+from collections.abc import Callable
+
 from forebear.govern.remedies import (
-    admit,
     amend,
     board,
     guard,
@@ -25,7 +26,6 @@ from forebear.store.checkout import Checkout
 from forebear.store.standings import Standings
 
 _PLANNERS = {
-    "admit": admit.plan,
     "amend": amend.plan,
     "guard": guard.plan,
     "lift": lift.plan,
@@ -44,7 +44,16 @@ _PLANNERS = {
 
 
 class Planner:
-    def __init__(self, store: Store, checkout: Checkout, snapshot: Snapshot, standings: Standings) -> None:
+    def __init__(
+        self,
+        store: Store,
+        checkout: Checkout,
+        snapshot: Snapshot,
+        standings: Standings,
+        **planners: Callable[[Remedy, Draft], None],
+    ) -> None:
+        """`planners` are for the actions that need another workflow."""
+        self._planners = {**_PLANNERS, **planners}
         self._standings = standings
         self._checkout = checkout
         self._store = store
@@ -56,7 +65,7 @@ class Planner:
 
     def plan(self, remedy: Remedy, choice: Choice) -> Change:
         draft = self.draft(choice)
-        _PLANNERS[remedy.action](remedy, draft)
+        self._planners[remedy.action](remedy, draft)
         return draft.change(remedy.summary)
 
     def options(self, remedy: Remedy, by: str) -> dict[str, Change]:
