@@ -9,6 +9,7 @@ from support import GITHUB_TOKEN, Project, note_text, tree
 from forebear import ForebearError, Workspace
 from forebear.integrations.anthropic import ForebearMemoryTool
 from forebear.integrations.langgraph import ForebearStore
+from forebear.store.hook_log import HookLog
 
 SCOPES = ("agent/main", "agent/dev", "agent/qa", "role/crew", "thread/7", "shared")
 
@@ -171,11 +172,30 @@ def test_purged_text_is_taken_out_of_the_cases_that_recalled_it(project, move):
     with workspace.decisions.open("pump-7/idle", pattern="idle", asset="pump-7") as case:
         assert [row.text for row in case.recall("idle pumps")] == [kept.text]
         case.propose("Stop pump 7")
-    workspace.forget(kept.id, purge=True)
+    assert f"the case log, which froze it as advice in {case.id}" in workspace.forget(kept.id, purge=True).out_of_reach
     copy, _ = move()
     assert b"chandlery" not in all_bytes(copy.root)
     replayed = copy.json("case", "replay", case.id)
     assert replayed["verdict"] == replayed["recorded"]
+
+
+def test_a_purge_in_an_opened_export_says_that_the_export_keeps_the_text(project, move):
+    kept, other = project.workspace.remember_many(["The chandlery closes at noon", "Mooring lines fray"])
+    assert len(project.workspace.forget(other.id, purge=True).out_of_reach) == 1
+    copy, _ = move()
+    assert (
+        "forebear-export/private and forebear-export/history.jsonl"
+        in copy.run("forget", kept.id, "--purge", "--yes").stdout
+    )
+
+
+def test_what_guards_stopped_travels_and_nothing_else_of_the_hooks(project, move):
+    log = HookLog(project.workspace.private)
+    log.stop("doctrine/guards/pnpm.toml", "codex", "s1", "ran `npm`")
+    log.note("/elsewhere/s1.jsonl")
+    stops = log.stops()
+    log = HookLog(move()[0].workspace.private)
+    assert (log.stops(), log.noted()) == (stops, {})
 
 
 def test_secrets_are_redacted_in_the_copy_alone_and_the_output_says_so(project, tmp_path):

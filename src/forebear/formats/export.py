@@ -18,7 +18,7 @@ LIFECYCLE = f"{PRIVATE}/lifecycle.json"
 # What travels of private state. Settings, schedules, the journal and whatever else can name a command, a server or a
 # place to write are not listed, and so can neither leave nor arrive.
 _NAMES = ("marks", "lifecycle", "verdicts", "lines", "readings", "observed", "crystallized", "sent", "decay")
-RECORDS = (*(f"{name}.json" for name in _NAMES), "wordings.json", "uses.jsonl")
+RECORDS = (*(f"{name}.json" for name in _NAMES), "wordings.json", "uses.jsonl", "hooks/stops.jsonl")
 FOLDERS = ("scopes", "turns", "evidence", "ingest", "memory", "answers", "cases", "corpus", "bank", "suggestions")
 STATE = (*RECORDS, *FOLDERS, "imports", "MEMORY.md", "proposed-lessons.md")
 _STAYING = re.compile(r"(?i)ingest/(?!sources\.jsonl$|owners\.jsonl$).*|bank/hindsight.*")
@@ -44,7 +44,7 @@ Some are made from the file's path, and so have to be translated in marks, uses 
 
 def travels(path: str) -> bool:
     """For a path in private state."""
-    return path.partition("/")[0] in STATE and not _STAYING.fullmatch(path)
+    return (path in RECORDS or path.partition("/")[0] in STATE) and not _STAYING.fullmatch(path)
 
 
 def without_origins(lifecycle: bytes, ref: str) -> bytes:

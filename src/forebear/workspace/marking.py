@@ -4,15 +4,18 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
-from forebear.formats import records, text, views
+from forebear.formats import case_log, export, records, text, views
 from forebear.model import refs
+from forebear.model.case import Trace
 from forebear.model.change import Edit
 from forebear.model.errors import NotFound, NotText, Refused
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.record import Filter, Record
 from forebear.model.story import Forgetting
+from forebear.model.wording import listing
 from forebear.recall import forgetting, summaries
 from forebear.store import places
+from forebear.store.discovery.listing import files_at
 from forebear.store.draft import TextDraft
 from forebear.workspace import unlearning
 from forebear.workspace.context import Context
@@ -154,4 +157,17 @@ def _out_of_reach(context: Context, indexer: Indexer, found: Found, holds: Calla
     places_left += (f"another memory, {record.id} in {record.ref}" for record in others)
     if report_folder := indexer.settings.report_folder:
         places_left.append(f"graduation reports in {report_folder}")
-    return [*dict.fromkeys(places_left), "git history, backups, and the transcripts of agents that were shown it"]
+    if cases := _cases_that_recalled(context, {record.id for _, record in found}):
+        places_left.append(f"the case log, which froze it as advice in {listing(cases, 5)}")
+    if (context.root / export.MANIFEST).is_file():
+        places_left.append(f"{export.PRIVATE} and {export.HISTORY}, which stay as they were exported")
+    anywhere = "git history, backups, earlier exports, and the transcripts of agents that were shown it"
+    return [*dict.fromkeys(places_left), anywhere]
+
+
+def _cases_that_recalled(context: Context, ids: set[str]) -> list[str]:
+    logs = files_at(context.store, f"{context.store.private}/cases")
+    lines = ((line, ref) for ref, log in logs if ref.endswith(".jsonl") for line in log.splitlines())
+    entries = (case_log.parse(line, ref) for line, ref in lines if any(each.encode() in line for each in ids))
+    traces = (each for each in entries if isinstance(each, Trace))
+    return list({trace.id: 0 for trace in traces if any(row.id in ids for row in trace.context.rows)})
