@@ -180,6 +180,12 @@ def test_entries_are_removed_after_their_record_is_lost(project, connects_again)
     assert (project.read(LOCAL), tree(at("CLAUDE_CONFIG_DIR"))) == ('{"model": "x"}', {})
 
 
+def test_removing_what_was_never_connected_leaves_an_empty_file(project):
+    project.write(".codex/hooks.json", "")
+    assert "was not connected" in project.run("connect", "codex", "--remove", "--yes").stdout
+    assert project.read(".codex/hooks.json") == ""
+
+
 def test_status_sees_a_lost_program_and_connect_mends_it(project, tmp_path, monkeypatch):
     before, old = project.files(), install_at(tmp_path / "old", monkeypatch)
     project.workspace.connect("codex")

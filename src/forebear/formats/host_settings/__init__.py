@@ -56,7 +56,7 @@ def put(data: bytes | None, file: File, earlier: File | None = None) -> tuple[by
 
 
 def take(data: bytes | None, file: File) -> bytes | None:
-    if data is None or not file.entries:
+    if not (data and file.entries):  # an empty file holds nothing of Forebear's, so it is somebody else's
         return data
     with _reading(file.path):
         text = _take(_decoded(data), file)
