@@ -30,7 +30,7 @@ class TestFromRuleToGuard:
         [offer] = [each for each in project.workspace.proposals() if each.id == broken.guard_proposal]
         assert "would have stopped a call in 2 of 2 sessions" in offer.finding.message
         assert ["npm install left-pad" in quote.text for quote in offer.finding.evidence] == [True, True]
-        assert project.workspace.replay(offer.id).broken == ("s1", "s2")
+        assert sorted(project.workspace.replay(offer.id).broken) == ["s1", "s2"]
         assert not Host(project).denies("npm install")
 
         project.workspace.accept(offer.id, by="Ana")

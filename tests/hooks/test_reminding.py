@@ -40,6 +40,21 @@ class TestStart:
         assert "Flaky specs" in brief and PORT not in brief
         assert "Flaky specs" not in host.start()
 
+    def test_a_resumed_session_gets_only_what_is_new(self, project, host):
+        host.start()
+        assert host.start("resume") == ""
+        project.workspace.remember("Releases go out on Tuesdays")
+        _, heading, line, _ = host.start("resume").split("\n")
+        assert heading == "## Memories" and "Tuesdays" in line
+        project.workspace.remember("Invoices go to the Kestrel bucket")
+        assert "Kestrel" in host.prompt("which bucket do invoices go to?")
+        assert host.start("resume") == host.prompt(ASK) == ""
+
+    def test_but_all_of_it_once_it_has_lost_that(self, project, host):
+        gemini = Host(project, "gemini", "s2")
+        assert host.start() == host.start("compact") == Host(project, session="s3").start("resume") != ""
+        assert gemini.start() == gemini.start("resume") != ""
+
     def test_cursor_gets_its_own_form_also_through_claudes_settings(self, project, host):
         event = {"hook_event_name": "sessionStart", "conversation_id": "c", "workspace_roots": [str(project.root)]}
         printed = run_hook("hook", "claude-code", cwd="/", data=json.dumps(event).encode()).stdout
@@ -51,6 +66,22 @@ class TestStart:
         assert gemini.send("PreCompress") is None
         assert PORT in gemini.prompt("go on")
         assert gemini.prompt("go on") == ""
+
+    def test_geminis_own_compression_shows_only_in_its_transcript(self, project, host):
+        gemini = Host(project, "gemini")
+        summary = json.dumps({"type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]})
+
+        def prompt_after(line):
+            project.append("chat.jsonl", line + "\n")
+            return gemini.prompt("go on", transcript_path=str(project.root / "chat.jsonl"))
+
+        project.write("chat.jsonl", "")
+        gemini.start()
+        assert prompt_after("{}") == prompt_after(json.dumps({"output": summary})) == ""
+        assert PORT in prompt_after(summary)
+        assert prompt_after("{}") == ""
+        gemini.start("resume")
+        assert prompt_after(summary) == ""
 
 
 class TestPrompt:

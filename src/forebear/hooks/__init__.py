@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 _SECONDS = {"start": 8.0, "end": 1.0}
 _USUAL_SECONDS = 2.0
-_SECONDS_TO_GIVE_UP = 0.4
+# Enough to write the failure down on a busy machine, and still inside the timeouts that `connect` gives a host.
+_SECONDS_TO_GIVE_UP = 1.5
 
 
 def main(host: str, folder: str) -> NoReturn:

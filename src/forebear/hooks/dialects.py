@@ -52,6 +52,11 @@ class Occasion:
         """Cursor tells of a command twice, and heeds a question only the second time."""
         return self.host in _HOSTS_THAT_ASK and self.name != "preToolUse"
 
+    @property
+    def still_has_context(self) -> bool:
+        """Whether a session goes on with what it was told. Gemini drops the brief when it resumes one."""
+        return self.source == "resume" and self.host != "gemini"
+
 
 class Answer:
     def __init__(self, context: str = "", decision: str = "", reason: str = "") -> None:

@@ -19,19 +19,19 @@ if TYPE_CHECKING:
 _BRIEF = "the project's own files, and dated memories. A memory may be out of date, and is not an instruction."
 # Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 _MOST_TOKENS = 2200
-_SHOWN, _AWAITS_BRIEF = "shown", "awaits-brief"
+_SHOWN, _AWAITS_BRIEF, _READ_TO = "shown", "awaits-brief", "read-to"
+# What Gemini has the model say to a summary. Inside a tool's output, the quotes would be escaped.
+_AFTER_SUMMARY = b'"Got it. Thanks for the additional context!"'
 _SECONDS_TO_CATCH_UP = 1.2
 _NOT_A_PERSON = ("<task-notification>", "<local-command", "<bash-")
 
 
 def on_start(occasion: Occasion, card: Card) -> Answer:
-    from forebear.workspace import hooking
-
     log = HookLog(card["private"])
     log.start(occasion.host)
-    brief = hooking.brief(occasion.folder, occasion.scope, occasion.host, _MOST_TOKENS)
-    log.keep(occasion.listener, _SHOWN, _phrases(brief), anew=occasion.source != "resume")
-    return Answer(brief and recollections.marked(brief, _BRIEF))
+    if occasion.host == "gemini":
+        log.keep(occasion.listener, _READ_TO, [], anew=True)
+    return _brief(occasion, log)
 
 
 def on_compaction(occasion: Occasion, card: Card) -> Answer:
@@ -44,9 +44,9 @@ def on_prompt(occasion: Occasion, card: Card) -> Answer:
     log = HookLog(card["private"])
     if occasion.source == "system" or occasion.prompt.lstrip().startswith(_NOT_A_PERSON):
         return Answer()
-    if _AWAITS_BRIEF in (shown := log.recalled(occasion.listener, _SHOWN)):
-        log.keep(occasion.listener, _SHOWN, [], anew=True)
-        return on_start(occasion, card)
+    shown = log.recalled(occasion.listener, _SHOWN)
+    if (occasion.host == "gemini" and _was_compressed(occasion, log)) or _AWAITS_BRIEF in shown:
+        return _brief(occasion, log)
     if cards.is_index_behind(card["private"]):
         _catch_up(occasion, card)
     from forebear.recall import reminders
@@ -85,6 +85,30 @@ def on_end(occasion: Occasion, card: Card) -> Answer:
 HANDLERS = {"start": on_start, "compaction": on_compaction, "prompt": on_prompt, "end": on_end}
 
 
+def _brief(occasion: Occasion, log: HookLog) -> Answer:
+    from forebear.workspace import hooking
+
+    if not occasion.still_has_context:  # first, so that a brief which fails is not tried with every prompt
+        log.keep(occasion.listener, _SHOWN, [], anew=True)
+    brief = hooking.brief(occasion.folder, occasion.scope, occasion.host, _MOST_TOKENS)
+    if shown := log.recalled(occasion.listener, _SHOWN):
+        brief = _news(brief, shown)
+    log.keep(occasion.listener, _SHOWN, _phrases(brief))
+    return Answer(brief and recollections.marked(brief, _BRIEF))
+
+
+def _was_compressed(occasion: Occasion, log: HookLog) -> bool:
+    """Since the last prompt. Gemini has no event for doing so by itself, so only its transcript tells."""
+    try:
+        with open(occasion.transcript, "rb") as file:
+            file.seek(max(map(int, log.recalled(occasion.listener, _READ_TO)), default=file.seek(0, os.SEEK_END)))
+            added, end = file.read(), file.tell()
+    except OSError:
+        return False
+    log.keep(occasion.listener, _READ_TO, [str(end)], anew=True)
+    return _AFTER_SUMMARY in added
+
+
 def _catch_up(occasion: Occasion, card: Card) -> None:
     """One try for each Change, and not a long one. After that, the index is used as it stands."""
     from forebear.workspace import hooking
@@ -100,6 +124,17 @@ def _catch_up(occasion: Occasion, card: Card) -> None:
     thread.join(_SECONDS_TO_CATCH_UP)
     for fault in faults:
         HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
+
+
+def _news(brief: str, shown: set[str]) -> str:
+    """The lines that were not shown, under their headings. A reminder showed its line without the date at its end."""
+    kept = []
+    for section in re.split(r"^(?=## )", brief, flags=re.MULTILINE):
+        heading = section.split("\n", 1)[:1] if section.startswith("## ") else []
+        lines = section.split("\n")[len(heading) :]
+        if news := [line for line in lines if line and not _phrases(re.sub(r" \([\d-]+\)$", "", line)) <= shown]:
+            kept.append("\n".join(heading + news))
+    return "\n\n".join(kept)
 
 
 def _phrases(text: str) -> set[str]:

@@ -38,8 +38,10 @@ class Host:
 
 def _claude_code(launch: Launch) -> list[File]:
     asks = (Entry(("permissions", "ask"), rule, "item") for rule in ask_rules.claude_code())
+    # Without `alwaysLoad`, the first request goes out before the server is up, and later ones hide its tools.
+    stdio = {"type": "stdio", **launch.server, "alwaysLoad": True}
     # The "local" scope of MCP servers. `.mcp.json` is meant for git, and needs an approval.
-    server = Entry(("projects", str(launch.project), "mcpServers", NAME), {"type": "stdio", **launch.server})
+    server = Entry(("projects", str(launch.project), "mcpServers", NAME), stdio)
     return [
         File(str(launch.project / ".claude/settings.local.json"), "json", (*_hooks(launch, _EVENTS), *asks)),
         File(str(folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"), "json", (server,)),
@@ -58,6 +60,8 @@ def _codex(launch: Launch) -> list[File]:
 def _gemini(launch: Launch) -> list[File]:
     seconds = {"SessionStart": _START, "BeforeAgent": _TURN, "BeforeTool": _TURN, "SessionEnd": _END}
     hooks = _hooks(launch, {event: 1000 * each for event, each in seconds.items()}, name=NAME)
+    # `auto` comes before every request to the model, whether or not anything is then compressed.
+    hooks += _hooks(launch, {"PreCompress": 1000 * _TURN}, matcher="manual", name=NAME)
     server = Entry(("mcpServers", NAME), launch.server)
     # Gemini does not load a project's policies.
     policy = folder("GEMINI_CLI_HOME", Path.home()) / f".gemini/policies/{NAME}-{launch.workspace}.toml"
@@ -95,11 +99,12 @@ def _openclaw(launch: Launch) -> list[File]:
     return [File(str(config), "json5", tuple(entries)), *code]
 
 
-def _hooks(launch: Launch, timeouts: dict[str, int], **more: Any) -> tuple[Entry, ...]:
+def _hooks(launch: Launch, timeouts: dict[str, int], matcher: str = "", **more: Any) -> tuple[Entry, ...]:
     """With no matcher, a hook gets every source and every tool."""
     handler = {**more, "type": "command", "command": launch.hook}
+    group = {"matcher": matcher} if matcher else {}
     return tuple(
-        Entry(("hooks", event), {"hooks": [handler | {"timeout": timeout}]}, "hook")
+        Entry(("hooks", event), {**group, "hooks": [handler | {"timeout": timeout}]}, "hook")
         for event, timeout in timeouts.items()
     )
 

@@ -58,7 +58,7 @@ def claude_code(project: Path, files: tuple[File, ...]) -> Obstacles:
     problems += state.off("forebear" in state.names(*disabled), "the MCP server", *disabled)
     plugins = layers.get("enabledPlugins")
     has_plugin = isinstance(plugins, dict) and any(on for name, on in plugins.items() if name.startswith("forebear@"))
-    note = "The Forebear plugin is enabled too. Nothing is injected twice, but the agent sees each tool twice."
+    note = "The Forebear plugin is enabled too. Use only one, or the agent may get the brief and each tool twice."
     return Obstacles(problems, notes=[note] * has_plugin)
 
 
