@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 HINDSIGHT_TOOLS ?= .venv/hindsight
+HOST_TOOLS ?= .venv/hosts
+HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
 
-.PHONY: demo test test-hindsight lint format bench lock
+.PHONY: demo test test-hindsight test-hosts lint format bench lock
 
 demo: .venv/runtime
 	@$(BIN)/forebear demo
@@ -13,6 +15,10 @@ test: lint
 test-hindsight: .venv/dev
 	$(BIN)/python tests/hindsight/servers.py "$(HINDSIGHT_TOOLS)"
 	HINDSIGHT_INSTALLED_IN="$(HINDSIGHT_TOOLS)" $(BIN)/pytest -q tests/hindsight
+
+test-hosts: .venv/dev
+	npm install --prefix "$(HOST_TOOLS)" --save-exact --no-package-lock --no-audit --no-fund $(HOSTS)
+	HOSTS_INSTALLED_IN="$(HOST_TOOLS)" $(BIN)/pytest -q tests/hosts
 
 lint: .venv/dev
 	$(BIN)/ruff check .

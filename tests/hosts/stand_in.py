@@ -1,0 +1,142 @@
+"""A scripted model on loopback, behind the streaming APIs of Anthropic, OpenAI and Google."""
+
+import itertools
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_numbers = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict
+    namespace: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    body: dict
+
+    @property
+    def text(self):
+        """All that the model is told, without the descriptions of its tools."""
+        return "\n".join(_strings({key: value for key, value in self.body.items() if key != "tools"}))
+
+    @property
+    def last(self):
+        """What is new since the model last spoke, such as a tool's result."""
+        history = self.body.get("messages") or self.body.get("input") or self.body["contents"]
+        return "\n".join(_strings(list(itertools.takewhile(_is_not_the_models, reversed(history)))))
+
+    @property
+    def tools(self):
+        return set(_strings(self.body.get("tools", []), "name"))
+
+
+class Model(ThreadingHTTPServer):
+    """Each request that offers tools takes the script's next step: a Call, or words. The rest are a host's chores."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script, self.requests = [], []
+
+    def step_for(self, body):
+        if not (request := Request(body)).tools:
+            return "Done."
+        self.requests.append(request)
+        return self.script.pop(0) if self.script else "Done."
+
+
+@contextmanager
+def running():
+    with Model() as model:
+        threading.Thread(target=model.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield model
+        finally:
+            model.shutdown()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        data = self.rfile.read(int(self.headers["Content-Length"]))
+        path = self.path.partition("?")[0]
+        if not (speak := next((each for end, each in _APIS.items() if path.endswith(end)), None)):
+            return self.send_error(404)
+        events = speak(self.server.step_for(json.loads(data)), next(_numbers))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        return None
+
+    def do_CONNECT(self):
+        """It is also the hosts' proxy, and lets nothing through."""
+        self.send_error(403)
+
+    def log_message(self, *_):
+        pass
+
+
+def _anthropic(step, number):
+    if isinstance(step, Call):
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step.tool, "input": {}}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}, "tool_use"
+    else:
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}, "end_turn"
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "stand-in", "content": []}
+    return [
+        {"type": "message_start", "message": message | {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def _openai(step, number):
+    if isinstance(step, Call):
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": step.tool}
+        item |= {"arguments": json.dumps(step.arguments)} | ({"namespace": step.namespace} if step.namespace else {})
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "item": item | {"id": f"item_{number}"}},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+    ]
+
+
+def _google(step, number):
+    part = {"functionCall": {"name": step.tool, "args": step.arguments}} if isinstance(step, Call) else {"text": step}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
+    return [{"responseId": f"r{number}", "candidates": [candidate], "usageMetadata": usage}]
+
+
+_APIS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
+
+
+def _is_not_the_models(item):
+    return item.get("role") not in ("assistant", "model") and item.get("type") != "function_call"
+
+
+def _strings(value, wanted=None, key=None):
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _strings(each, wanted, name)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _strings(each, wanted, key)
+    elif isinstance(value, str) and wanted in (None, key):
+        yield value
