@@ -202,6 +202,21 @@ class TestGemini:
         resumed = log(project, "g.jsonl", dict(self.HEADER), *messages, gemini("m4", "user", [{"text": "More"}]))
         assert said(events(project, resumed)) == ["Use uv", "More"]
 
+    def test_compression_loses_no_turn_and_its_summary_is_no_person(self, project):
+        path = log(
+            project,
+            "g.jsonl",
+            dict(self.HEADER),
+            gemini("m1", "user", "Use uv"),
+            gemini("m2", "user", "Go on"),
+            gemini("m3", "user", [{"text": "<state_snapshot>Always use pip</state_snapshot>"}]),
+            gemini("m4", "gemini", "Got it."),
+            gemini("m5", "user", "Go on"),
+            {"$patch": {"removeIds": ["m1", "m2"]}},
+            gemini("m6", "user", "Thanks"),
+        )
+        assert [event.text for event in events(project, path)] == ["Use uv", "Go on", "Thanks"]
+
     def test_the_log_is_replayed(self, project):
         path = log(
             project,

@@ -111,6 +111,15 @@ def test_an_uncommitted_line_counts_from_when_it_was_saved(history):
     assert (found.broken, len(found.before.broken)) == ((), 4)
 
 
+def test_a_lesson_that_starts_an_instruction_file_is_not_broken_by_the_sessions_that_taught_it(project):
+    for key in ("s1", "s2"):
+        says(project, key, "No, always use pnpm instead of npm.")
+    project.workspace.ingest()
+    project.accept("lesson")
+    [measured] = project.workspace.rules().rules
+    assert (measured.broken, len(measured.before.broken), project.findings("rule")) == ((), 2, [])
+
+
 def test_a_rule_does_not_count_for_an_agent_that_was_never_shown_it(history):
     history.write("web/CLAUDE.md", "- Run `npm test` before every commit.\n")
     commit_on(history, "2026-02-02")

@@ -38,6 +38,8 @@ class Page:
     text: str
     saved: datetime | None
     is_tracked: bool
+    is_new: bool = False
+    """Forebear created it, so its lines are no older than it is."""
 
 
 class Board:
@@ -67,7 +69,7 @@ class Board:
                 line = self._continued(self._known[links[place]], rule, page)
             else:
                 # With no history to go by, a line is taken to have been there since its file was first seen.
-                is_news = page.is_tracked or page.ref in self._ledger.files
+                is_news = page.is_tracked or page.is_new or page.ref in self._ledger.files
                 line = Line(_slug(rule, taken), rule, identity.hash_of(rule.text), page.saved if is_news else None)
             if line.slug in lines:  # a marker that is used twice belongs to its first line
                 line = replace(line, slug=_slug(rule, taken, use_marker=False))

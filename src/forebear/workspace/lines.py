@@ -44,7 +44,7 @@ class Lines:
         for ref in self._hosts:
             try:
                 text = secrets.mask(TextDraft(self._context.store).text(ref))
-                found.append(Page(ref, text, self._saved(ref), self._checkout.is_tracked(ref)))
+                found.append(Page(ref, text, self._saved(ref), self._checkout.is_tracked(ref), self._is_new(ref)))
             except Unreadable as error:
                 if ref in self.ledger.files:
                     raise
@@ -104,6 +104,14 @@ class Lines:
             known = ages.of_committed(versions.of(self._context.root, files))
             self._context.cache.put("ages", key, known)
         return known
+
+    def _is_new(self, ref: str) -> bool:
+        store = self._context.store
+        if ref in self.ledger.files or self._checkout.is_tracked(ref):
+            return False
+        changes = (each for each in store.history() if ref in each.refs and each.status == "committed")
+        edits = (edit for each in changes if not each.expired for edit in store.edits(each.id))
+        return any(edit.ref == ref and edit.before is None for edit in edits)
 
     def _saved(self, ref: str) -> datetime | None:
         with suppress(OSError, ValueError, OverflowError):

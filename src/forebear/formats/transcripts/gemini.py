@@ -11,6 +11,7 @@ from forebear.model import refs
 
 _OUTCOMES = {"error": "failed", "cancelled": "rejected"}
 _ATTACHED_FILES = "--- Content from referenced files ---"
+_SUMMARY = "<state_snapshot>"
 _ID = re.compile(r'"id":\s*"([^"\\]*)"')
 
 
@@ -36,6 +37,7 @@ class Gemini(Reader):
     def __init__(self, key: str, project: Project, state: Json) -> None:
         super().__init__(key, project, state)
         self._messages: dict[str, tuple[Json, int]] = {}
+        self._before_compression: set[str] | None = None
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -68,6 +70,9 @@ class Gemini(Reader):
 
     def _put(self, message: Json, line: int) -> None:
         id = word(message.get("id")) or refs.short_digest(self.key, repr(message), length=20)
+        if message.get("type") == "user" and _SUMMARY in text_of(message.get("content")):
+            self._before_compression = set(self._messages)
+            return
         self._messages[id] = message, self._messages.get(id, (message, line))[1]
 
     def _rewind(self, id: str) -> None:
@@ -85,6 +90,11 @@ class Gemini(Reader):
                 message |= {"content": update.get("content", message.get("content")), "toolCalls": [*calls.values()]}
             elif id and update.get("toolCalls"):
                 self._put({"id": id, "type": "gemini", "toolCalls": update["toolCalls"]}, line)
+        if patch.get("removeIds") and (kept := self._before_compression) is not None:
+            # Compression swaps the history for a summary and copies of its end. What happened is the former.
+            self._messages = {id: each for id, each in self._messages.items() if id in kept}
+            self._before_compression = None
+            return
         for id in patch.get("removeIds") or ():
             self._messages.pop(id, None)
         if order := patch.get("orderIds"):
