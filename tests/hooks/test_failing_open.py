@@ -89,6 +89,14 @@ def test_what_can_be_derived_comes_back(project, host, lost):
     assert "6543" in host.prompt(ASK)
 
 
+@pytest.mark.parametrize("file", ["catalog.sqlite", "words/meta.json"])
+def test_status_says_what_mends_a_damaged_index(project, host, file):
+    (project.workspace.private / "index" / file).write_bytes(b"garbage" * 999)
+    assert host.prompt(ASK) == "" and "`forebear index` mends it" in problems(project)
+    project.json("index")
+    assert "6543" in host.prompt(ASK)
+
+
 def test_it_is_silent_while_the_host_answers_a_question(host, monkeypatch):
     monkeypatch.setenv("FOREBEAR_ANSWERING", "1")
     assert host.start() == ""

@@ -8,6 +8,9 @@ from collections.abc import Sequence
 
 from tantivy import Index, Occur, Query
 
+from forebear.model.errors import Unreadable
+from forebear.model.wording import shorten
+
 Seen = namedtuple("Seen", "id kind ref text heading entity status at digest name file stamp")
 
 _QUERY = """
@@ -20,11 +23,15 @@ AND (ends IS NULL OR ends > ?2) AND (starts IS NULL OR starts <= ?2)
 class Glance:
     def __init__(self, folder: str) -> None:
         os.stat(path := f"{folder}/catalog.sqlite")  # or connecting would create it
-        self._db = sqlite3.connect(path, timeout=0.5)
-        self._db.execute("PRAGMA query_only = ON")
-        self._words = Index.open(f"{folder}/words")
-        self._words.config_reader("manual")
-        self._searcher = self._words.searcher()
+        try:
+            self._db = sqlite3.connect(path, timeout=0.5)
+            self._db.execute("PRAGMA query_only = ON")
+            [(self._fields,)] = self._db.execute("SELECT value FROM meta WHERE name = 'fields'")
+            self._words = Index.open(f"{folder}/words")
+            self._words.config_reader("manual")
+            self._searcher = self._words.searcher()
+        except (sqlite3.Error, ValueError) as error:
+            raise Unreadable(folder, f"{shorten(str(error), 60)}. If that lasts, `forebear index` mends it") from None
 
     def size(self) -> int:
         return self._searcher.num_docs
@@ -51,10 +58,11 @@ class Glance:
         hits = self._searcher.search(query, 10 * most, count=False).hits  # most may be values that are over
         keys = self._searcher.fast_field_values("key", [address for _, address in hits])
         rows = {key: row for key, *row in self._db.execute(_QUERY, (json.dumps(keys), now))}
-        [(names,)] = self._db.execute("SELECT value FROM meta WHERE name = 'fields'")
         found = []
         for record, file, stamp in [rows[key] for key in keys if key in rows][:most]:
-            values = dict(zip(names.split(), json.loads(record), strict=True), file=os.fsdecode(file), stamp=stamp)
+            values = dict(
+                zip(self._fields.split(), json.loads(record), strict=True), file=os.fsdecode(file), stamp=stamp
+            )
             found.append(Seen(*(values[name] for name in Seen._fields)))
         return found
 
