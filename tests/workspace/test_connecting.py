@@ -232,6 +232,14 @@ def test_status_verifies(project, host, file, old, new, problem):
     assert re.search(problem, found)
 
 
+def test_an_allow_list_is_a_problem_only_while_connect_has_not_joined_it(project):
+    project.workspace.connect("openclaw")
+    file = at("HOME", ".openclaw/openclaw.json")
+    file.write_text(file.read_text().replace('"plugins": {', "plugins: {allow: ['a'],"))
+    assert "switches off the plugin" in problems(project)[0]
+    assert (project.workspace.connect("openclaw").warnings, problems(project)) == ([], [])
+
+
 def test_codex_waits_for_trust(project):
     assert len(project.workspace.connect("codex").next_steps) == 3
     events = ("session_start", "subagent_start", "user_prompt_submit", "pre_tool_use", "session_end", "stop")

@@ -109,6 +109,8 @@ def openclaw(project: Path, files: tuple[File, ...]) -> Obstacles:
     layers = _Layers("json5", Path(files[0].path))
     injection = ("plugins", "entries", "forebear", "hooks", "allowPromptInjection")
     server, allowed = ("mcp", "servers", "forebear", "enabled"), layers.names("plugins", "allow")
+    if any(entry.keys == ("plugins", "allow") for entry in files[0].entries):
+        allowed = []  # connecting joins that list, and the entry is verified with the others
     return Obstacles(
         layers.off(layers.get("plugins", "enabled") is False, "all plugins", "plugins", "enabled")
         + layers.off("forebear" in layers.names("plugins", "deny"), "the plugin", "plugins", "deny")
