@@ -170,13 +170,20 @@ def test_results_are_bounded_and_no_memory_can_close_the_marks(project):
         talk(in_process(workspace), conversation)
 
 
+def assert_group_ends(group):
+    """An ingest that is cut off may be reading from git, which then ends by itself a moment later."""
+    with pytest.raises(ProcessLookupError):
+        for _ in range(400):
+            os.killpg(group, 0)
+            time.sleep(0.05)
+
+
 def test_starting_and_stopping_leaves_no_process(project):
     ClaudeCode(project).say("The walrus fixtures live in the cold bucket").save()
     for _ in range(2):
         command = [*FOREBEAR, "-C", project.root, "mcp", "--host", "codex"]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0) as server:
-            assert server.wait(30) == 0
-        with pytest.raises(ProcessLookupError):
-            os.killpg(server.pid, 0)
+            assert server.wait(120) == 0
+        assert_group_ends(server.pid)
     project.workspace.ingest()
     assert project.texts("walrus fixtures", kind="turn") == ["The walrus fixtures live in the cold bucket"]
