@@ -100,7 +100,7 @@ def _describe(nomination: Nomination, line: str, ref: str, lessons_file: str) ->
         summary, what = f"Add a lesson from {by} to {lessons_file}", "a lesson"
         remedy = Remedy("lesson", summary, (lessons_file,), parts, lessons_file, line=_bullet(nomination))
     else:
-        what = f"for {to}" + f", about {nomination.entity}" * bool(nomination.entity)
+        what = f"for {to}" + f", about {shorten(nomination.entity, 100)}" * bool(nomination.entity)
         remedy = Remedy("admit", f"Add a memory from {by} to {to}", (), parts, to)
     message = f"{by} proposes {what}: “{shorten(nomination.text, 300)}”"
     message += f" Its reason: {shorten(nomination.why, 300)}" * bool(nomination.why)
