@@ -158,7 +158,8 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
     shown = project.run("demo").stdout
     assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", shown)
-    assert "broken in 3 of 5 sessions" in shown and "You asked for this in 4 sessions" in shown
+    assert "broken in 21 of 36 sessions" in shown and "You asked for this in 4 sessions" in shown
+    assert "before it was added on 2026-02-13: broken in 6 of 7 sessions" in shown
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

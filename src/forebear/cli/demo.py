@@ -44,7 +44,8 @@ def demo(session: Session) -> None:
             ("forebear review", "accept a graduation, then read CLAUDE.md"),
             ("forebear undo", "take it back"),
             ("forebear wake", "see what an agent is told when it starts"),
-            (f"forebear ingest ../{TRANSCRIPTS}", "read the sessions, and then try `forebear rules`"),
+            (f"forebear ingest ../{TRANSCRIPTS}", "read the sessions"),
+            ("forebear ui", "see the rules and settle the rest in a browser"),
             ("forebear graduate", "see every note's score"),
         ]
     )

@@ -27,10 +27,14 @@ class Session:
     home: Path | None = None
 
     @functools.cached_property
+    def progress(self) -> terminal.TerminalProgress:
+        return terminal.TerminalProgress()
+
+    @functools.cached_property
     def workspace(self) -> "Workspace":
         from forebear.workspace import Workspace
 
-        return Workspace.open(self.folder, home=self.home, progress=terminal.TerminalProgress())
+        return Workspace.open(self.folder, home=self.home, progress=self.progress)
 
     @functools.cached_property
     def person(self) -> str:

@@ -75,6 +75,11 @@ class TerminalProgress(Progress):
             click.echo(f"{task}: {done:,} of {total:,}", err=True, nl=not self._is_live)
             self._is_shown = self._is_live
 
+    def hide_steps(self) -> None:
+        """For when nobody waits at the terminal any more."""
+        self._erase()
+        self._next = float("inf")
+
     def _erase(self) -> None:
         if self._is_shown:
             click.echo(_ERASE_LINE, err=True, nl=False)

@@ -15,6 +15,7 @@ def ui(session: Session, port: int, no_open: bool, by: str | None) -> None:
     from forebear.web import local
 
     def announce(url: str) -> None:
+        session.progress.hide_steps()
         session.emit(url=url) if session.as_json else click.echo(url)
         say("Whoever has this URL can ratify in your name. Ctrl-C stops it.", err=True, dim=True)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from forebear.formats import records
 from forebear.model import refs
-from forebear.model.change import Change
+from forebear.model.change import Change, Edit
 from forebear.model.cooldown import Verdict
 from forebear.model.errors import Stale, Unreadable
 from forebear.model.finding import Finding, Proposal
@@ -95,16 +95,20 @@ class Queue:
 
     def accepted(self, proposal: Proposal, change: Change) -> None:
         """Forebear's own edit makes no other proposal stale, unless it removed what that proposal was about."""
-        edits = {edit.ref: (_digest_of(edit.before), _digest_of(edit.after)) for edit in change.edits}
         removed = {edit.ref for edit in change.edits if edit.after is None}
         remaining = []
         for other in self.proposals():
             subjects = {part.ref for part in other.remedy.parts} | {splice.ref for splice in other.remedy.splices}
             is_moot = subjects <= removed if other.remedy.action == "list" else bool(subjects & removed)
-            if other.id != proposal.id and not is_moot:
-                moved = {ref: after for ref, (before, after) in edits.items() if other.expected.get(ref, "") == before}
-                remaining.append(replace(other, expected=other.expected | moved))
-        self._write(remaining, self._disputes_without(proposal))
+            if other.id != proposal.id and not is_moot and not _guards_what_goes(other, proposal):
+                remaining.append(other)
+        self._write(_following(remaining, change.edits), self._disputes_without(proposal))
+
+    def put_back(self, withdrawn: Iterable[Proposal], edits: Iterable[Edit] = ()) -> None:
+        """Reopen proposals without a check. `edits` are those of the undo that calls for it."""
+        with self._store.lock():
+            every = {each.id: each for each in (*withdrawn, *_following(self.proposals(), edits))}
+            self._write(list(every.values()), self.summary().disputes)
 
     def record(self, proposal: Proposal, verdict: Verdict) -> None:
         with self._store.lock():
@@ -140,6 +144,20 @@ class Queue:
             return _digest_of(self._store.read(ref))
         except Unreadable:
             return "unreadable"
+
+
+def _following(proposals: list[Proposal], edits: Iterable[Edit]) -> list[Proposal]:
+    """Each expects a file as an edit leaves it, if it expected it as that edit found it."""
+    moves = {(edit.ref, _digest_of(edit.before)): _digest_of(edit.after) for edit in edits}
+    return [
+        replace(each, expected={ref: moves.get((ref, digest), digest) for ref, digest in each.expected.items()})
+        for each in proposals
+    ]
+
+
+def _guards_what_goes(other: Proposal, accepted: Proposal) -> bool:
+    is_retirement = accepted.remedy.action == "reword" and not accepted.remedy.line
+    return is_retirement and other.remedy.action == "guard" and other.finding.refs == accepted.finding.refs
 
 
 def _digest_of(data: bytes | None) -> str | None:

@@ -82,7 +82,7 @@ class Filter:
     """Whether a record without a time passes `since` and `until`."""
     archived: bool = False
     learned: bool = True
-    """Whether a ranked search gives the learning facts of decision cases."""
+    """Whether a ranked search, or the newest, gives the learning facts of decision cases."""
     valid_at: float = field(default=0.0, compare=False)
     """Left out of comparisons, since it moves with the clock."""
 

@@ -86,3 +86,8 @@ def ring(names: Iterable[str]) -> list[tuple[str, float, float]]:
     return [
         (name, round(132 * math.cos(a), 1), round(108 * math.sin(a), 1)) for name, a in zip(shown, angles, strict=True)
     ]
+
+
+def arrow(x: float, y: float) -> str:
+    """The one that points from the origin to there. It is set as text, and never as an emoji."""
+    return "→↘↓↙←↖↑↗"[round(math.atan2(y, x) / math.pi * 4) % 8] + "\ufe0e"

@@ -14,6 +14,8 @@ Pieces = list[tuple[str, bool]]
 """Stretches of a text, each with whether it is marked."""
 
 _TOKEN = re.compile(r"[\u3040-\ud7af]|[^\W\u3040-\ud7af]+|\s+|.", re.DOTALL)
+# What would hide or reorder text, and what cannot be encoded.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _CONTEXT, _MOST_TOKENS, _MOST_COMPARED = 2, 600, 4000
 _LEAST_LIKENESS = 0.4
 
@@ -24,6 +26,10 @@ class Row:
     """+, -, a space, or … for lines that are passed over."""
     number: int
     pieces: Pieces
+
+
+def visible(words: str) -> str:
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], words)
 
 
 def marked(one: str, other: str) -> Pieces:

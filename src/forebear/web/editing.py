@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from forebear.formats import secrets, text
-from forebear.model import lock
+from forebear.model import lock, refs
 from forebear.model.change import Change
-from forebear.web.diffs import shared_ends
+from forebear.web.diffs import shared_ends, visible
+
+_PREFIX = "text:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,12 +16,13 @@ class Field:
     ref: str
     line: int
     words: str
+    """As a person sees them, with unseen characters spelled out."""
     above: list[str]
     below: list[str]
 
     @property
     def name(self) -> str:
-        return f"text:{self.ref}"
+        return f"{_PREFIX}{refs.short_digest(self.ref)}"
 
     def file_with(self, words: str) -> str:
         return "\n".join([*self.above, *([words] if words.strip() else []), *self.below])
@@ -34,17 +37,23 @@ def fields(change: Change, private: str) -> list[Field]:
         old, new = (text.decode(each or b"").split("\n") for each in (edit.before, edit.after))
         head, tail = shared_ends(old, new)
         words = "\n".join(new[head : len(new) - tail])
-        if words.strip() and not secrets.find(words):
-            found.append(Field(edit.ref, head + 1, words, new[:head], new[len(new) - tail :]))
+        # Some secrets, such as the lines of a private key, are known only by what stands around them.
+        has_secret = words != "\n".join(secrets.mask("\n".join(new)).split("\n")[head : len(new) - tail])
+        if words.strip() and not has_secret:
+            found.append(Field(edit.ref, head + 1, visible(words), new[:head], new[len(new) - tail :]))
     return found
 
 
 def edited(offered: list[Field], form: Mapping[str, str]) -> dict[str, str]:
     """The new text of each file whose field was changed."""
-    typed = ((each, form.get(each.name, each.words).replace("\r\n", "\n")) for each in offered)
+    given = ((each, form.get(each.name, each.words).replace("\r\n", "\n")) for each in offered)
     return {
-        each.ref: each.file_with(words.rstrip("\n")) for each, words in typed if words.strip() != each.words.strip()
+        each.ref: each.file_with(words.rstrip("\n")) for each, words in given if words.strip() != each.words.strip()
     }
+
+
+def typed(form: Mapping[str, str]) -> dict[str, str]:
+    return {name: words for name, words in form.items() if name.startswith(_PREFIX)}
 
 
 def is_bookkeeping(ref: str, private: str) -> bool:

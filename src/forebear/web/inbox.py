@@ -1,15 +1,17 @@
 """Settling proposals. A write redirects to the next one, and says in the URL what it did, so that it can be undone."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 
 from starlette.responses import Response
 
 from forebear.model.cooldown import Answer
-from forebear.model.errors import ForebearError, NotFound, Refused, Stale
+from forebear.model.errors import ForebearError, Refused, Stale
 from forebear.model.finding import Proposal
 from forebear.web import editing
-from forebear.web.visit import PAGE_SIZE, Visit
+from forebear.web.visit import Visit
 from forebear.workspace.desk.inbox import Preview
 from forebear.workspace.reviewing import Choice
 
@@ -21,8 +23,8 @@ def show(visit: Visit) -> Response:
     if "id" not in visit.named:
         inbox.check_if_old()
     listed, kinds = _listed(visit), Counter(each.finding.kind for each in inbox.waiting().values())
-    ids = [each.id for each in listed]
-    chosen = visit.named.get("id") or next((each.id for each in visit.leaf(listed).items), None)
+    ids, size = [each.id for each in listed], inbox.page_size()
+    chosen = visit.named.get("id") or next((each.id for each in visit.leaf(listed, size=size).items), None)
     if chosen is None:
         return visit.page("inbox_empty.html", kinds=kinds)
     preview, at = inbox.preview(chosen, _choice(visit)), ids.index(chosen) if chosen in ids else -1
@@ -31,7 +33,7 @@ def show(visit: Visit) -> Response:
         preview=preview,
         passages=[inbox.passage(quote) for quote in preview.proposal.finding.evidence[:_PASSAGES]],
         can_edit=bool(_fields(visit, preview)),
-        leaf=visit.leaf(listed, max(0, at) // PAGE_SIZE + 1),
+        leaf=visit.leaf(listed, max(0, at) // size + 1, size),
         place=at + 1,
         total=len(ids),
         previous=ids[at - 1] if at > 0 else None,
@@ -50,7 +52,7 @@ def show_edit(visit: Visit) -> Response:
 
 
 def edit(visit: Visit) -> Response:
-    """What was typed is shown again whatever goes wrong, so that it is not lost."""
+    """What was typed is shown again whatever goes wrong, here or on the page of trouble, so that it is not lost."""
     plain, problem = _ready(visit), None
     fields = _fields(visit, plain)
     edited = editing.edited(fields, visit.values)
@@ -74,32 +76,50 @@ def show_batch(visit: Visit) -> Response:
 
 def settle_batch(visit: Visit) -> Response:
     """Every diff is compared with what was shown before the first is applied, since each may move the next."""
-    inbox, answer, done = visit.desk.inbox, visit.text("answer"), []
-    previews = _previews(visit)
+    inbox, answer, previews = visit.desk.inbox, visit.text("answer"), _previews(visit)
     if answer == "accept":
         previews = [each for each in previews if each.change and each.basis == visit.text(f"seen:{each.proposal.id}")]
     if not previews:
         raise Stale("Each of these proposals", "Look at them again.")
-    for proposal in (each.proposal.id for each in previews):
-        with suppress(Stale, NotFound):  # an earlier one has settled it, or removed its notes
-            if answer == "accept":
-                done.append(inbox.accept(proposal, Choice(visit.person), {}, "").id)
-            else:
-                done.append(inbox.decide(proposal, _answer(visit), visit.text("why")))
+
+    def settle_one(proposal: str) -> str:
+        if answer == "accept":
+            return inbox.accept(proposal, Choice(visit.person), {}, "").id
+        return inbox.decide(proposal, _answer(visit), visit.text("why"))
+
+    done = _as_many_as_possible(settle_one, (each.proposal.id for each in previews))
     left = len(set(visit.values.getlist("id"))) - len(done)
-    return visit.go_to("/inbox", did=answer, what=done, left=left)
+    return visit.go_to("/inbox", kind=visit.text("kind"), did=answer, what=done, left=left)
 
 
 def undo(visit: Visit) -> Response:
-    desk, what = visit.desk, visit.values.getlist("what")
+    """It leads back to the proposal that was settled."""
+    inbox, what = visit.desk.inbox, visit.values.getlist("what")
+    said: dict[str, object] = {"did": "reopen"}
     if visit.text("did") in ("defer", "reject"):
-        desk.inbox.take_back(what)
-        return visit.go_to("/inbox", did="reopen")
-    try:
-        done = [desk.workspace.undo(change, by=visit.person).id for change in reversed(what)]
-    finally:
-        desk.inbox.check()
-    return visit.go_to("/history" if visit.text("from") == "history" else "/inbox", did="undo", what=done)
+        inbox.take_back(what)
+    else:
+        done = _as_many_as_possible(lambda change: inbox.undo(change, visit.person).id, reversed(what))
+        said = {"did": "undo", "what": done, "left": len(what) - len(done)}
+    with suppress(ForebearError):  # the undo stands, and must be reported
+        inbox.check_if_old()
+    if visit.text("from") == "history":
+        return visit.go_to("/history", **said)
+    back = f"/inbox/{visit.text('of')}" if visit.text("of") in inbox.waiting() else "/inbox"
+    return visit.go_to(back, kind=visit.text("kind"), **said)
+
+
+def _as_many_as_possible(work: Callable[[str], str], items: Iterable[str]) -> list[str]:
+    """A failure is raised only if nothing was done: otherwise it would hide what was, and how to undo that."""
+    done, failure = [], None
+    for item in items:
+        try:
+            done.append(work(item))
+        except ForebearError as error:
+            failure = failure or error
+    if failure and not done:
+        raise failure
+    return done
 
 
 def check(visit: Visit) -> Response:
@@ -116,8 +136,9 @@ def _settle(visit: Visit, answer: str, edited: dict[str, str]) -> Response:
         done = inbox.accept(chosen, _choice(visit), edited, visit.text("seen")).id
     else:
         done = inbox.decide(chosen, _answer(visit), visit.text("why"))
-    later = (each for each in (ids[ids.index(chosen) :] if chosen in ids else ()) if each in inbox.waiting())
-    return visit.go_to("/".join(["/inbox", *list(later)[:1]]), kind=visit.text("kind"), did=answer, what=done)
+    later = filter(inbox.waiting().__contains__, ids[ids.index(chosen) :] if chosen in ids else ())
+    following = "/".join(["/inbox", *islice(later, 1)])
+    return visit.go_to(following, kind=visit.text("kind"), did=answer, what=done, of=chosen)
 
 
 def _answer(visit: Visit) -> Answer:
@@ -146,5 +167,6 @@ def _fields(visit: Visit, preview: Preview) -> list[editing.Field]:
 
 
 def _previews(visit: Visit) -> list[Preview]:
-    inbox, ids = visit.desk.inbox, dict.fromkeys(visit.values.getlist("id")[:PAGE_SIZE])
+    inbox = visit.desk.inbox
+    ids = dict.fromkeys(visit.values.getlist("id")[: inbox.page_size()])
     return [inbox.preview(each, Choice(visit.person)) for each in ids if each in inbox.waiting()]

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import socket
 import threading
 import webbrowser
@@ -57,6 +58,7 @@ def serve(workspace: Workspace, person: str, port: int, announce: Callable[[str]
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         raise Refused(f"Cannot listen on port {port}: {cause}. Leave --port out to get a free one.") from None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C does, it lets a request finish first
     with listener, workspace, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         desk = Desk(workspace)

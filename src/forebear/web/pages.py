@@ -63,14 +63,15 @@ def story(visit: Visit) -> Response:
 
 
 def entities(visit: Visit) -> Response:
-    known, wanted = visit.desk.holdings.census().entities, entity_slug(visit.text("q"))
+    known, wanted = dict(visit.desk.holdings.census().entities), entity_slug(visit.text("q"))
+    dossiers = set(visit.desk.portraits.with_dossiers())
+    known |= {(name, MAIN): 0 for name in dossiers - {name for name, _ in known}}
     found = sorted((each for each in known.items() if wanted in each[0][0]), key=lambda each: (-each[1], each[0]))
-    return visit.page("entities.html", leaf=visit.leaf(found), total=len(found))
+    return visit.page("entities.html", leaf=visit.leaf(found), total=len(found), dossiers=dossiers)
 
 
 def entity(visit: Visit) -> Response:
-    shelves, name, scope = visit.desk.shelves, visit.named["name"], visit.text("scope") or MAIN
-    portrait = shelves.portrait(name, scope)
+    portrait = visit.desk.portraits.of(visit.named["name"], visit.text("scope") or MAIN)
     return visit.page("entity.html", portrait=portrait, leaf=visit.leaf(portrait.timeline))
 
 

@@ -15,8 +15,6 @@ from forebear.model import refs, wording
 from forebear.model.finding import HEADINGS
 from forebear.web import charts, diffs, editing
 
-# What would hide or reorder text, and what cannot be encoded.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _SPAN = re.compile(r"`([^`\n]{1,300})`|\*\*([^*\n]{1,200})\*\*")
 # In a title, a file goes by its own name and its folder's.
 _FOLDERS = re.compile(r"(?<![^\s(])(?:[^\s/]*/)+(?=[^\s/]+/[^\s/]+\.\w)")
@@ -37,7 +35,7 @@ def url(path: str, *names: str, **query: object) -> str:
 def _visible(value: Any) -> Any:
     if not isinstance(value, str):
         return "" if value is None else value
-    shown = _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], value)
+    shown = diffs.visible(value)
     return Markup(shown) if isinstance(value, Markup) else shown
 
 
@@ -96,5 +94,6 @@ def _environment() -> Environment:
         host=lambda host: _HOSTS.get(host, host.title()),
     )
     environment.globals.update(url=url, count=wording.count, headings=HEADINGS, charts=charts, diffs=diffs)
+    environment.globals.update(typed=editing.typed)
     environment.tests.update(bookkeeping=editing.is_bookkeeping, heading=re.compile("#{1,6} ").match)
     return environment

@@ -96,9 +96,11 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
 
 
 def newest(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
-    """What passes the request's filters, whatever its query."""
+    """What passes the request's filters, whatever its query. Learning facts would crowd out all else."""
     now, marks = context.now(), context.marks()
-    found = indexer.run(lambda: indexer.index.newest(_filter(request, indexer, now)[0], request.k))
+    found = indexer.run(
+        lambda: indexer.index.newest(replace(_filter(request, indexer, now)[0], learned=False), request.k)
+    )
     return _hits(context, indexer, [Ranked(f, r, 0, {}) for f, r in found if not marks.hides(r.id, r.digest)], now)
 
 

@@ -6,14 +6,14 @@ from functools import partial
 from typing import NoReturn
 
 from forebear.capture import snapshot
-from forebear.formats import config, diff, secrets, text
+from forebear.formats import config, diff, facts, secrets, text
 from forebear.govern.queue import Queue, most_deserving
 from forebear.govern.remedies.draft import Choice
 from forebear.govern.remedies.plan import Planner
 from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.cooldown import Answer, Verdict
-from forebear.model.errors import ForebearError, NotFound, NotText, Refused, Stale
+from forebear.model.errors import ForebearError, NotFound, NotText, Refused, Stale, Unreadable
 from forebear.model.finding import Proposal
 from forebear.model.report import Offer
 from forebear.workspace import checking, nominating
@@ -130,9 +130,13 @@ def _edited(edit: Edit, content: str) -> Edit:
     if len(secrets.find(content)) > len(secrets.find(text.decode(edit.after or b""))):
         raise Refused(f"Your edit of {edit.ref} adds a secret. Take it out.")
     try:
+        if facts.is_facts_file(edit.ref):
+            facts.FactFile(content, edit.ref)
         return replace(edit, after=text.encode(content.replace("\r\n", "\n"), edit.after))
     except NotText as error:
         raise Refused(f"Cannot edit {edit.ref}: {error}.") from None
+    except Unreadable as error:
+        raise Refused(f"Your edit would make {edit.ref} unreadable: {error.cause}.") from None
 
 
 def planner(context: Context) -> Planner:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from forebear.model import refs
+from forebear.model.case import LEARNED
 from forebear.model.fact import entity_slug
 from forebear.model.record import Filter, Record
 from forebear.search import cues
@@ -139,6 +140,7 @@ class Catalog:
 
     def newest(self, where: Filter, most: int) -> Iterator[tuple[int, str, Record]]:
         condition, values = _condition(where)
+        condition += "" if where.learned else f" AND entity NOT GLOB '{LEARNED}{'[0-9]' * 5}*'"
         latest = f"SELECT key FROM briefs WHERE NOT part AND {condition} ORDER BY at DESC, key DESC LIMIT ?"
         return self.rows(f"key IN ({latest}) ORDER BY at DESC, key DESC", *values, most)
 

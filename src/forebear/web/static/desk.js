@@ -1,4 +1,4 @@
-// Every page works without this. It adds shortcuts, a selection that outlasts a page, and search as you type.
+// Every page works without this. It adds shortcuts, focus, a selection that outlasts a page, and search as you type.
 "use strict";
 
 const one = (selector) => document.querySelector(selector);
@@ -20,13 +20,25 @@ function listenToKeys() {
     if (event.key === "Enter" && hasModifier) return one("[data-sends]")?.click();
     const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
     // A key that is held down must not accept one proposal after another.
-    if (hasModifier || isTyping || event.repeat || !switched.checked || one("#reject:popover-open")) return;
+    if (hasModifier || isTyping || event.repeat || !switched.checked || document.body.ariaBusy) return;
+    if (one("#reject:popover-open") || (one("#keys:popover-open") && event.key !== "?")) return;
     const target = every("[data-key]").find((each) => each.dataset.key === event.key.toLowerCase());
     if (!target) return;
     event.preventDefault();
+    // Until the next page is here, a key would act on the proposal that is being left.
+    if (target.href) document.body.ariaBusy = "true";
     target.type === "search" ? target.focus() : target.click();
   });
   one("#reject")?.addEventListener("toggle", (event) => event.newState === "open" && one("[data-first]").focus());
+}
+
+// A screen reader announces no live region that came with its page, but it reads whatever takes the focus.
+function focusWhatIsNew() {
+  const [outcome, field] = [one(".notice.done"), one("textarea[autofocus]")];
+  if (outcome && one("#claim")) outcome.setAttribute("aria-describedby", "claim");
+  field?.setSelectionRange(field.value.length, field.value.length);
+  if (one("[autofocus]")) return;
+  (outcome ?? one("[role=alert]") ?? every(".pick [aria-current]").at(-1) ?? one(".proposal #claim"))?.focus();
 }
 
 function sendFormsOnce() {
@@ -38,6 +50,7 @@ function sendFormsOnce() {
     });
   }
   addEventListener("pageshow", () => (document.body.ariaBusy = null));
+  addEventListener("keydown", (event) => event.key === "Escape" && (document.body.ariaBusy = null));
 }
 
 function keepSelection() {
@@ -92,5 +105,6 @@ listenToKeys();
 sendFormsOnce();
 keepSelection();
 searchAsYouType();
+focusWhatIsNew();
 every("[data-needs-script]").forEach((each) => (each.hidden = false));
 every("[data-without-script]").forEach((each) => (each.hidden = true));

@@ -9,6 +9,7 @@ from forebear.workspace.desk.cases import Cases
 from forebear.workspace.desk.history import History
 from forebear.workspace.desk.holdings import Holdings
 from forebear.workspace.desk.inbox import Inbox
+from forebear.workspace.desk.portraits import Portraits
 from forebear.workspace.desk.shelves import Shelves
 
 _VECTORS_AT_THE_START = 256
@@ -22,6 +23,7 @@ class Desk:
         self.board = Board(context)
         self.holdings = Holdings(context, workspace._indexer)
         self.shelves = Shelves(workspace)
+        self.portraits = Portraits(workspace)
         self.cases = Cases(context, workspace.decisions)
         self.history = History(context)
 

@@ -37,7 +37,7 @@ class Sheet:
 class Board:
     def __init__(self, context: Context) -> None:
         self._context, self._files = context, list[str]()
-        self._look = Memo(self._read, self._stamps)
+        self._look = Memo(self._read, key=self._stamps, hint=context.store.revision)
 
     def report(self) -> RulesReport:
         return self._look()[0]
@@ -48,8 +48,8 @@ class Board:
 
     def _stamps(self) -> object:
         store = self._context.store
-        private = (places.turns_changed(store.private), f"{store.private}/hooks/stops.jsonl")
-        return store.revision(), *map(store.stamp, (*self._files, *private, f"{store.private}/verdicts.json", GUARDS))
+        private = (f"{store.private}/{name}" for name in ("hooks/stops.jsonl", "verdicts.json", "readings.json"))
+        return list(map(store.stamp, (*self._files, *private, places.turns_changed(store.private), GUARDS)))
 
     def _read(self) -> tuple[RulesReport, list[Sheet]]:
         context = self._context

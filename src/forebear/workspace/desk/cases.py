@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from forebear.decisions.quarantine import Quarantine
+from forebear.model import lock
 from forebear.model.case import CARDS, TURNED_DOWN, Trace
 from forebear.model.casework import Scorecard, Where
 from forebear.workspace.context import Context
@@ -21,7 +22,7 @@ class Cooldown:
 class Cases:
     def __init__(self, context: Context, decisions: Decisions) -> None:
         self._context, self._decisions, self._library = context, decisions, decisions._library
-        self.summary = Memo(self._summarise, self._stamp)
+        self.summary = Memo(self._summarise, key=self._stamp, hint=context.store.revision)
 
     def exist(self) -> bool:
         """Asking the library itself would create its index."""
@@ -34,7 +35,7 @@ class Cases:
         if not self.exist():
             return None
         with self._library.session():
-            return self._library.stamp(), self._context.store.revision()
+            return self._library.stamp(), self._context.store.stamp(lock.FILE)
 
     def _summarise(self) -> tuple[Scorecard, list[Cooldown]]:
         if not self.exist():

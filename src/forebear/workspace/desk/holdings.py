@@ -48,9 +48,9 @@ class Load:
 class Holdings:
     def __init__(self, context: Context, indexer: Indexer) -> None:
         self._context, self._indexer = context, indexer
-        self.census = Memo(self._count, context.store.revision)
-        self.loads = Memo(self._weigh, context.store.revision)
-        self.problems = Memo(lambda: health.status(context).problems, context.store.revision)
+        self.census = Memo(self._count, hint=context.store.revision)
+        self.loads = Memo(self._weigh, hint=context.store.revision)
+        self.problems = Memo(lambda: health.status(context).problems, hint=context.store.revision)
 
     def _count(self) -> Census:
         context, indexer, now = self._context, self._indexer, self._context.now()

@@ -11,15 +11,16 @@ from forebear.model.change import Change, Operation
 from forebear.model.cooldown import Answer
 from forebear.model.errors import ChoiceNeeded, ForebearError, NotFound, Stale
 from forebear.model.finding import Proposal, Quote
-from forebear.workspace import checking, reviewing
+from forebear.workspace import checking, reviewing, undoing
 from forebear.workspace.context import Context
 from forebear.workspace.desk import passages
 from forebear.workspace.desk.memo import Memo
 from forebear.workspace.reviewing import Choice
 
 _FIELDS = {"keep": "to"}
-# A check that is as quick as this is run again unasked, once it is as old as that.
-_QUICK_SECONDS, _OLD_SECONDS = 10, 600
+# Up to so many memories, a check takes seconds, and is run unasked: after an undo, and once it is as old as that.
+_FEW_MEMORIES, _OLD_SECONDS = 1000, 600
+_MOST_LISTED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,22 +54,25 @@ class Preview:
 class Inbox:
     def __init__(self, context: Context) -> None:
         self._context, self._queue = context, Queue(context.store)
-        self.waiting = Memo(self._ranked, self._queue.stamp)
+        self.waiting = Memo(self._ranked, key=self._queue.stamp)
         """By id, the most deserving first."""
         self._planner: Planner | None = None
-        self._check_again_at = float("inf")
+        self._is_small, self._check_again_at = False, 0.0
+        self._withdrawn: dict[str, list[Proposal]] = {}
+        """What each decision took out of the queue, by the id that takes it back."""
         self.checked: datetime | None = None
 
     def check(self) -> None:
-        began = time.monotonic()
-        checking.check(self._context)
+        self._is_small = checking.check(self._context).memories <= _FEW_MEMORIES
         self.checked, self._planner = self._context.now(), None
-        is_quick = time.monotonic() - began < _QUICK_SECONDS
-        self._check_again_at = began + _OLD_SECONDS if is_quick else float("inf")
+        self._check_again_at = time.monotonic() + _OLD_SECONDS
 
     def check_if_old(self) -> None:
-        if time.monotonic() > self._check_again_at:
+        if self._is_small and time.monotonic() > self._check_again_at:
             self.check()
+
+    def page_size(self) -> int:
+        return min(self._context.settings().queue_size or _MOST_LISTED, _MOST_LISTED)
 
     def planner(self) -> Planner:
         """It is kept, since a plan notices by itself that a file is no longer as the planner read it."""
@@ -98,26 +102,38 @@ class Inbox:
                 return Preview(proposal, tuple(picks), None, error)
 
     def passage(self, quote: Quote) -> passages.Passage:
-        return passages.around(self._context, self.planner().draft(Choice("")).snapshot, quote)
+        return passages.around(self._context, self.planner().draft(Choice("")), quote)
 
     def accept(self, proposal: str, choice: Choice, edited: Mapping[str, str], seen: str) -> Operation:
         self.find(proposal)
+        before = self.waiting()
         try:
-            return reviewing.accept(self._context, proposal, choice, edited, seen)
+            operation = reviewing.accept(self._context, proposal, choice, edited, seen)
         except Stale:
             self._planner = None
             raise
+        self._withdrawn[operation.id] = [before[each] for each in before.keys() - self.waiting().keys()]
+        return operation
 
     def decide(self, proposal: str, answer: Answer, why: str) -> str:
         """Returns the finding's id, by which the verdict can be taken back."""
         found = self.find(proposal)
         reviewing.decide(self._context, proposal, answer, why)
+        self._withdrawn[found.finding.id] = [found]
         return found.finding.id
 
     def take_back(self, findings: Collection[str]) -> None:
         if not self._queue.take_back(findings):
             raise NotFound("That decision has been taken back already.")
-        self.check()
+        self._queue.put_back(proposal for each in findings for proposal in self._withdrawn.pop(each, ()))
+        self._check_again_at = 0
+
+    def undo(self, change: str, by: str) -> Operation:
+        """What its acceptance withdrew is open again at once, since a check of a large workspace takes minutes."""
+        operation = undoing.undo(self._context, change, by)
+        self._queue.put_back(self._withdrawn.pop(change, ()), self._context.store.edits(operation.id))
+        self._check_again_at, self._planner = 0, None
+        return operation
 
     def _plan(self, proposal: Proposal, choice: Choice, edited: Mapping[str, str]) -> Change:
         self._queue.verify(proposal)

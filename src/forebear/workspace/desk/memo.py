@@ -5,26 +5,31 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+Stamp = Callable[[], object]
 
 _SHARE_OF_THE_TIME = 0.02
+_QUICK_SECONDS = 0.25
 
 
 class Memo(Generic[T]):
     """It is worked out again when its key changes, and otherwise as often as a fiftieth of the time allows.
 
     The key is what Forebear can tell cheaply. The age covers the rest: other programs' edits, and the clock.
+    A hint changes often and seldom matters, so it counts as a key only while the work is quick.
     """
 
-    def __init__(self, work: Callable[[], T], key: Callable[[], object]) -> None:
-        self._work, self._key = work, key
+    def __init__(self, work: Callable[[], T], *, key: Stamp = tuple, hint: Stamp = tuple) -> None:
+        self._work, self._key, self._hint = work, key, hint
+        self._is_quick = True
         self._known: tuple[object, float, T] | None = None
 
     def __call__(self) -> T:
-        key, began = self._key(), time.monotonic()
-        if self._known is None or self._known[0] != key or began > self._known[1]:
+        began, busy = time.monotonic(), time.thread_time()
+        if self._known is None or self._known[0] != self._stamp() or began > self._known[1]:
             value = self._work()
-            self._known = key, began + (time.monotonic() - began) / _SHARE_OF_THE_TIME, value
+            self._is_quick = time.thread_time() - busy < _QUICK_SECONDS
+            self._known = self._stamp(), began + (time.monotonic() - began) / _SHARE_OF_THE_TIME, value
         return self._known[2]
 
-    def forget(self) -> None:
-        self._known = None
+    def _stamp(self) -> object:
+        return self._key(), self._is_quick and self._hint()

@@ -4,18 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from forebear.formats import secrets
+from forebear.govern.remedies.draft import Draft
 from forebear.model import refs
-from forebear.model.errors import Unreadable
+from forebear.model.errors import Refused, Unreadable
 from forebear.model.event import Event
 from forebear.model.finding import Quote
 from forebear.model.memory import MAIN
-from forebear.model.snapshot import Snapshot
 from forebear.model.wording import shorten
 from forebear.store.draft import TextDraft
 from forebear.store.evidence import Evidence
 from forebear.workspace.context import Context
 
-_AROUND, _WIDTH = 2, 400
+_AROUND, _WIDTH, _WIDTH_AROUND = 2, 400, 200
 _SPEAKERS = {"said": "person", "replied": "agent", "ran": "ran", "read": "read", "wrote": "wrote", "used": "used"}
 
 
@@ -33,16 +33,17 @@ class Passage:
     rows: tuple[Row, ...] = ()
 
 
-def around(context: Context, snapshot: Snapshot, quote: Quote) -> Passage:
+def around(context: Context, draft: Draft, quote: Quote) -> Passage:
     file, line = refs.split_line(quote.ref)
-    with suppress(Unreadable):
+    with suppress(Unreadable, Refused):
         if line and (events := _events(context, file)):
             at = next((place for place, event in enumerate(events) if event.line >= line), len(events))
             near = events[max(0, at - _AROUND) : at + _AROUND]
-            rows = (Row(_SPEAKERS[e.kind], shorten(e.text or e.path, _WIDTH), e.line == line) for e in near)
-            return Passage(quote, tuple(rows))
-        if line and (file in snapshot.documents or not refs.is_outside(file)):
-            return Passage(quote, _lines(context, file, line))
+            return Passage(quote, tuple(_row(_SPEAKERS[e.kind], e.text or e.path, e.line == line) for e in near))
+        # A ref may have come with a clone, so it opens nothing that git ignores, and no link that leads outside.
+        is_known = file in draft.snapshot.documents
+        if line and (is_known or (draft.checkout.is_listed(file) and context.store.roots.place(file))):
+            return Passage(quote, _lines(context, file, line, quote.text))
     return Passage(quote)
 
 
@@ -51,7 +52,14 @@ def _events(context: Context, file: str) -> list[Event]:
     return [e for session in sessions for e in session.events if e.kind in _SPEAKERS and (e.text or e.path)]
 
 
-def _lines(context: Context, file: str, line: int) -> tuple[Row, ...]:
+def _lines(context: Context, file: str, line: int, quoted: str) -> tuple[Row, ...]:
     lines = secrets.mask(TextDraft(context.store).text(file)).split("\n")
+    # An accepted proposal may have moved it.
+    places = (n for n, each in enumerate(lines, 1) if quoted[:_WIDTH_AROUND] in each)
+    line = min(places, key=lambda n: abs(n - line), default=line)
     near = range(max(1, line - _AROUND), min(len(lines), line + _AROUND) + 1)
-    return tuple(Row(str(n), shorten(lines[n - 1], _WIDTH), n == line) for n in near if lines[n - 1].strip("- "))
+    return tuple(_row(str(n), lines[n - 1], n == line) for n in near if lines[n - 1].strip("- "))
+
+
+def _row(label: str, text: str, is_quoted: bool) -> Row:
+    return Row(label, shorten(text, _WIDTH if is_quoted else _WIDTH_AROUND), is_quoted)

@@ -10,6 +10,7 @@ TRANSCRIPTS = "transcripts"
 # Stored under neutral names, so that no coding agent takes the sample for its own instructions.
 _REAL_NAMES = {"_claude": ".claude", "instructions": "CLAUDE.md"}
 _DELETED_LATER = "tidewater/legacy_fares.py"
+_ADDED_LATER = "- Never edit `migrations/`.\n"
 _AUTHOR = ("-c", "user.name=Tidewater", "-c", "user.email=dev@example.com")
 _PLAIN_GIT = ("-c", "commit.gpgsign=false", "-c", f"core.hooksPath={os.devnull}")
 
@@ -25,12 +26,16 @@ def lay_out(folder: Path) -> Path:
     sessions.write(folder / TRANSCRIPTS, project)
     (project / "life").mkdir()  # so that remembered facts land where the user can read them
     if git.run(project, "init", "--quiet") is not None:
-        _commit(project, "Take bookings")
+        rules = (project / "CLAUDE.md").read_bytes()
+        (project / "CLAUDE.md").write_bytes(rules.replace(_ADDED_LATER.encode(), b""))
+        _commit(project, "Take bookings", "2026-01-05")
         (project / _DELETED_LATER).unlink()
-        _commit(project, "Read fares from the database")
+        _commit(project, "Read fares from the database", "2026-01-05")
+        (project / "CLAUDE.md").write_bytes(rules)
+        _commit(project, "Leave old migrations alone", "2026-02-13")
     return project
 
 
-def _commit(project: Path, message: str) -> None:
+def _commit(project: Path, message: str, day: str) -> None:
     git.run(project, "add", "--all", "--force")
-    git.run(project, *_AUTHOR, *_PLAIN_GIT, "commit", "--quiet", "--date=2026-01-05T09:00:00Z", "--message", message)
+    git.run(project, *_AUTHOR, *_PLAIN_GIT, "commit", "--quiet", f"--date={day}T09:00:00Z", "--message", message)
