@@ -1,3 +1,4 @@
+import gc
 import sys
 
 
@@ -9,9 +10,14 @@ def main() -> None:
         from forebear import hooks
 
         hooks.main(" ".join(command[1:]), folder)
+    # Imports make many objects and no garbage. Collecting among them took a sixth of a quick command.
+    gc.set_threshold(100_000, 20, 20)
     from forebear import cli
 
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":
