@@ -1,11 +1,12 @@
 """Editing a proposal before it is accepted. A person gets the lines that it writes, and not the file around them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from forebear.formats import secrets, text
+from forebear.formats.memory_index import is_index
 from forebear.model import lock, refs
-from forebear.model.change import Change
+from forebear.model.change import Change, Edit
 from forebear.web.diffs import shared_ends, visible
 
 _PREFIX = "text:"
@@ -29,18 +30,19 @@ class Field:
 
 
 def fields(change: Change, private: str) -> list[Field]:
-    """The files that exist first: they are short to edit, and hold the line that every agent will load."""
     found = []
-    for edit in sorted(change.edits, key=lambda each: each.before is None):
+    for edit in in_order(change.edits, private):
         if edit.after is None or is_bookkeeping(edit.ref, private):
             continue
         old, new = (text.decode(each or b"").split("\n") for each in (edit.before, edit.after))
         head, tail = shared_ends(old, new)
-        words = "\n".join(new[head : len(new) - tail])
+        # Blank lines at its ends, the final newline among them, are not for a browser to trim.
+        if not (written := [at for at in range(head, len(new) - tail) if new[at].strip()]):
+            continue
+        start, end = written[0], written[-1] + 1
         # Some secrets, such as the lines of a private key, are known only by what stands around them.
-        has_secret = words != "\n".join(secrets.mask("\n".join(new)).split("\n")[head : len(new) - tail])
-        if words.strip() and not has_secret:
-            found.append(Field(edit.ref, head + 1, visible(words), new[:head], new[len(new) - tail :]))
+        if new[start:end] == secrets.mask("\n".join(new)).split("\n")[start:end]:
+            found.append(Field(edit.ref, start + 1, visible("\n".join(new[start:end])), new[:start], new[end:]))
     return found
 
 
@@ -54,6 +56,15 @@ def edited(offered: list[Field], form: Mapping[str, str]) -> dict[str, str]:
 
 def typed(form: Mapping[str, str]) -> dict[str, str]:
     return {name: words for name, words in form.items() if name.startswith(_PREFIX)}
+
+
+def in_order(edits: Iterable[Edit], private: str) -> list[Edit]:
+    """What matters most comes first: the line that every agent will load, and only later the indexes that follow."""
+
+    def rank(edit: Edit) -> tuple[int, ...]:
+        return is_bookkeeping(edit.ref, private), edit.after is None, is_index(edit.ref), edit.ref.count("/")
+
+    return sorted(edits, key=rank)
 
 
 def is_bookkeeping(ref: str, private: str) -> bool:

@@ -9,6 +9,7 @@ from forebear.model.errors import NotFound, Refused
 from forebear.model.fact import entity_slug
 from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS
+from forebear.web import editing
 from forebear.web.visit import PAGE_SIZE, Visit
 from forebear.workspace.desk.holdings import TEMPERATURES
 
@@ -109,5 +110,5 @@ def change(visit: Visit) -> Response:
     history = visit.desk.history
     operation, made = history.one(visit.named["id"])
     undone_by = history.undone_by(history.operations()).get(operation.id)
-    leaf = visit.leaf(made.edits if made else (), size=10)
+    leaf = visit.leaf(editing.in_order(made.edits if made else (), visit.desk.private), size=10)
     return visit.page("change.html", operation=operation, leaf=leaf, undone_by=undone_by)

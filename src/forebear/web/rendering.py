@@ -94,6 +94,6 @@ def _environment() -> Environment:
         host=lambda host: _HOSTS.get(host, host.title()),
     )
     environment.globals.update(url=url, count=wording.count, headings=HEADINGS, charts=charts, diffs=diffs)
-    environment.globals.update(typed=editing.typed)
+    environment.globals.update(typed=editing.typed, in_order=editing.in_order)
     environment.tests.update(bookkeeping=editing.is_bookkeeping, heading=re.compile("#{1,6} ").match)
     return environment

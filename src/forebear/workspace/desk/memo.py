@@ -8,7 +8,7 @@ T = TypeVar("T")
 Stamp = Callable[[], object]
 
 _SHARE_OF_THE_TIME = 0.02
-_QUICK_SECONDS = 0.25
+_QUICK_SECONDS = 0.1
 
 
 class Memo(Generic[T]):
