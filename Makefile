@@ -10,6 +10,7 @@ demo: .venv/runtime
 	@$(BIN)/forebear demo
 
 test: lint
+	$(BIN)/python tests/web/chromium.py
 	$(BIN)/pytest -q -n auto
 
 test-hindsight: .venv/dev

@@ -1,7 +1,8 @@
 import pytest
 
-from forebear import ForebearError
+from forebear import ForebearError, Workspace
 from forebear.model.clash import Clash, Side
+from forebear.model.progress import Progress
 
 OLD, NEW = "Staging runs on port 5432", "Staging runs on port 6543"
 
@@ -35,6 +36,16 @@ def test_a_rejected_conflict_is_no_dispute_and_is_never_settled(project):
     project.workspace.reject(project.only("conflict").proposal)
     project.workspace.tend()
     assert statuses(project, *memories) == ["active"] * 2
+
+
+def test_one_workspace_says_once_that_it_compares_by_words(project):
+    notices, progress = [], Progress()
+    progress.notice = notices.append
+    project.workspace.remember(OLD)
+    with Workspace.open(project.root, progress=progress) as workspace:
+        workspace.check()
+        workspace.check()
+    assert sum("Comparing by words alone" in each for each in notices) == 1
 
 
 class TestArbitration:

@@ -75,6 +75,28 @@ def test_words_and_vectors_obey_one_filter(index, where, expected):
     assert sorted(each.id for each in index.every(where)) == expected.split()
 
 
+def test_the_newest_come_first_each_once_and_obey_the_filter(index):
+    index.update([Update("f", "1", [record("undated"), record("old", at=10), record("new", at=30)])])
+    parts = [record("long", at=20), record("long", "its second part", at=20, part=1)]
+    hidden = [record("other", scope="agent/qa", at=50), record("learned", entity="learned-00001", at=40)]
+    index.update([Update("g", "1", [*parts, *hidden])])
+    found = index.newest(replace(MINE, learned=False), 10)
+    assert [(file, each.id) for file, each in found] == [("f", "new"), ("g", "long"), ("f", "old"), ("f", "undated")]
+    assert [each.id for _, each in index.newest(MINE, 2)] == ["learned", "new"]
+
+
+def test_a_start_is_completed_to_the_commonest_term_unless_it_is_one(index):
+    assert index.completion("por") == ""
+    index.update([Update("f", "1", [record(str(n), text) for n, text in enumerate(["port", "portal", "portal"])])])
+    assert [index.completion(start) for start in ("por", "port", "porta", "x", ".*")] == [
+        "portal",
+        "port",
+        "portal",
+        "",
+        "",
+    ]
+
+
 def test_the_nearest_vector_is_found_among_thousands_and_follows_an_edit(index):
     index.update([Update("f", "1", [record(str(n), str(n)) for n in range(3000)])])
     texts, _ = index.unembedded(3000)

@@ -1,0 +1,10 @@
+from contextlib import ExitStack
+
+import pytest
+from web.visiting import Visitor
+
+
+@pytest.fixture
+def visit():
+    with ExitStack() as stack:
+        yield lambda project: Visitor(stack.enter_context(project.workspace))

@@ -1,0 +1,155 @@
+"""Settling proposals over HTTP."""
+
+import pytest
+from support import GITHUB_TOKEN
+from transcripts import ClaudeCode
+from web.visiting import disagree, sample
+
+from forebear.workspace.desk import inbox
+
+RULES = "# Rules\n\n- Be kind.\n"
+
+
+@pytest.fixture(params=["small", "large"])
+def either_size(request, monkeypatch):
+    """A large workspace gets no check after an undo."""
+    if request.param == "large":
+        monkeypatch.setattr(inbox, "_FEW_MEMORIES", -1)
+
+
+def three_candidates(project):
+    project.write("CLAUDE.md", RULES)
+    project.candidate()
+    project.candidate("feedback_small_commits", "Always keep commits small")
+    return project.candidate("feedback_write_tests", "Never merge without a failing test first")
+
+
+def test_accept_writes_the_diff_shown_and_undo_leads_back(project, visit, either_size):
+    three_candidates(project)
+    visitor, before = visit(project), project.files()
+    second = visitor.get(visitor.get("/inbox").link("Next"))
+    third = visitor.press(second, "Accept")
+    assert project.read("CLAUDE.md").splitlines()[-1] in second.texts("ins.row .text")
+    assert project.workspace.log()[0].by == "Ana"
+    assert third.texts(".stepper span") == ["2 of 2"] and "Accepted 1 proposal" in third.texts(".done")[0]
+    back = visitor.press(third, "Undo")
+    assert (project.files(), back.texts("h1")) == (before, second.texts("h1"))
+    assert "Accepted 3 proposals" in visitor.press(visitor.batch(), "Accept 3").text
+
+
+@pytest.mark.parametrize(("button", "answer"), [("Defer", "defer"), ("Reject it", "reject")])
+def test_a_verdict_holds_until_it_is_taken_back(project, visit, either_size, button, answer):
+    project.candidate()
+    visitor = visit(project)
+    after = visitor.press(visitor.get("/inbox"), button, why=f"See {GITHUB_TOKEN}")
+    assert after.texts("h1") == ["The inbox is empty"] and project.findings() == []
+    assert f'"{answer}"'.encode() in project.private_bytes() and GITHUB_TOKEN.encode() not in project.private_bytes()
+    assert visitor.press(after, "Undo").texts("h1") == ["Graduate feedback_use_uv"]
+    assert len(project.findings()) == 1 and visitor.press(after, "Undo").status == 404
+
+
+@pytest.mark.parametrize("meanwhile", ["its note", "a file that it writes", "another window"])
+def test_a_stale_proposal_writes_nothing_and_loses_nothing_typed(project, visit, meanwhile):
+    project.write("CLAUDE.md", RULES)
+    note, visitor = project.candidate(), visit(project)
+    page, editor = visitor.get("/inbox"), visitor.editor("graduate")
+    if meanwhile == "another window":
+        project.accept("graduate")
+    else:
+        project.append(note if meanwhile == "its note" else "CLAUDE.md", "- And more.\n")
+    before = project.files()
+    refused, kept = visitor.press(page, "Accept"), visitor.press(editor, "Accept", lambda _: "- My own words")
+    assert (refused.status, kept.status, project.files()) == (409, 409, before)
+    assert "nothing was written" in refused.text.lower() and "- My own words" in kept.texts("textarea")
+
+
+@pytest.mark.parametrize(("bom", "end"), [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")])
+def test_an_edit_leaves_all_other_bytes(project, visit, bom, end):
+    old = bom + "# Tidewater\n\nIt is a\u200b façade.\x0c\n".encode().replace(b"\n", end)
+    project.write("CLAUDE.md", old)
+    project.candidate(body="It is\u200b faster.")
+    visitor = visit(project)
+    shown = visitor.press(visitor.editor("graduate"), "Show", lambda text: text.replace("Always", "Toujours"))
+    assert project.workspace.log() == [] and any("Toujours" in each for each in shown.texts("ins.row"))
+    visitor.press(shown, "Accept")
+    new = (project.root / "CLAUDE.md").read_bytes()
+    assert (
+        new.startswith(old) and new.endswith(end) and b"Toujours install" in new and new.count(b"\n") == new.count(end)
+    )
+    assert "It is\u200b faster." in project.read("doctrine/rules/feedback_use_uv.md")
+
+
+@pytest.mark.parametrize("cause", ["adds a secret", "unreadable"])
+def test_a_bad_edit_is_refused_and_kept(project, visit, cause):
+    typed = "{[" if cause == "unreadable" else f'"fact": "{GITHUB_TOKEN}"'
+    project.facts("projects/ci", f"CI signs in with {GITHUB_TOKEN}")
+    visitor, before = visit(project), project.files()
+    page = visitor.press(visitor.editor("secret"), "Accept", lambda _: typed)
+    assert (page.status, page.texts("textarea")[0], project.files()) == (400, typed, before)
+    assert cause in page.texts(".warning")[0]
+
+
+def test_a_conflict_stands_side_by_side_and_needs_a_choice(project, visit):
+    disagree(project)
+    visitor = visit(project)
+    page = visitor.get("/inbox")
+    first, second = page.texts(".sides mark")
+    assert {first, second} == {"02", "04"} and "disabled" in page.all(".actions button")[0].attributes
+    picked = visitor.get(page.link("The second"))
+    assert (picked.texts("del.row mark"), picked.texts("ins.row mark")) == ([first], [second])
+    both = visitor.get(page.url.path + f"/{next(iter(visitor.desk.inbox.waiting()))}", to="both", when="on Sundays")
+    visitor.press(both, "Accept")
+    assert project.findings("conflict") == [] and b"on Sundays" in project.private_bytes()
+
+
+class TestBatches:
+    def test_the_whole_sample_is_accepted_and_undone_to_the_byte(self, tmp_path, visit, either_size):
+        project = sample(tmp_path, disagree)
+        visitor, before = visit(project), project.files()
+        waiting = set(visitor.desk.inbox.waiting())
+        after = visitor.press(visitor.batch(), "Accept")
+        assert f"Accepted {len(waiting) - 1} proposals. 1 other needed a choice" in after.text
+        assert after.texts("h1") == ["Which of these stands?"] and project.files() != before
+        assert f"Undid {len(waiting) - 1} changes" in visitor.press(after, "Undo").text
+        assert (project.files(), set(visitor.desk.inbox.waiting())) == (before, waiting)
+
+    def test_one_that_went_stale_is_left_out(self, project, visit):
+        note, visitor = three_candidates(project), visit(project)
+        batch = visitor.batch()
+        project.append(note, "Or two.\n")
+        assert "Accepted 2 proposals. 1 other" in visitor.press(batch, "Accept 3").text and project.has(note)
+
+    def test_an_undo_says_how_far_it_got(self, project, visit):
+        three_candidates(project)
+        visitor = visit(project)
+        after = visitor.press(visitor.batch(), "Accept 3")
+        edited = project.append("doctrine/rules/feedback_small_commits.md", "A later thought.\n")
+        assert "Undid 2 changes. 1 other could not be undone" in visitor.press(after, "Undo").text
+        assert project.read(edited).endswith("A later thought.\n")
+
+    def test_a_rejection_is_taken_back_whole(self, project, visit):
+        three_candidates(project)
+        visitor = visit(project)
+        after = visitor.press(visitor.batch(), "Reject 3")
+        assert project.findings() == [] and visitor.press(after, "Undo").texts(".stepper span") == ["1 of 3"]
+
+
+@pytest.mark.parametrize(("size", "listed"), [(2, [2, 1]), (0, [3, 3])])
+def test_the_list_is_as_long_as_queue_size(project, visit, size, listed):
+    three_candidates(project)
+    project.write("forebear.toml", f"queue_size = {size}\n")
+    visitor = visit(project)
+    assert [len(visitor.get("/inbox", page=number).all(".queue li")) for number in (1, 2)] == listed
+
+
+def test_retiring_a_rule_withdraws_its_guard(project, visit):
+    project.write(".gitignore", "CLAUDE.md\n")
+    project.write("CLAUDE.md", "- Never run `make deploy`.\n")
+    for number in range(10):
+        ClaudeCode(project, f"s{number}").say("Ship it").reply("Shipping.").run("make deploy").save()
+    project.workspace.ingest()
+    visitor = visit(project)
+    page = visitor.get("/inbox")
+    assert page.texts("h1") == ["Retire CLAUDE.md:L1"] and page.texts(".stepper span") == ["1 of 2"]
+    assert page.all(".passage")[0].texts(".text") == ["Ship it", "Shipping.", "make deploy"]
+    assert visitor.press(page, "Accept").texts("h1") == ["The inbox is empty"]
