@@ -10,8 +10,11 @@ from web import chromium
 from web.visiting import decide, disagree, know_staging, sample, serving
 
 # Only what is wrong leaves the browser: the whole of axe's answer takes seconds to hand over.
-SERIOUS = """async () => (await axe.run({resultTypes: ["violations"], preload: false})).violations
+SERIOUS = """async (rules) =>
+    (await axe.run({runOnly: rules ?? undefined, resultTypes: ["violations"], preload: false})).violations
     .filter((each) => ["serious", "critical"].includes(each.impact)).map((each) => [each.id, each.nodes[0].html])"""
+# The markup is the same in every colour and size, so only these rules are run a second time.
+OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "target-size"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 
 
@@ -130,12 +133,12 @@ def test_search_as_you_type_and_shortcuts_that_can_be_switched_off(project, open
 
 def faults(page):
     """In light on a desktop, and in dark on a phone."""
-    for scheme, width in (("light", 1280), ("dark", 360)):
+    for scheme, width, rules in (("light", 1280, None), ("dark", 360, OF_LOOKS)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             yield page.url, width, "scrolls sideways"
-        yield from ((page.url, scheme, *each) for each in page.evaluate(SERIOUS))
+        yield from ((page.url, scheme, *each) for each in page.evaluate(SERIOUS, rules))
 
 
 # A path, and what to click there.
