@@ -10,6 +10,7 @@ demo: .venv/runtime
 	@$(BIN)/forebear demo
 
 test: lint
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python tests/web/chromium.py
 	$(BIN)/pytest -q -n auto
 

@@ -206,6 +206,11 @@ class TestAPersonSettles:
         project.accept("conflict", to="second")
         assert f"~~{stale}~~ PAY-12 is closed.\n" in project.read(ref) and project.findings("conflict") == []
 
+    def test_what_is_struck_out_contradicts_nothing(self, project):
+        project.note("tool", "The build tool", "~~We switched from Gradle to Maven.~~", type="project")
+        project.note("build", "How it is built", "We use Gradle.", "qa", "project")
+        assert project.findings("conflict") == []
+
     def test_a_description_is_brought_in_line_with_its_body(self, project):
         ref = project.note("staging", OLD, f"{NEW}.", type="reference")
         finding = project.only("conflict")

@@ -120,6 +120,13 @@ def test_a_lesson_that_starts_an_instruction_file_is_not_broken_by_the_sessions_
     assert (measured.broken, len(measured.before.broken), project.findings("rule")) == ((), 2, [])
 
 
+def test_evidence_follows_when_the_project_gets_its_own_folder_of_fragments(history):
+    (history.root / "memory/fragments").mkdir(parents=True)
+    assert len(rule(history, "tsc").broken) == 3
+    history.workspace.ingest()
+    assert len(rule(history, "tsc").broken) == 3 and list(history.root.glob("memory/fragments/*/*.md"))
+
+
 def test_a_rule_does_not_count_for_an_agent_that_was_never_shown_it(history):
     history.write("web/CLAUDE.md", "- Run `npm test` before every commit.\n")
     commit_on(history, "2026-02-02")

@@ -39,6 +39,8 @@ class Observed:
     unshown: int = 0
     facts_filed: str = ""
     """The copy's stamp when its facts were last filed."""
+    in_project: bool = False
+    """Which root its fragments are below. When a project gets a folder of its own, they are written again there."""
 
 
 class Observations:
@@ -52,13 +54,17 @@ class Observations:
         self.copies = dict(self._before)
         self.fragments = dict(shelf.fragments)
         self.facts: list[Extracted] = []
-        evidence = Evidence(context.store)
+        evidence, in_project = Evidence(context.store), not refs.is_within(shelf.root, context.store.private)
         for name, stamp in context.progress.over("Observing", evidence.copies().items()):
             known, key = self.copies.get(name, Observed()), refs.short_digest(stamp, self._circumstances)
+            if known.in_project != in_project:
+                known = Observed(facts_filed=known.facts_filed)
             filed = f"{stamp} {len(self._fact_answers)}"
             if known.key != key or (with_facts and known.facts_filed != filed):
                 found = self._observe(evidence.sessions(name), known, known.facts_filed != filed)
-                self.copies[name] = replace(found, key=key, facts_filed=filed if with_facts else known.facts_filed)
+                self.copies[name] = replace(
+                    found, key=key, facts_filed=filed if with_facts else known.facts_filed, in_project=in_project
+                )
         excluded = Exclusions(settings, context.root.as_posix()).covers
         for each in [
             each for each in self.fragments.values() if each.is_own and excluded(each.source_file, each.session_key)

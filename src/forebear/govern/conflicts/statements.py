@@ -20,7 +20,7 @@ _REASON = re.compile(r"(?i)(?:why|reason|because|example|evidence)\b[^:]{0,20}:"
 _LOG_HEADING = re.compile(r"(?i)(?:\w+ )?(?:history|change ?log|log|timeline|archive)\W*$")
 _BYGONE = re.compile(
     r"(?i)\b(?:(?<!is )(?<!are )(?<!be )used to|previously|formerly|originally|at the time|back then|in the past)\b"
-    r"|^(?:was|before|earlier|old):|~~"
+    r"|^(?:was|before|earlier|old):"
 )
 _PROHIBITIONS = re.compile(r"(?i)(?:\w+ ){0,2}(?:never|do not|don['’]?ts?|avoid|forbidden|prohibited)(?: do)?\W*")
 _ANY_TOPIC = re.compile(r"(?i)(?:\w+ )?(?:rules|conventions|guidelines|lessons|instructions|notes)\W*")
@@ -74,7 +74,7 @@ def of(snapshot: Snapshot, superseded: Collection[str]) -> list[Statement]:
             found += of_fact(memory) if memory.kind == "fact" else _of_note(memory, snapshot.text(memory.ref))
     for ref in dict.fromkeys(surface.ref for surface in snapshot.instructions if surface.ref not in snapshot.by_ref):
         found += _of_instructions(ref, snapshot.text(ref))
-    return found
+    return [each for each in found if "~~" not in each.side.text]  # what is struck out says nothing
 
 
 def of_fact(fact: Memory) -> Iterator[Statement]:
