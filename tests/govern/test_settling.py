@@ -207,8 +207,8 @@ class TestAPersonSettles:
         assert f"~~{stale}~~ PAY-12 is closed.\n" in project.read(ref) and project.findings("conflict") == []
 
     def test_what_is_struck_out_contradicts_nothing(self, project):
-        project.note("tool", "The build tool", "~~We switched from Gradle to Maven.~~", type="project")
-        project.note("build", "How it is built", "We use Gradle.", "qa", "project")
+        project.note("tool", "The build tool", "~~We renamed `APP_MODE` to `APP_TIER`.~~", type="project")
+        project.note("build", "How it is built", "Set `APP_MODE` before running the seed script.", "qa", "project")
         assert project.findings("conflict") == []
 
     def test_a_description_is_brought_in_line_with_its_body(self, project):
