@@ -158,7 +158,8 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
     shown = project.run("demo").stdout
     assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", shown)
-    assert "broken in 3 of 5 sessions" in shown and "You asked for this in 4 sessions" in shown
+    assert "broken in 21 of 36 sessions" in shown and "You asked for this in 4 sessions" in shown
+    assert "before it was added on 2026-02-13: broken in 6 of 7 sessions" in shown
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
@@ -169,6 +170,9 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     script = "import forebear.cli as cli; assert 'site' in cli.__file__.split('/'); cli.main(['demo'])"
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "site", capture_output=True, text=True)
     assert "Paths that git deleted (1)" in done.stdout, done.stderr
+    for folder in ("web/templates", "web/static"):
+        packaged, source = (os.listdir(at / "forebear" / folder) for at in (tmp_path / "site", REPOSITORY / "src"))
+        assert sorted(packaged) == sorted(source)
 
 
 def test_every_command_option_and_setting_is_documented():

@@ -180,6 +180,12 @@ def test_entries_are_removed_after_their_record_is_lost(project, connects_again)
     assert (project.read(LOCAL), tree(at("CLAUDE_CONFIG_DIR"))) == ('{"model": "x"}', {})
 
 
+def test_removing_what_was_never_connected_leaves_an_empty_file(project):
+    project.write(".codex/hooks.json", "")
+    assert "was not connected" in project.run("connect", "codex", "--remove", "--yes").stdout
+    assert project.read(".codex/hooks.json") == ""
+
+
 def test_status_sees_a_lost_program_and_connect_mends_it(project, tmp_path, monkeypatch):
     before, old = project.files(), install_at(tmp_path / "old", monkeypatch)
     project.workspace.connect("codex")
@@ -224,6 +230,14 @@ def test_status_verifies(project, host, file, old, new, problem):
     project.write(file, (project.read(file) if project.has(file) else "").replace(old, new, 1))
     [found] = problems(project)
     assert re.search(problem, found)
+
+
+def test_an_allow_list_is_a_problem_only_while_connect_has_not_joined_it(project):
+    project.workspace.connect("openclaw")
+    file = at("HOME", ".openclaw/openclaw.json")
+    file.write_text(file.read_text().replace('"plugins": {', "plugins: {allow: ['a'],"))
+    assert "switches off the plugin" in problems(project)[0]
+    assert (project.workspace.connect("openclaw").warnings, problems(project)) == ([], [])
 
 
 def test_codex_waits_for_trust(project):

@@ -27,6 +27,11 @@ def lessons(project):
     return [finding.remedy.line for finding in project.findings("lesson")]
 
 
+def rewrites(project):
+    """A weak line is also proposed as a guard."""
+    return [each.proposal for each in project.findings("rule") if not (each.remedy and each.remedy.action == "guard")]
+
+
 def answer(project, kind, words, **fields):
     """Answers for each item that holds the words."""
     [question] = [each for each in project.workspace.questions() if each.kind == kind]
@@ -106,6 +111,22 @@ def test_an_uncommitted_line_counts_from_when_it_was_saved(history):
     assert (found.broken, len(found.before.broken)) == ((), 4)
 
 
+def test_a_lesson_that_starts_an_instruction_file_is_not_broken_by_the_sessions_that_taught_it(project):
+    for key in ("s1", "s2"):
+        says(project, key, "No, always use pnpm instead of npm.")
+    project.workspace.ingest()
+    project.accept("lesson")
+    [measured] = project.workspace.rules().rules
+    assert (measured.broken, len(measured.before.broken), project.findings("rule")) == ((), 2, [])
+
+
+def test_evidence_follows_when_the_project_gets_its_own_folder_of_fragments(history):
+    (history.root / "memory/fragments").mkdir(parents=True)
+    assert len(rule(history, "tsc").broken) == 3
+    history.workspace.ingest()
+    assert len(rule(history, "tsc").broken) == 3 and list(history.root.glob("memory/fragments/*/*.md"))
+
+
 def test_a_rule_does_not_count_for_an_agent_that_was_never_shown_it(history):
     history.write("web/CLAUDE.md", "- Run `npm test` before every commit.\n")
     commit_on(history, "2026-02-02")
@@ -160,18 +181,27 @@ def test_bad_arguments_name_the_cause(history, arguments, cause):
 
 def test_a_weak_line_gets_a_rewrite_that_can_be_replayed_and_keeps_its_evidence(history):
     history.write("CLAUDE.md", "# Rules\r\n\r\n## Before every commit\r\n\r\n- Run `tsc --noEmit`. CI is slow.\r\n")
-    proposal = history.only("rule").proposal
+    [proposal] = rewrites(history)
     assert sorted(history.workspace.replay(proposal).broken) == ["b1", "b2", "b3"]
     assert history.run("check", "--strict").exit_code == 0
     history.workspace.accept(proposal, by="Ana")
     line = history.read("CLAUDE.md").split("\r\n")[4]
     assert "commit" in line and line.startswith("- ") and line.endswith(" CI is slow.")
     assert len(rule(history, "tsc").broken) == 3
-    assert history.findings("rule") == [] and rule(history, "tsc").advice.startswith("WAIT")
+    assert rewrites(history) == [] and rule(history, "tsc").advice.startswith("WAIT")
     for key in ("after1", "after2"):
         session(history, key, follows=False, day="2026-09-02")
     history.workspace.ingest()
-    assert history.only("rule").proposal is None
+    assert rewrites(history) == [None]
+
+
+def test_one_session_that_asks_for_an_exception_does_not_turn_a_rule_around(history):
+    actions = []
+    for key in ("s1", "s2"):
+        says(history, key, "No, don't run tsc --noEmit before every commit, too slow.")
+        history.workspace.ingest()
+        actions.append({(f.remedy.action, "something other" in f.message) for f in history.findings("rule")})
+    assert actions == [{("reword", False), ("guard", False)}, {("reword", True)}]
 
 
 def test_a_line_that_nobody_follows_or_misses_is_proposed_for_retirement(history):

@@ -32,10 +32,14 @@ class Session:
         return bool(os.environ.get("FOREBEAR_URL")) and not self.local
 
     @functools.cached_property
+    def progress(self) -> terminal.TerminalProgress:
+        return terminal.TerminalProgress()
+
+    @functools.cached_property
     def workspace(self) -> "Workspace":
         from forebear.workspace import Workspace
 
-        return Workspace.open(self.folder, home=self.home, progress=terminal.TerminalProgress(), local=self.local)
+        return Workspace.open(self.folder, home=self.home, progress=self.progress, local=self.local)
 
     @functools.cached_property
     def person(self) -> str:

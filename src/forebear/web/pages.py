@@ -9,6 +9,7 @@ from forebear.model.errors import NotFound, Refused
 from forebear.model.fact import entity_slug
 from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS
+from forebear.web import editing
 from forebear.web.visit import PAGE_SIZE, Visit
 from forebear.workspace.desk.holdings import TEMPERATURES
 
@@ -63,14 +64,15 @@ def story(visit: Visit) -> Response:
 
 
 def entities(visit: Visit) -> Response:
-    known, wanted = visit.desk.holdings.census().entities, entity_slug(visit.text("q"))
+    known, wanted = dict(visit.desk.holdings.census().entities), entity_slug(visit.text("q"))
+    dossiers = set(visit.desk.portraits.with_dossiers())
+    known |= {(name, MAIN): 0 for name in dossiers - {name for name, _ in known}}
     found = sorted((each for each in known.items() if wanted in each[0][0]), key=lambda each: (-each[1], each[0]))
-    return visit.page("entities.html", leaf=visit.leaf(found), total=len(found))
+    return visit.page("entities.html", leaf=visit.leaf(found), total=len(found), dossiers=dossiers)
 
 
 def entity(visit: Visit) -> Response:
-    shelves, name, scope = visit.desk.shelves, visit.named["name"], visit.text("scope") or MAIN
-    portrait = shelves.portrait(name, scope)
+    portrait = visit.desk.portraits.of(visit.named["name"], visit.text("scope") or MAIN)
     return visit.page("entity.html", portrait=portrait, leaf=visit.leaf(portrait.timeline))
 
 
@@ -108,5 +110,5 @@ def change(visit: Visit) -> Response:
     history = visit.desk.history
     operation, made = history.one(visit.named["id"])
     undone_by = history.undone_by(history.operations()).get(operation.id)
-    leaf = visit.leaf(made.edits if made else (), size=10)
+    leaf = visit.leaf(editing.in_order(made.edits if made else (), visit.desk.private), size=10)
     return visit.page("change.html", operation=operation, leaf=leaf, undone_by=undone_by)

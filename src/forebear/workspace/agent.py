@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
-from forebear.formats import secrets
 from forebear.model import scopes
 from forebear.model.case import Action, Frozen, Policy, Trace
 from forebear.model.errors import ForebearError, NotFound, Refused
@@ -19,6 +18,7 @@ from forebear.model.story import Story
 from forebear.recall.remembering import cleaned
 from forebear.recall.wake import Brief
 from forebear.search.embedder import SWITCHED_OFF
+from forebear.store.draft import TextDraft
 from forebear.workspace import nominating, recalling, remembering, telling, threads
 from forebear.workspace.serving import LOADING, Serving
 from forebear.workspace.times import When
@@ -90,9 +90,8 @@ class Agent:
         self, text: str, *, scope: str | None = None, entity: str = "", category: str = "", key: str = ""
     ) -> Remembered | Proposed:
         """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
-        return self.remember_many([{"text": text, "scope": scope, "entity": entity, "category": category, "key": key}])[
-            0
-        ]
+        memory = {"text": text, "scope": scope, "entity": entity, "category": category, "key": key}
+        return self.remember_many([memory])[0]
 
     def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
         """Mappings as `Workspace.remember_many` takes them. Those for its own scope are one Change."""
@@ -117,11 +116,12 @@ class Agent:
         return done
 
     def _offer(self, memory: Mapping[str, Any], to: str) -> Proposed:
-        text, entity = memory["text"], memory.get("entity") or ""
-        about = f"{entity}: " * (entity.casefold() not in text.casefold() and bool(text.strip()))
-        return self.propose(about + text, to=to, category=memory.get("category") or "")
+        details = {name: memory.get(name) or "" for name in ("entity", "category", "key")}
+        return self.propose(memory["text"], to=to, **details)
 
-    def propose(self, text: str, *, to: str = LESSON, why: str = "", category: str = "") -> Proposed:
+    def propose(
+        self, text: str, *, to: str = LESSON, why: str = "", entity: str = "", category: str = "", key: str = ""
+    ) -> Proposed:
         """Offer a lesson, or a memory for a role or `shared`. Nobody recalls it until a person accepts it."""
         to = to if to == LESSON else scopes.parse(to)
         if scopes.is_private(to):
@@ -130,12 +130,14 @@ class Agent:
             raise Refused(f"A person has to read this. Keep the text and the reason to {MOST_PROPOSED:,} characters.")
         (text, redacted), why = cleaned(text), cleaned(why)[0] if why.strip() else ""
         with self._serving.turn():
-            category = entity_slug(secrets.redact(category)[0])
-            nomination = Nomination(text, to, self.scope, self._context.now(), why, category)
-            if self._can_read(nomination.memory):
-                raise Refused(f"{to} already has that, as {nomination.memory}.")
-            if self._context.marks().hides(nomination.memory, wording_digest(to, text, "")):
-                return Proposed("", to, "rejected")
+            category, entity, key = (cleaned(each)[0] if each.strip() else "" for each in (category, entity, key))
+            nomination = Nomination(text, to, self.scope, self._context.now(), why, entity_slug(category), entity, key)
+            if to != LESSON:
+                trial = nominating.filed(self._context, nomination, TextDraft(self._context.store))
+                if self._context.marks().hides(trial.id, wording_digest(to, text, trial.entity or "")):
+                    return Proposed("", to, "rejected")
+                if not (trial.is_new or trial.supersedes) and self._can_read(trial.id):
+                    raise Refused(f"{to} already has that, as {trial.id}.")
             return replace(nominating.nominate(self._context, nomination), redacted=redacted)
 
     def questions(self) -> list[Question]:

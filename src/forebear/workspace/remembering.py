@@ -26,7 +26,7 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
     statements = _statements(list(items), now)
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
-        scribe = _scribe(context, draft, now)
+        scribe = new_scribe(context, draft, now)
         done = [scribe.add(statement) for statement in context.progress.over("Remembering", statements)]
         scribe.finish()
         if told_again := [each.id for each in done if each.id in context.lifecycle().archived]:
@@ -44,7 +44,7 @@ def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> li
     now = context.now()
     with context.store.lock():
         context.store.recover()
-        scribe, marks = _scribe(context, TextDraft(context.store), now), context.marks()
+        scribe, marks = new_scribe(context, TextDraft(context.store), now), context.marks()
         trials = [scribe.add(statement) for statement in _statements(items, now)]
         names = [(each.id, wording_digest(each.scope, each.text, each.entity or "")) for each in trials]
         if any(starmap(marks.of_people().hides, names)):
@@ -67,7 +67,7 @@ def _statements(items: Sequence[str | Mapping[str, Any]], now: datetime) -> list
     return statements
 
 
-def _scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
+def new_scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
     return Scribe(draft, context.trees, context.climate(context.settings(), now), context.name)
 
 

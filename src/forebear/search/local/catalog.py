@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forebear.model import refs
+from forebear.model.case import LEARNED
 from forebear.model.record import Filter, Record
 from forebear.search import rows
 from forebear.search.index import PLACE_BITS, Brief
@@ -127,6 +128,7 @@ class Catalog:
 
     def newest(self, where: Filter, most: int) -> Iterator[tuple[int, str, Record]]:
         condition, values = rows.condition(where)
+        condition += "" if where.learned else f" AND entity NOT GLOB '{LEARNED}{'[0-9]' * 5}*'"
         latest = f"SELECT key FROM briefs WHERE NOT part AND {condition} ORDER BY at DESC, key DESC LIMIT ?"
         return self.rows(f"key IN ({latest}) ORDER BY at DESC, key DESC", *values, most)
 

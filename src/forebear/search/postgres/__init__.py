@@ -117,7 +117,8 @@ class PostgresIndex:
         return (record for _, record in self._passing(where, "ORDER BY key"))
 
     def newest(self, where: Filter, most: int) -> list[tuple[str, Record]]:
-        return self._passing(where, "AND part = 0 ORDER BY at DESC NULLS LAST, key DESC LIMIT %(most)s", most=most)
+        rest = "AND part = 0 ORDER BY at DESC NULLS LAST, key DESC LIMIT %(most)s"
+        return self._passing(where, "AND NOT learned " * (not where.learned) + rest, most=most)
 
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         if not (asked := {label(slug): slug for slug in slugs}):

@@ -58,7 +58,7 @@ def claude_code(project: Path, files: tuple[File, ...]) -> Obstacles:
     problems += state.off("forebear" in state.names(*disabled), "the MCP server", *disabled)
     plugins = layers.get("enabledPlugins")
     has_plugin = isinstance(plugins, dict) and any(on for name, on in plugins.items() if name.startswith("forebear@"))
-    note = "The Forebear plugin is enabled too. Nothing is injected twice, but the agent sees each tool twice."
+    note = "The Forebear plugin is enabled too. Use only one, or the agent may get the brief and each tool twice."
     return Obstacles(problems, notes=[note] * has_plugin)
 
 
@@ -109,6 +109,8 @@ def openclaw(project: Path, files: tuple[File, ...]) -> Obstacles:
     layers = _Layers("json5", Path(files[0].path))
     injection = ("plugins", "entries", "forebear", "hooks", "allowPromptInjection")
     server, allowed = ("mcp", "servers", "forebear", "enabled"), layers.names("plugins", "allow")
+    if any(entry.keys == ("plugins", "allow") for entry in files[0].entries):
+        allowed = []  # connecting joins that list, and the entry is verified with the others
     return Obstacles(
         layers.off(layers.get("plugins", "enabled") is False, "all plugins", "plugins", "enabled")
         + layers.off("forebear" in layers.names("plugins", "deny"), "the plugin", "plugins", "deny")
