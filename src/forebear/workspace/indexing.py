@@ -1,6 +1,5 @@
 """Keeping the search index level with the files."""
 
-import math
 import sqlite3
 import threading
 import time
@@ -46,7 +45,7 @@ class Indexer:
         self._listing: Listing | None = getattr(context.store, "listing", None)
         """A hosted store's. It knows of every write, but may lag behind those of other processes."""
         self._turn = threading.RLock()
-        self._rescan_at = 0.0
+        self._scanned_at = self._scan_took = 0.0
         self._revision: object = None
         self._discovered_from: object = None
         self._archived_in: dict[str, str] = {}
@@ -69,7 +68,9 @@ class Indexer:
         with self.index.session() as is_new:
             if fresh and self._listing:
                 self._listing.expire()
-            is_due = time.monotonic() >= self._rescan_at or self._revision != self._current_revision()
+            pause = max(RESCAN_SECONDS, self._scan_took / _SHARE_FOR_RESCANS)
+            is_old = self._context.has_other_writers and time.monotonic() - self._scanned_at >= pause
+            is_due = is_old or self._revision != self._current_revision()
             if is_new or is_due or (fresh and not self._listing):
                 self.scan()
             return work()
@@ -87,8 +88,7 @@ class Indexer:
             with self._lock:
                 self._catch_up(sources)
         cards.note_indexed(str(context.private), reached)
-        pause = max(RESCAN_SECONDS, took / _SHARE_FOR_RESCANS) if context.has_other_writers else math.inf
-        self._rescan_at = time.monotonic() + pause
+        self._scanned_at, self._scan_took = time.monotonic(), took
 
     def is_current(self, files: set[str]) -> bool:
         indexed = self.index.stamps(files)
