@@ -157,7 +157,11 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert "mine" not in json.dumps(result)
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
     shown = project.run("demo").stdout
-    assert re.search(r"(?s)\nStaging runs on port 6543\n.*\nStaging runs on port 5432\n", shown)
+    assert len(shown.splitlines()) < 70
+    assert "-k 1\nStaging moved to port 6543\n" in shown
+    assert "deny: Stopped by a guard" in shown
+    fresh = Path(re.search(r"(?m)^  cd (.*)", shown)[1])
+    assert (fresh / "CLAUDE.md").exists() and not (fresh / "doctrine").exists()
     assert "broken in 21 of 36 sessions" in shown and "You asked for this in 4 sessions" in shown
     assert "before it was added on 2026-02-13: broken in 6 of 7 sessions" in shown
 

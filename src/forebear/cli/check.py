@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from forebear.cli import findings
+from forebear.cli import completing, findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.model.finding import KINDS
@@ -14,7 +14,13 @@ from forebear.model.finding import KINDS
 @click.option("--strict", is_flag=True, help="Show everything, and exit 1 on any finding that is not only possible.")
 @click.option("--all", "in_full", is_flag=True, help="Show every finding, not the summary.")
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind, in full.")
-@click.option("--html", "page", metavar="FILE", help="Also write the findings as one page to share.")
+@click.option(
+    "--html",
+    "page",
+    metavar="FILE",
+    shell_complete=completing.files,
+    help="Also write the findings as one page to share.",
+)
 def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...], page: str | None) -> None:
     """Find what is wrong, and what deserves to become a shared rule."""
     report = session.workspace.check()

@@ -15,7 +15,10 @@ from forebear.store.connections.hosts import HOSTS
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @click.option("--remove", is_flag=True, help="Take the connection out, and restore what was there.")
 def connect(session: Session, host: str, yes: bool, remove: bool) -> None:
-    """Plug this project into an agent host: hooks, the MCP server, and rules that ask before ratifying."""
+    """Plug this project into Claude Code, Codex or another host.
+
+    It gets hooks, the MCP server, and rules that ask before ratifying.
+    """
     run = session.workspace.disconnect if remove else session.workspace.connect
     result = run(host, dry_run=not yes)
     will_ask = not yes and terminal.is_interactive()
@@ -45,7 +48,10 @@ def connect(session: Session, host: str, yes: bool, remove: bool) -> None:
 @click.option("--private-state", is_flag=True, help="Also erase memories, transcripts and history, for good.")
 @click.option("--all-projects", is_flag=True, help="Every project on this machine, not only this one.")
 def uninstall(session: Session, yes: bool, private_state: bool, all_projects: bool) -> None:
-    """Remove this project's connections, its schedule and, once confirmed, its private state."""
+    """Remove every trace.
+
+    That is this project's connections, its schedule and, once confirmed, its private state.
+    """
     will_ask = not yes and terminal.is_interactive()
     if will_ask:
         planned = session.workspace.uninstall(private_state=True, all_projects=all_projects, dry_run=True)

@@ -4,6 +4,7 @@ import os
 
 import click
 
+from forebear.cli import completing
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text
 from forebear.model.corpus import Passage
@@ -15,11 +16,11 @@ _remove = click.option("--remove", is_flag=True, help="Remove what was stated ab
 
 @click.group()
 def corpus() -> None:
-    """Keep documents about methods, and ask which exist for a problem."""
+    """Keep documents about methods, and look them up by problem."""
 
 
 @command
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completing.files)
 @click.option("--name", help="The document that the one FILE is a version of.")
 def add(session: Session, files: tuple[str, ...], name: str | None) -> None:
     """Add Markdown, text, PDF or DOCX files, or new versions of them."""

@@ -1,41 +1,119 @@
 """forebear demo"""
 
 import contextlib
+import io
+import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from forebear.cli import findings, recall, rules
+import click
+
+from forebear.cli import findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
+from forebear.workspace.sample import TRANSCRIPTS, lay_out
+
+_COMMIT = 'git commit -am "Round the fares"'
 
 
 @command
 def demo(session: Session) -> None:
-    """Check a sample project in a scratch folder."""
-    from forebear.workspace.sample import TRANSCRIPTS, lay_out
-
+    """See the whole loop on a sample project."""
     scratch = Path(tempfile.mkdtemp(prefix="forebear-demo-")).resolve()
     project = lay_out(scratch)
     # Private state of its own, so that the demo leaves nothing outside its folder.
-    inside = Session(".", session.as_json, home=scratch / "state", local=True)
-    with contextlib.chdir(project):
-        report = inside.workspace.check()
+    inside = Session(".", session.as_json, scratch_home=scratch / "state")
+    with contextlib.chdir(project), inside.workspace as workspace:
         if session.as_json:
-            session.emit(folder=str(project), findings=[findings.as_json(each) for each in report.findings])
+            session.emit(folder=str(project), findings=list(map(findings.as_json, workspace.check().findings)))
             return
-        say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
-        say("$ forebear check", bold=True)
-        findings.show_report(inside, report)
-        _remember_and_recall(inside)
-        say(f"$ forebear ingest ../{TRANSCRIPTS} && forebear rules", bold=True)
-        inside.workspace.ingest([scratch / TRANSCRIPTS])
-        rules.show_report(inside, inside.workspace.rules())
-        say()
-    say("Try it yourself. This is a scratch copy, so nothing of yours is touched:", bold=True)
+        _tell(inside)
+    shutil.rmtree(scratch)
+    scratch.mkdir(mode=0o700)
+    _invite(session, lay_out(scratch))
+
+
+def _tell(session: Session) -> None:
+    say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
+    say("These are real runs on a scratch copy, with some lines of their output left out.")
+
+    _chapter("1. Notes go stale, and some deserve to become rules")
+    _run(session, "check", "Checked", "Ready to become", "Paths that git deleted", "No file was changed")
+
+    _chapter("2. Only a person ratifies")
+    graduation = next(each for each in session.workspace.check().findings if each.kind == "graduate")
+    _run(session, f"accept {graduation.proposal} --yes --by Ana")
+
+    _chapter("3. A newer value takes over, and the older one is kept")
+    _run(session, 'remember "Staging runs on port 5432" --at 2026-01-12')
+    _run(session, 'remember "Staging moved to port 6543" --at 2026-04-03')
+    _run(session, 'recall "which port does staging use?" -k 1', "Staging")
+
+    _chapter("4. Transcripts show which rules work, and which are missing")
+    _run(session, f"ingest ../{TRANSCRIPTS}", "Ingested")
+    _run(session, "rules", "Often broken", "CLAUDE.md:L14", "Asked for")
+
+    _chapter("5. A rule that keeps being broken becomes a guard")
+    guard = next(each.guard_proposal for each in session.workspace.rules().rules if each.guard_proposal)
+    _run(session, f"accept {guard} --yes --by Ana", "done")
+    say(f"A connected agent now edits a file and tries `{_COMMIT}`. The hook answers:")
+    _ask_hook(session, "Edit", file_path="tidewater/bookings.py", new_string="...")
+    say(_ask_hook(session, "Bash", command=_COMMIT), indent=2, fg="red")
+
+
+def _chapter(title: str) -> None:
+    say()
+    say(title, bold=True, fg="blue")
+
+
+def _run(session: Session, line: str, *kept: str) -> None:
+    """Run a command and show what it prints: all of it, or the lines that hold one of `kept`."""
+    say(f"$ forebear {line}", wrap=False, bold=True)
+    main, printed = click.get_current_context().find_root().command, io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        if main.main(shlex.split(line), "forebear", standalone_mode=False, color=True, obj=session.scratch_home):
+            raise click.exceptions.Exit(2)
+    lines = list(filter(click.unstyle, printed.getvalue().split("\n")))
+    for each in _excerpt(lines, kept) if kept else lines:
+        click.echo(each)
+
+
+def _excerpt(lines: list[str], kept: tuple[str, ...]) -> Iterator[str]:
+    """A kept line brings along those that are indented under it, except for next steps."""
+    depth = None
+    for line in lines:
+        words = click.unstyle(line)
+        indent = len(words) - len(words.lstrip())
+        if depth is None or indent <= depth or words.startswith("  forebear "):
+            depth = indent if any(each in words for each in kept) else None
+        if depth is not None:
+            yield line
+
+
+def _ask_hook(session: Session, tool: str, **arguments: str) -> str:
+    """What Claude Code would be told before that call."""
+    event = {"hook_event_name": "PreToolUse", "session_id": "demo", "cwd": os.getcwd(), "tool_name": tool}
+    environment = {name: value for name, value in os.environ.items() if name != "FOREBEAR_URL"}
+    printed = subprocess.run(
+        [sys.executable, "-P", "-m", "forebear", "hook", "claude-code"],
+        input=json.dumps(event | {"tool_input": arguments}).encode(),
+        env=environment | {"FOREBEAR_HOME": str(session.scratch_home)},
+        capture_output=True,
+    ).stdout
+    if not printed:
+        return "Nothing, so the call goes ahead."
+    return "{permissionDecision}: {permissionDecisionReason}".format_map(json.loads(printed)["hookSpecificOutput"])
+
+
+def _invite(session: Session, project: Path) -> None:
+    say()
+    say("Try it yourself on a fresh copy, and then run `forebear check` in a project of your own:", bold=True)
     if session.is_remote:
         say("unset FOREBEAR_URL", indent=2, bold=True)
     if not shutil.which("forebear"):
@@ -43,23 +121,8 @@ def demo(session: Session) -> None:
     say(f"cd {shlex.quote(str(project))}", indent=2, wrap=False, bold=True)
     findings.show_steps(
         [
-            ("forebear review", "accept a graduation, then read CLAUDE.md"),
-            ("forebear undo", "take it back"),
-            ("forebear wake", "see what an agent is told when it starts"),
+            ("forebear review", "settle the findings; `forebear undo` takes any back"),
             (f"forebear ingest ../{TRANSCRIPTS}", "read the sessions"),
-            ("forebear ui", "see the rules and settle the rest in a browser"),
-            ("forebear graduate", "see every note's score"),
+            ("forebear ui", "see the rules in a browser"),
         ]
     )
-    say("Then run `forebear check` in a project of your own.")
-
-
-def _remember_and_recall(session: Session) -> None:
-    say()
-    for text, day in (("Staging runs on port 5432", "2026-01-12"), ("Staging runs on port 6543", "2026-04-03")):
-        say(f'$ forebear remember "{text}" --at {day}', bold=True)
-        session.workspace.remember(text, at=day)
-    for as_of in (None, "2026-02-01"):
-        say('$ forebear recall "which port does staging use?" -k 1' + f" --as-of {as_of}" * bool(as_of), bold=True)
-        for hit in session.workspace.recall("which port does staging use?", k=1, as_of=as_of):
-            recall.show_hit(hit, False)

@@ -35,8 +35,10 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
         f"Checked {memories} in {count(folders, 'folder')}, and {count(files, 'instruction file')}.",
         bold=True,
     )
-    if not report.memories:
+    if not report.memories and (in_full or not report.findings):
         _show_where_it_looked(session, report)
+    elif not report.memories:
+        say(f"No notes were found. `{session.command('check', '--all')}` says where it looked.", dim=True)
     findings = [finding for finding in report.findings if not kinds or finding.kind in kinds]
     shown = findings if in_full or kinds else _first_screen(findings)
     for kind, group in groupby(findings, key=lambda finding: finding.kind):

@@ -2,7 +2,7 @@
 
 import click
 
-from forebear.cli import review, terminal
+from forebear.cli import completing, review, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.formats.records import to_plain
@@ -11,7 +11,7 @@ from forebear.model.wording import abridged
 
 
 @command
-@click.argument("file", required=False)
+@click.argument("file", required=False, shell_complete=completing.files)
 def log(session: Session, file: str | None) -> None:
     """List every change that Forebear made, newest first. With FILE, show how each changed it."""
     diffs = dict(session.workspace.diffs(file)) if file else {}

@@ -2,6 +2,7 @@
 
 import click
 
+from forebear.cli import completing
 from forebear.cli.remember import scope_option
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
@@ -9,10 +10,13 @@ from forebear.model.wording import count
 
 
 @command
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, shell_complete=completing.files)
 @scope_option
 def ingest(session: Session, paths: tuple[str, ...], scope: str | None) -> None:
-    """Read what is new in this project's transcripts, or in the given transcripts, chat, mail and daily notes."""
+    """Read what is new in this project's transcripts.
+
+    With PATH, read those transcripts, chat, mail and daily notes.
+    """
     done = session.workspace.ingest(paths, scope=scope)
     if session.as_json:
         session.emit(done)

@@ -39,12 +39,20 @@ def fragments(session: Session, signal: str | None) -> None:
         say(each.source, indent=2, wrap=False, dim=True)
     signals = ", ".join(f"{number:,} {name}" for name, number in Counter(each.signal for each in found).most_common())
     advice = " `--signal NAME` lists all of one kind." * (not signal and len(found) > _LATEST)
-    say(f"{count(len(found), 'fragment')}: {signals}.{advice}" if found else "There are no such fragments.")
+    if found:
+        say(f"{count(len(found), 'fragment')}: {signals}.{advice}")
+    elif signal:
+        say("No fragment has that signal. Without --signal, it lists those that there are.")
+    else:
+        say(f"There are no fragments yet. They come from `{session.command('ingest')}`.")
 
 
 @command
 def crystallize(session: Session) -> None:
-    """Rewrite effectiveness files and dossiers from the fragments, and signal new lessons."""
+    """Rewrite the views from the evidence.
+
+    Those are effectiveness files and dossiers. It also signals new lessons.
+    """
     done = session.workspace.crystallize()
     if session.as_json:
         session.emit(done)

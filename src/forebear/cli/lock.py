@@ -27,7 +27,7 @@ _NONE = f"There is no {FILE}, so nothing is pinned."
 @click.option("--yes", is_flag=True, help="Do not ask before restoring.")
 @click.option("--by", metavar="NAME", help="The person who ratifies. By default, git's user.name.")
 def lock(session: Session, check: bool, releases: bool, restore: int | None, yes: bool, by: str | None) -> None:
-    """Pin the doctrine in force in forebear.lock, adopting any hand edit."""
+    """Pin today's doctrine in forebear.lock, with any hand edit."""
     if check + releases + (restore is not None) > 1:
         raise Refused("Give only one of --check, --releases and --restore.")
     if check:

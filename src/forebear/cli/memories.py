@@ -105,6 +105,6 @@ def restore(session: Session, memory: str) -> None:
 @memory_argument
 @click.option("--off", is_flag=True, help="Unpin it.")
 def pin(session: Session, memory: str, off: bool) -> None:
-    """Keep a memory in summaries and the wake brief, and out of the archive."""
+    """Keep a memory in summaries and the wake brief for good."""
     session.workspace.pin(memory, not off, by=session.person)
     session.emit(id=memory, pinned=not off) if session.as_json else say(f"{'Unpinned' if off else 'Pinned'} {memory}.")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from forebear.cli import completing
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, warn
 from forebear.formats.secrets import REDACTED
@@ -21,10 +22,10 @@ _SKIPPED_SHOWN = 20
 
 
 @command
-@click.argument("file")
+@click.argument("file", shell_complete=completing.files)
 @click.option("--scope", metavar="S", help="Put everything in one scope. By default, its agent's, or agent/main.")
 def import_(session: Session, file: str, scope: str | None) -> None:
-    """Read mem0's export, or the file of the reference MCP memory server."""
+    """Read mem0's export, or the MCP memory server's file."""
     done = session.workspace.import_memories(file, scope=scope)
     for warning in done.warnings:
         warn(warning)
@@ -53,9 +54,12 @@ globals()["import"] = import_
 
 
 @command
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", metavar="DIR", shell_complete=completing.folders)
 def export(session: Session, folder: str) -> None:
-    """Write everything to a new folder, as plain files that open as a workspace again."""
+    """Write everything to a new folder, as plain files.
+
+    That folder opens as a workspace again.
+    """
     done = session.workspace.export(folder)
     for warning in done.warnings:
         warn(warning)
@@ -70,7 +74,10 @@ def export(session: Session, folder: str) -> None:
 
 @command
 def push(session: Session) -> None:
-    """Move this workspace into an empty one on the server, which is its authority from then on."""
+    """Move this workspace into an empty one on the server.
+
+    The server is its authority from then on.
+    """
     done = _client(session).push()
     for warning in done.warnings:
         warn(warning)
@@ -84,7 +91,10 @@ def push(session: Session) -> None:
 
 @command
 def pull(session: Session) -> None:
-    """Write the server's ratified doctrine into the repository, to be committed as usual."""
+    """Write the server's ratified doctrine into the repository.
+
+    Commit it as usual.
+    """
     done = _client(session).pull()
     if session.as_json:
         session.emit(done)

@@ -2,19 +2,21 @@
 
 import click
 
-from forebear.cli import findings, review, terminal
+from forebear.cli import completing, findings, review, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.model.errors import Refused
 from forebear.model.memory import TYPES
-from forebear.model.wording import count
+from forebear.model.wording import count, shorten
+
+proposal_argument = click.argument("proposal", metavar="ID", shell_complete=completing.proposals)
 
 
 @command
 @click.option("--diff", "with_diffs", is_flag=True, help="Show each one's diff.")
 @click.option("--all", "in_full", is_flag=True, help="Also those beyond `queue_size`.")
 def proposals(session: Session, with_diffs: bool, in_full: bool) -> None:
-    """List the proposals that await a decision, the most deserving first."""
+    """List what awaits a decision, the most deserving first."""
     offers = session.workspace.proposals(all=in_full)
     more = session.workspace.status().proposals - len(offers)
     if session.as_json:
@@ -30,7 +32,8 @@ def proposals(session: Session, with_diffs: bool, in_full: bool) -> None:
     for offer in offers:
         assert offer.finding.remedy
         doubt = " (possible)" * offer.finding.possible
-        say(f"{offer.id}  {offer.finding.kind:<16}  {offer.finding.remedy.summary}{doubt}", wrap=False)
+        say(f"{offer.id}  {offer.finding.remedy.summary}{doubt}", wrap=False, bold=True)
+        say(shorten(offer.finding.message, 220), indent=10)
         if offer.blocked:
             say(offer.blocked, indent=10, fg="yellow")
         elif with_diffs:
@@ -41,7 +44,7 @@ def proposals(session: Session, with_diffs: bool, in_full: bool) -> None:
 
 
 @command
-@click.argument("proposal", metavar="ID")
+@proposal_argument
 @click.option(
     "--to", metavar="TARGET", help="Where a project note graduates to. For a conflict: first, second or both."
 )
@@ -71,7 +74,7 @@ def accept(
 
 
 @command
-@click.argument("proposal", metavar="ID")
+@proposal_argument
 def defer(session: Session, proposal: str) -> None:
     """Put a proposal off until it has more evidence."""
     session.workspace.defer(proposal)
@@ -82,7 +85,7 @@ def defer(session: Session, proposal: str) -> None:
 
 
 @command
-@click.argument("proposal", metavar="ID")
+@proposal_argument
 @click.option("--why", default="", metavar="TEXT", help="The reason, kept with the verdict.")
 @click.option("--forever", is_flag=True, help="Whatever evidence arrives.")
 def reject(session: Session, proposal: str, why: str, forever: bool) -> None:

@@ -16,13 +16,18 @@ from forebear.model.wording import count, shorten
 if TYPE_CHECKING:
     from forebear.judge.asking import Asked
 
+_LISTED, _LISTED_AS_JSON = 10, 60
+
 
 @command
 @click.argument("question", metavar="[ID]", required=False)
-@click.option("--limit", default=60, type=click.IntRange(1), show_default=True, help="How many to list.")
+@click.option("--limit", type=click.IntRange(1), help=f"How many to list: {_LISTED}, or {_LISTED_AS_JSON} as JSON.")
 @click.option("--ask", is_flag=True, help="Put them to the answerer that you configured, within its budget.")
-def questions(session: Session, question: str | None, limit: int, ask: bool) -> None:
-    """List the judgements that code cannot make, the most valuable first. With ID, print one."""
+def questions(session: Session, question: str | None, limit: int | None, ask: bool) -> None:
+    """List the judgements that code cannot make.
+
+    The most valuable come first. With ID, print one.
+    """
     if ask:
         if question:
             raise Refused("--ask takes no ID: it asks in order of value.")
@@ -30,15 +35,16 @@ def questions(session: Session, question: str | None, limit: int, ask: bool) -> 
         return
     found = session.workspace.questions(question)
     if session.as_json:
-        session.emit(questions=[_as_json(each) for each in found[:limit]], open=len(found))
+        session.emit(questions=[_as_json(each) for each in found[: limit or _LISTED_AS_JSON]], open=len(found))
     elif question:
         show_text(found[0].prompt)
     elif found:
-        for each in found[:limit]:
+        for each in found[: limit or _LISTED]:
             first = shorten(each.items[0].evidence, 70)
             say(f"{each.id}  {each.kind:<8}  {count(len(each.items), 'item'):>8}  {first}", wrap=False)
         say(f"{count(len(found), 'open Question')}. Everything works without answers, and better with them.", bold=True)
         steps = [("questions ID", "read one"), ("answer ID", "answer it, with JSON on stdin")]
+        steps += [(f"questions --limit {len(found)}", "list them all")] * (len(found) > (limit or _LISTED))
         steps += [("questions --ask", "ask the answerer that you configured")]
         findings.show_steps([(session.command(*words.split()), purpose) for words, purpose in steps])
     else:

@@ -8,6 +8,7 @@ from forebear.cli.remember import scope_option
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text, styled
 from forebear.formats.records import to_plain
+from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS, Hit
 from forebear.model.wording import count, shorten
 
@@ -37,6 +38,15 @@ def recall(session: Session, query: str, explain: bool, **options: Any) -> None:
         show_hit(hit, explain)
     if not hits:
         say("Nothing found.")
+    if not (options["all"] or options["scope"] or session.is_remote):
+        _point_to_other_agents(session)
+
+
+def _point_to_other_agents(session: Session) -> None:
+    """Many projects have only subagents' notes, which the default scope does not read."""
+    scopes = {surface.scope for surface in session.workspace._indexer.layout.surfaces if surface.files}
+    if others := sum(scope.startswith("agent/") for scope in scopes - {MAIN}):
+        say(f"Not searched: the memories of {count(others, 'other agent')}. `--all` includes them.", dim=True)
 
 
 def show_hit(hit: Hit, explain: bool) -> None:
@@ -52,7 +62,7 @@ def show_hit(hit: Hit, explain: bool) -> None:
         hit.status,
         hit.temperature * (hit.kind != "turn"),
     ]
-    facts += [hit.scope * (hit.scope != "agent/main"), hit.ref]
+    facts += [hit.scope * (hit.scope != MAIN), hit.ref.removesuffix(f"#{hit.id}")]
     click.echo(
         f"  {styled(hit.id, fg='cyan')}  " + styled(" · ".join(filter(None, facts)).replace("\n", " "), dim=True)
     )

@@ -64,7 +64,7 @@ class Decision:
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(KINDS), help="Only this kind.")
 @click.option("--by", metavar="NAME", help="The person who ratifies. By default, git's user.name.")
 def review(session: Session, kinds: tuple[str, ...], by: str | None) -> None:
-    """Walk through the proposals: accept, edit, defer, reject or skip."""
+    """Accept, edit, defer or reject each proposal."""
     if not terminal.is_interactive() or session.as_json:
         raise Refused("Review needs a terminal. In a script, use `proposals`, `accept`, `defer` and `reject`.")
     outcomes: Counter[str] = Counter()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from forebear.cli import findings
+from forebear.cli import completing, findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, styled
 from forebear.formats import markdown
@@ -18,7 +18,7 @@ _LESSONS_SHOWN = 5
 
 
 @command
-@click.argument("line", required=False)
+@click.argument("line", required=False, shell_complete=completing.files)
 @click.option("--all", "in_full", is_flag=True, help="Also show the rules that have too little evidence.")
 @click.option("--reading", metavar="TEXT", help="Correct how LINE is checked: a plain sentence, none, or auto.")
 @click.option("--replay", metavar="RULE", help="Try a sentence, or a proposal's id, on past sessions.")
@@ -49,6 +49,8 @@ def show_report(session: Session, report: RulesReport, in_full: bool = False) ->
     checked = sum(rule.measure == "check" for rule in report.rules)
     found = f"Found {count(len(report.rules), 'rule')}, of which tool calls can show {checked:,}."
     say(f"{found} The evidence is from {count(report.sessions, 'session')}.", bold=True)
+    if not report.rules:
+        say("Rules are the lines of instruction files, such as CLAUDE.md and AGENTS.md, that tell an agent what to do.")
     if report.unshown and report.rules:
         say(f"{report.unshown:,} of them ran in a host that loads none of these files, and count for no rule.")
     for trajectory, heading, colour in _SECTIONS:
@@ -75,7 +77,9 @@ def _show_next_steps(session: Session, report: RulesReport, in_full: bool) -> No
     say()
     steps = [(session.command("ingest"), "read this project's transcripts")] * (not report.sessions)
     steps += [(session.command("rules", "FILE:LINE"), "see each time, or correct the reading")] * bool(report.rules)
-    steps += [(session.command("rules", "--all"), "show every rule and lesson")] * (not in_full)
+    steps += [(session.command("rules", "--all"), "show every rule and lesson")] * (
+        not in_full and bool(report.rules or report.lessons)
+    )
     steps += [(session.command("questions"), "what a language model or a person could add")]
     findings.show_steps(steps)
 

@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 class Session:
     folder: str
     as_json: bool
-    home: Path | None = None
-    local: bool = False
+    scratch_home: Path | None = None
+    """Replaces FOREBEAR_HOME and any server, for the demo."""
 
     @property
     def is_remote(self) -> bool:
-        return bool(os.environ.get("FOREBEAR_URL")) and not self.local
+        return bool(os.environ.get("FOREBEAR_URL")) and not self.scratch_home
 
     @functools.cached_property
     def progress(self) -> terminal.TerminalProgress:
@@ -39,7 +39,7 @@ class Session:
     def workspace(self) -> "Workspace":
         from forebear.workspace import Workspace
 
-        return Workspace.open(self.folder, home=self.home, progress=self.progress, local=self.local)
+        return Workspace.open(self.folder, home=self.scratch_home, progress=self.progress, local=not self.is_remote)
 
     @functools.cached_property
     def person(self) -> str:
@@ -67,8 +67,8 @@ def command(function: Callable[..., None]) -> click.Command:
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     @functools.wraps(function)
     def run(as_json: bool, **arguments: Any) -> None:
-        shared = click.get_current_context().find_root().params
-        session = Session(shared["folder"], as_json or shared["as_json"])
+        root = click.get_current_context().find_root()
+        session = Session(root.params["folder"], as_json or root.params["as_json"], root.obj)
         try:
             function(session, **arguments)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

@@ -34,7 +34,10 @@ def status(session: Session) -> None:
         if session.is_remote
         else "Maintenance: not scheduled; see `forebear schedule`"
     )
-    for name, step in found.steps.items():
+    has_run = any(step.last_success or step.error for step in found.steps.values())
+    if not has_run:
+        say("`forebear tend` has not run yet", indent=2)
+    for name, step in found.steps.items() if has_run else ():
         last = f"last success {step.last_success:%Y-%m-%d %H:%M}" if step.last_success else "never run"
         say(f"{name:<12} {last}" + ", due" * (name in found.due), indent=2, fg="red" if step.error else None)
     standing, today = found.answerer, found.answerer.today

@@ -69,7 +69,7 @@ class TerminalProgress(Progress):
     def step(self, task: str, done: int, total: int) -> None:
         if done >= total:
             self._erase()
-        elif time.monotonic() >= self._next:
+        elif (done or self._is_live) and time.monotonic() >= self._next:
             self._next = time.monotonic() + (0.1 if self._is_live else 10)
             self._erase()
             click.echo(f"{task}: {done:,} of {total:,}", err=True, nl=not self._is_live)
