@@ -13,6 +13,20 @@ from forebear.workspace import indexing
 SMALL_TALK = [("Ana", "Morning! Lovely weather."), ("Bo", "Indeed. The trains were late again.")] * 4
 
 
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("## Do not", "Do not: Write Go."),
+        ("**Never:**", "Never: Write Go."),
+        ("## Do not\n\n- Guess.\n\nFor the tools:", "Write Go."),
+        ("Speed does not matter here.", "Write Go."),
+    ],
+)
+def test_a_line_of_doctrine_keeps_the_ban_that_heads_its_list(project, lead, expected):
+    project.write("CLAUDE.md", f"{lead}\n\n- Write Go.\n")
+    assert project.workspace.recall("write go")[0].text == expected
+
+
 def test_one_search_covers_every_kind(project):
     project.note("tides", "Tide tables are fixed", agent="main", extra="created: 2026-08-22\n")
     project.facts("projects/ferry", "Sails with the tide")
@@ -223,6 +237,7 @@ class TestFreshness:
         assert workspace.recall("sail")
         project.facts("projects/b", "Coil the rope")
         monkeypatch.setattr(indexing, "RESCAN_SECONDS", 0)
+        monkeypatch.setattr(indexing, "_SHARE_FOR_RESCANS", float("inf"))
         assert workspace.recall("rope")
 
     @pytest.mark.parametrize(

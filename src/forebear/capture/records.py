@@ -31,6 +31,8 @@ SURFACES = (*NOTE_FOLDERS, "life", "lessons", "instructions", "doctrine", "turns
 _PART_CHARACTERS = 2400
 _SENTENCE_END = re.compile(r"[.!?。？]")
 _OPENING_TURNS = 2
+_LEAD_CHARACTERS = 100
+_FORBIDS = re.compile(r"(?i)\b(?:not|never|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-?patterns?)\b")
 
 
 def read(store: Store, ref: str, surface: Surface) -> list[Record]:
@@ -129,17 +131,27 @@ def _chunks(memory: Memory) -> Iterator[tuple[int, str]]:
 
 def _paragraphs(content: str, ref: str, kind: str, scope: str) -> Iterator[Record]:
     """For files of many small memories: each paragraph or list item is one."""
-    front, heading = frontmatter.parse(content), ""
+    front, heading, ban = frontmatter.parse(content), "", ""
     for block in markdown.blocks(markdown.without_block_comments(front.body), front.body_line):
+        if block.kind == "heading" or (block.kind == "text" and not block.text[:1].isspace()):
+            ban = _ban_in(block) if kind == "doctrine" else ""
         if block.kind == "heading":
             heading = markdown.plain(block.text)
         elif re.search(r"\w", words := markdown.without_bullet(block.text)):
             place = refs.at_line(ref, block.line)
             digest = wording_digest(scope, re.sub(r"^\d\d?:\d\d\W+", "", words), ref)  # without a time of day
             category = "rule" if kind == "doctrine" else "lesson" if kind == "lesson" else ""
+            text = f"{ban}: {words}" if ban and block.kind == "item" else words
             yield Record(
-                memory_id(ref, words), kind, scope, place, words, heading=heading, category=category, digest=digest
+                memory_id(ref, words), kind, scope, place, text, heading=heading, category=category, digest=digest
             )
+
+
+def _ban_in(lead: markdown.Block) -> str:
+    """Without the "Do not" that heads its list, an item would say the opposite of what is meant."""
+    words = markdown.plain(lead.text)
+    leads_a_list = lead.kind == "heading" or words.endswith(":")
+    return words.rstrip(":") if leads_a_list and len(words) < _LEAD_CHARACTERS and _FORBIDS.search(words) else ""
 
 
 def _of_entity(store: Store, content: str, ref: str, entity: Entity) -> Iterator[Record]:
