@@ -60,6 +60,38 @@ def test_an_agent_reads_its_scope_its_roles_and_shared(served, client):
     assert not client("admin", workspace="others").recall("ferry lantern", all=True)
 
 
+@pytest.mark.parametrize(
+    ("scope", "permission", "is_told"),
+    [
+        ("agent/qa", "write", False),
+        ("agent/qa", "ratify", True),
+        ("thread/7", "ratify", False),
+        ("thread/7", "admin", True),
+    ],
+)
+def test_a_notice_names_no_file_behind_a_wall(served, client, scope, permission, is_told):
+    file = client("write", scope).remember("Quentin hides the key", entity="Quentin").ref.partition("#")[0]
+    with served.host.workspace("team") as hosted:
+        hosted._context.store.save(file, b"{broken")
+    answer = served.client(served.token(permission)).post("/v1/recall", json={"query": "key"}).json()
+    assert ("quentin" in repr(answer).lower()) == is_told
+
+
+def test_an_agent_is_still_told_what_concerns_its_own_request(served, client):
+    (dev := client("write")).remember("The ferry leaves at dawn", entity="ferry")
+    dev.entities.archive("ferry")
+    answer = served.client(served.token()).post("/v1/recall", json={"query": "ferry dawn"}).json()
+    assert "Only archived memories match. `--archived` returns them." in answer["notices"]
+
+
+def test_a_proposal_keeps_its_entity_and_key(client):
+    person, dev = client("ratify"), client("write", "agent/dev")
+    person.remember("Ana is on call", entity="rota", key="duty")
+    for door, text in ((dev, "Ben has the pager"), (dev.agent(), "Ring Cleo at night")):
+        person.accept(door.remember(text, scope="shared", entity="rota", key="duty").proposal, by="Ana")
+        assert [each.text for each in person.entities.show("rota").facts] == [text]
+
+
 def test_an_agents_write_to_shared_waits_for_a_person_who_is_named(client):
     person, bound = client("ratify", name="Ana"), client("write", "shared")
     fact = person.remember("Staging runs on port 5432", entity="staging", key="port")

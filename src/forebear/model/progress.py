@@ -7,6 +7,10 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+class Hint(str):
+    """A notice about the caller's own request, which shows nothing of another scope. A server tells agents no other."""
+
+
 class Progress:
     """Logs notices and ignores steps. A front end overrides both."""
 

@@ -10,6 +10,7 @@ from forebear.formats.registry import Registry
 from forebear.model import refs
 from forebear.model.errors import NotFound, Refused
 from forebear.model.fact import GROUPS, Entity, entity_slug
+from forebear.model.progress import Hint
 from forebear.store.draft import TextDraft
 
 _SHELVES = (*GROUPS.values(), "areas", "people", "companies", "archive")
@@ -100,7 +101,7 @@ class Graph:
             raise Refused(f"{name!r} cannot name an entity: it needs a letter or a digit.")
         for other in self._namesakes(slug) if not found else ():
             self.draft.warnings.append(
-                f"There is also {other.group}/{slug}. If they are one, use `forebear entity merge`."
+                Hint(f"There is also {other.group}/{slug}. If they are one, use `forebear entity merge`.")
             )
         path = found[0].path if found else f"{GROUPS[refs.name(shelf).lower() or group]}/{slug}"
         return self.add(

@@ -9,6 +9,7 @@ from forebear.formats.registry import Relation
 from forebear.model import refs
 from forebear.model.errors import Refused
 from forebear.model.fact import Entity, Source, entity_slug
+from forebear.model.progress import Hint
 from forebear.model.record import Remembered, memory_id, normalised, wording_digest
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
@@ -155,7 +156,7 @@ class Scribe:
         is_person = attribute == "employer" or statement.category == "preference" or " lives in " in text
         entity = graph.place_for(statement.entity, "people" if is_person else "projects")
         if entity.group == "archives":
-            self._draft.warnings.append(f"{entity.slug} is archived, so only `recall --archived` finds this.")
+            self._draft.warnings.append(Hint(f"{entity.slug} is archived, so only `recall --archived` finds this."))
         timeline = self._timeline(graph, entity)
         category = statement.category or claims.category_of(attribute)
         related = tuple(graph.registry.slug(secrets.redact(each)[0]) for each in statement.related)

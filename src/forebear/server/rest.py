@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from forebear.formats import records
 from forebear.model import refs
 from forebear.model.errors import Refused
-from forebear.server import bodies, refusals, routes, turns
+from forebear.server import bodies, refusals, routes, turns, walls
 from forebear.server.calls import MOST_BULK_BYTES, Call, Route
 from forebear.server.gate import Gate
 
@@ -102,7 +102,7 @@ def _endpoint(route: Route) -> Any:
 
 def _answer(route: Route, call: Call, arguments: dict[str, Any]) -> bytes:
     result = route.handler(call, **arguments)
-    return json.dumps(Answer(result, call.workspace._context.progress.said), default=records.to_plain).encode()
+    return json.dumps(Answer(result, walls.notices(call)), default=records.to_plain).encode()
 
 
 def _once(route: Route, call: Call, arguments: dict[str, Any], key: str | None) -> bytes:

@@ -3,8 +3,10 @@
 from forebear.model import scopes
 from forebear.model.errors import Forbidden, NotFound, Refused
 from forebear.model.nomination import Proposed
+from forebear.model.progress import Hint
 from forebear.model.record import Record
 from forebear.server.calls import Call
+from forebear.store import places
 from forebear.workspace import marking
 
 
@@ -61,6 +63,15 @@ def require_own(call: Call, memory: str) -> None:
 def require_person(call: Call, what: str) -> None:
     if not call.is_person:
         raise Forbidden(f"{what} needs the permission `ratify`, and this token has `{call.token.permission}`.")
+
+
+def notices(call: Call) -> list[str]:
+    """Any request may come upon another scope's damaged file or evidence, and a notice would name it."""
+    context = call.workspace._context
+    if not call.is_person:
+        return [each for each in context.progress.said if isinstance(each, Hint)]
+    threads = places.of_scope(context.store.private, "thread")
+    return [each for each in context.progress.said if threads not in each or call.token.may("admin")]
 
 
 def standing(proposed: Proposed) -> Proposed:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from forebear.model.change import Change, Operation
 from forebear.model.graduation import Graduation
-from forebear.model.progress import Progress
+from forebear.model.progress import Hint, Progress
 from forebear.model.record import Hit, Remembered
 from forebear.model.report import Offer, Report
 from forebear.model.story import Forgetting, Story
@@ -211,7 +211,7 @@ class Workspace:
             indexer.index.wipe()
         indexer.run(indexer.embed, fresh=True)
         if indexer.embedder.failure:
-            self._context.say_once(f"Searching by words alone: {indexer.embedder.failure}.")
+            self._context.say_once(Hint(f"Searching by words alone: {indexer.embedder.failure}."))
         return indexer.run(indexer.index.size)
 
     def why(self, memory: str) -> Story:

@@ -10,6 +10,7 @@ from forebear.model.case import is_learned
 from forebear.model.confidence import DECAYING_KINDS, Standing
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
+from forebear.model.progress import Hint
 from forebear.model.record import RECORD_KINDS, Filter, Hit
 from forebear.model.temperature import Warmth
 from forebear.model.wording import count
@@ -67,13 +68,12 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
             and indexer.index.has_archived()
             and ranker.rank(asked, replace(where, archived=True), 1)
         ):
-            context.progress.notice("Only archived memories match. `--archived` returns them.")
+            context.progress.notice(Hint("Only archived memories match. `--archived` returns them."))
         if indexer.embedder.failure:
-            context.say_once(f"Searching by words alone: {indexer.embedder.failure}.")
+            context.say_once(Hint(f"Searching by words alone: {indexer.embedder.failure}."))
         elif waiting:
-            context.say_once(
-                f"{count(waiting, 'memory', 'memories')} can be found by words only, until `forebear index` has run."
-            )
+            some = count(waiting, "memory", "memories")
+            context.say_once(Hint(f"{some} can be found by words only, until `forebear index` has run."))
         return found
 
     def verified() -> list[Ranked]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from forebear.formats.registry import Registry
+from forebear.model.progress import Hint
 from forebear.model.record import Filter
 from forebear.recall import question
 from forebear.recall.ranking import Ranker
@@ -28,7 +29,7 @@ def rank(
     def search() -> dict[str, float]:
         indexer.embed(_VECTORS_A_SEARCH)
         if indexer.embedder.failure:
-            context.say_once(f"Searching by words alone: {indexer.embedder.failure}.")
+            context.say_once(Hint(f"Searching by words alone: {indexer.embedder.failure}."))
         if not indexer.index.size():
             return {}
         index = cast(Index, among := _Among(indexer.index, set(ids), where))
