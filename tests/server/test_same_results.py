@@ -146,7 +146,8 @@ def tables_that_hold(host, word):
         }
 
 
-def test_files_and_a_server_give_the_same_results(served, tmp_path, days_later):
+def test_files_and_a_server_give_the_same_results(served, tmp_path, days_later, monkeypatch):
+    monkeypatch.setattr("forebear.store.remote._PAGE", 3)
     project, manual = lay_out(tmp_path / "team"), tmp_path / "manual.md"
     manual.write_text(MANUAL)
     files = {str(e.relative_to(project.root)): e.read_bytes() for e in project.root.rglob("*") if e.is_file()}

@@ -130,6 +130,15 @@ def test_a_worker_may_come_first(served):
     assert server.post("/evidence/ingest", {"run": "1"}) == {"sessions": 1, "turns": 1, "human_turns": 1}
 
 
+def test_the_log_names_who_sent_the_evidence_and_not_who_filed_it(served, project):
+    served.sign_in(scope="agent/qa", name="Sender")
+    remote.Remote(print).post("/evidence", {"run": "1", "stretches": [stretch(text="I work at Harbour Freight")]})
+    served.sign_in(scope="agent/dev", name="Bystander")
+    remote.Remote(print).post("/evidence/ingest", {"run": "2"})
+    served.sign_in("ratify")
+    assert [each.by.split()[0] for each in project.workspace.log()] == ["Sender"]
+
+
 def test_the_server_believes_neither_text_nor_paths_nor_scopes(served, project):
     served.sign_in(scope="agent/qa")
     forged = "../private/scopes/agent/main/notes/a.md"

@@ -85,10 +85,11 @@ class Remote:
         )
         return self._call("GET", path + f"?{given}" * bool(given), None, {})
 
-    def pages(self, path: str, **query: object) -> Iterator[Any]:
+    def pages(self, path: str, body: Mapping[str, object] | None = None, /, **query: object) -> Iterator[Any]:
         offset = 0
         while offset is not None:
-            page = self.get(path, **{"offset": offset, "limit": _PAGE, **query})
+            asked = {"offset": offset, "limit": _PAGE, **query}
+            page = self.get(path, **asked) if body is None else self.post(path, {**body, **asked})
             yield from page["items"]
             offset = page["next"]
 

@@ -13,6 +13,7 @@ from forebear.model.memory import MAIN
 from forebear.store.ledger import Ledger
 from forebear.workspace import Workspace, ingesting, learning
 from forebear.workspace.context import Context
+from forebear.workspace.hosted import Hosted
 
 _WAITING, _RECEIPTS = "ingest/waiting", "ingest/receipts.json"
 _RECEIPTS_KEPT = 200
@@ -24,6 +25,7 @@ class Sender:
     is_person: bool
     run: str
     """Names the receipt, on which all pieces of one ingest are counted together."""
+    caller: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +50,19 @@ def receive(workspace: Workspace, sender: Sender, stretches: list[Sent]) -> None
         context.store.save(_ref(context, f"{number:012}.jsonl"), records.dump(sender) + b"\n" + records.dump(clean))
 
 
-def ingest_waiting(workspace: Workspace) -> None:
+def ingest_waiting(workspace: Hosted) -> None:
     """Each piece is one transaction, with its removal and its receipt. It is safe to run twice at once."""
     context = workspace._context
     with context.lock("ingest", wait_seconds=600):
         if not (names := _waiting(context)):
             return
         ledger, pieces = Ledger(context.store), ((name, *_load(context, name)) for name in names)
-        # Only a person's evidence files facts in a role or `shared`.
-        for scope, group in groupby(pieces, lambda piece: piece[1].scope if piece[1].is_person else None):
-            for name, sender, stretches in group:
-                _ingest(workspace, ledger, name, sender, stretches)
-            learning.observe(context, scope)
+        for sender, group in groupby(pieces, lambda piece: piece[1]):
+            with context.store.naming(sender.caller):  # and not whoever happens to do the work
+                for name, _, stretches in group:
+                    _ingest(workspace, ledger, name, sender, stretches)
+                # Only a person's evidence files facts in a role or `shared`.
+                learning.observe(context, sender.scope if sender.is_person else None)
 
 
 def receipt(workspace: Workspace, run: str) -> Received:

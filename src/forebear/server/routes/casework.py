@@ -36,6 +36,10 @@ class Thresholds(Asked):
     thresholds: dict[Name, FiniteFloat] = Field({}, max_length=1000)
 
 
+class WhatIf(Thresholds, Paging):
+    pass
+
+
 class Judgement(Asked):
     worthwhile: bool
 
@@ -116,9 +120,9 @@ def proof(call: Call, asked: Where) -> int:
 
 
 @routes.query("/decisions/what-if", "read")
-def what_if(call: Call, asked: Thresholds) -> list[Replayed]:
+def what_if(call: Call, asked: WhatIf) -> Page[Replayed]:
     """The past cases whose verdict these thresholds would have changed."""
-    return _in_full(call).what_if(asked.thresholds)
+    return asked.of(_in_full(call).what_if(asked.thresholds))
 
 
 @routes.get("/decisions/opportunities", "read")

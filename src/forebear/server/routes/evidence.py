@@ -23,7 +23,7 @@ class Evidence(Run):
 @routes.write("/evidence", "write", MOST_BULK_BYTES)
 def send_evidence(call: Call, asked: Evidence) -> int:
     """Store stretches of sessions for a worker to ingest, and say how many. An event that is sent twice counts once."""
-    sender = Sender(call.scope(asked.scope), call.is_person, f"{call.token.id} {asked.run}")
+    sender = Sender(call.scope(asked.scope), call.is_person, f"{call.token.id} {asked.run}", call.token.caller)
     receiving.receive(call.workspace, sender, asked.stretches)
     jobs.defer(call, "ingest")
     return len(asked.stretches)
@@ -33,6 +33,6 @@ def send_evidence(call: Call, asked: Evidence) -> int:
 def ingest_evidence(call: Call, asked: Run) -> Received:
     """Ingest what still waits without waiting for a worker, and say what was new in this run. It is safe to repeat."""
     receiving.ingest_waiting(call.workspace)
-    if not call.is_person:  # they may be about other scopes' evidence
+    if not call.is_person:  # even a hint may be about somebody else's evidence
         call.workspace._context.progress.said.clear()
     return receiving.receipt(call.workspace, f"{call.token.id} {asked.run}")

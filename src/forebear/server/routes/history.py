@@ -38,8 +38,9 @@ def _as_shown(call: Call, operation: Operation) -> Operation:
 @routes.get("/changes", "ratify")
 def log(call: Call, asked: Paging) -> Page[Operation]:
     """Every Change, newest first."""
-    page = asked.of(call.workspace.log())
-    return replace(page, items=[_as_shown(call, each) for each in page.items])
+    found = call.workspace._context.store.history(asked.limit + 1, asked.offset)
+    following = asked.offset + asked.limit if len(found) > asked.limit else None
+    return Page([_as_shown(call, each) for each in found[: asked.limit]], following)
 
 
 @routes.get("/diffs", "ratify")

@@ -60,6 +60,14 @@ class PostgresStore:
         finally:
             self._depth -= 1
 
+    @contextmanager
+    def naming(self, caller: str) -> Iterator[None]:
+        before, self.caller = self.caller, caller
+        try:
+            yield
+        finally:
+            self.caller = before
+
     def recover(self) -> None:
         pass
 
@@ -130,8 +138,8 @@ class PostgresStore:
         rows = ((self._lease.workspace, number, n, os.fsencode(e.ref), e.before, e.after) for n, e in enumerate(edits))
         self._lease.connection().cursor().executemany("INSERT INTO edits VALUES (%s, %s, %s, %s, %s, %s)", rows)
 
-    def history(self) -> list[Operation]:
-        return self._operations("ORDER BY number DESC")
+    def history(self, most: int | None = None, skip: int = 0) -> list[Operation]:
+        return self._operations("ORDER BY number DESC LIMIT %s OFFSET %s", most, skip)
 
     def edits(self, change_id: str) -> list[Edit]:
         if self._operation(change_id).expired:

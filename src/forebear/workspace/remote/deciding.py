@@ -7,6 +7,7 @@ from typing import Any
 from forebear.decisions import ledger
 from forebear.decisions.mental_models import Answer
 from forebear.decisions.observations import Observation
+from forebear.formats import records
 from forebear.formats.playbook import Bullet
 from forebear.model.case import Closure, Rekey, Trace, Verdict
 from forebear.model.casework import Advice, Opening, Opportunity, Replayed, Scorecard
@@ -75,7 +76,8 @@ class RemoteDecisions(Decisions):
         return self._remote.ask(Verdict, f"/cases/{part(case)}/replay", thresholds=thresholds)
 
     def what_if(self, thresholds: Mapping[str, float]) -> list[Replayed]:
-        return self._remote.ask(list[Replayed], "/decisions/what-if", thresholds=thresholds)
+        found = self._remote.pages("/decisions/what-if", {"thresholds": thresholds})
+        return records.from_plain(list(found), list[Replayed])
 
     def opportunities(self, *, gate: str = "", limit: int | None = 50) -> list[Opportunity]:
         return self._remote.every(Opportunity, "/decisions/opportunities", limit, gate=gate)
