@@ -104,6 +104,12 @@ def test_the_newest_come_first_each_once_and_obey_the_filter(index):
     assert [each.id for _, each in index.newest(MINE, 2)] == ["learned", "new"]
 
 
+def test_only_a_learning_facts_own_entity_keeps_it_from_the_newest(index):
+    alike = [record("mentions", related=("learned-00001",), at=2), record("named", entity="learned-00001-x", at=1)]
+    index.update([Update("f", "1", [*alike, record("learned", entity="learned-100000", at=3)])])
+    assert [each.id for _, each in index.newest(replace(MINE, learned=False), 10)] == ["mentions", "named"]
+
+
 def test_a_start_is_completed_to_the_commonest_term_unless_it_is_one(index):
     assert index.completion("por") == ""
     index.update([Update("f", "1", [record(str(n), text) for n, text in enumerate(["port", "portal", "portal"])])])

@@ -128,7 +128,8 @@ class Catalog:
 
     def newest(self, where: Filter, most: int) -> Iterator[tuple[int, str, Record]]:
         condition, values = rows.condition(where)
-        condition += "" if where.learned else f" AND entity NOT GLOB '{LEARNED}{'[0-9]' * 5}*'"
+        is_learned = f"entity GLOB '{LEARNED}{'[0-9]' * 5}*' AND entity NOT GLOB '{LEARNED}*[^0-9]*'"
+        condition += "" if where.learned else f" AND NOT ({is_learned})"
         latest = f"SELECT key FROM briefs WHERE NOT part AND {condition} ORDER BY at DESC, key DESC LIMIT ?"
         return self.rows(f"key IN ({latest}) ORDER BY at DESC, key DESC", *values, most)
 

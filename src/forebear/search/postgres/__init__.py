@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from psycopg import Connection
 
 from forebear.model import refs
+from forebear.model.case import LEARNED_PAGE
 from forebear.model.record import Filter, Record
 from forebear.search import rows
 from forebear.search.index import Brief, Damaged, Postings, Update
@@ -118,7 +119,9 @@ class PostgresIndex:
 
     def newest(self, where: Filter, most: int) -> list[tuple[str, Record]]:
         rest = "AND part = 0 ORDER BY at DESC NULLS LAST, key DESC LIMIT %(most)s"
-        return self._passing(where, "AND NOT learned " * (not where.learned) + rest, most=most)
+        # By its entity alone: `learned` also marks what only mentions a page of learning facts.
+        plain = f"AND NOT (learned AND entity ~ '^{LEARNED_PAGE}$') " * (not where.learned)
+        return self._passing(where, plain + rest, most=most)
 
     def names(self, slugs: Collection[str]) -> dict[str, set[str]]:
         if not (asked := {label(slug): slug for slug in slugs}):
