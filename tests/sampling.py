@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 FORMATS = {"date-time": "2026-09-01T12:00:00Z", "date": "2026-09-01"}
-PATTERNED = "a1a1", "k000000000000"
+PATTERNED = "a1a1", "k000000000000", "LangGraph"
 PLAIN = {"integer": 1, "number": 1, "boolean": False, "null": None}
 
 

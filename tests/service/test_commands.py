@@ -22,7 +22,7 @@ def test_a_missing_database_or_extra_is_named(monkeypatch):
         code, said = run(*words)
         assert (code, "FOREBEAR_DATABASE_URL" in said["error"]) == (2, True)
     monkeypatch.setattr("forebear.cli.server.find_spec", lambda name: None)
-    assert "forebear[server]" in run("serve", "--trial")[1]["error"]
+    assert 'pip install ".[server]"' in run("serve", "--trial")[1]["error"]
 
 
 def test_tokens_are_made_listed_and_revoked_from_an_empty_database(database_url, monkeypatch):

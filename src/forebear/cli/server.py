@@ -150,4 +150,4 @@ def _database_url() -> str:
 
 def _require_extra() -> None:
     if missing := [name for name in _EXTRA if not find_spec(name)]:
-        raise Refused(f"The server needs {missing[0]}. Install it with `pip install 'forebear[server]'`.")
+        raise Refused(f'The server needs {missing[0]}. Run `pip install ".[server]"` in Forebear\'s folder.')
