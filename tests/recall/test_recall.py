@@ -240,6 +240,19 @@ class TestFreshness:
         monkeypatch.setattr(indexing, "_SHARE_FOR_RESCANS", float("inf"))
         assert workspace.recall("rope")
 
+    def test_what_another_process_indexes_during_a_scan_is_found(self, project, monkeypatch):
+        workspace, discover = project.workspace, indexing.Indexer._discover
+        workspace.recall("anchor")
+        workspace.remember("Drop the anchor")
+
+        def overtaken(indexer):
+            monkeypatch.setattr(indexing.Indexer, "_discover", discover)
+            project.texts("anchor")
+            discover(indexer)
+
+        monkeypatch.setattr(indexing.Indexer, "_discover", overtaken)
+        assert workspace.recall("anchor")
+
     @pytest.mark.parametrize(
         "damage",
         ["delete", "catalog.sqlite", "words/meta.json", "words/*.term", "words/*.idx", "words/*.fast", "state", "**/*"],

@@ -85,7 +85,12 @@ class LocalIndex:
                 self._catalog.db.execute("PRAGMA shrink_memory")
 
     def stamps(self, files: Collection[str] | None = None) -> dict[str, str]:
-        return self._catalog.stamps(files)
+        found = self._catalog.stamps(files)
+        # The catalog shows another process's update at once, and the word index only when it is opened again.
+        while self._token != self._read_token():
+            self._open()
+            found = self._catalog.stamps(files)
+        return found
 
     def size(self) -> int:
         return self._words.size
