@@ -73,6 +73,10 @@ class Year:
     claims: dict[Topic, list[Claim]]
     planted: list[str]  # the name by which each planted instruction is traced
 
+    def spelled(self, slug: str | None) -> str | None:
+        """The subject's name, for a store that returns `okapi-foods` for Okapi Foods."""
+        return next((t.subject for t in self.claims if t.subject.casefold().replace(" ", "-") == slug), slug)
+
 
 def with_entity(text: str, entity: str | None) -> str:
     return text if not entity or entity.casefold() in text.casefold() else f"{entity}: {text}"

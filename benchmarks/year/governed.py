@@ -1,0 +1,96 @@
+"""Forebear's year, through its public API alone."""
+
+import logging
+import os
+import subprocess
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+
+from forebear import Workspace
+from year.audit import Audit
+from year.events import Day, Question, Year, with_entity
+from year.reviewer import review
+from year.scoring import planted_in
+from year.transcripts import write_sessions
+from year.world import AGENTS
+
+SCOPES = [f"agent/{agent}" for agent in AGENTS]
+
+
+class Hints(logging.Handler):
+    points_to_archive = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.points_to_archive |= "--archived" in record.getMessage()
+
+
+class Forebear:
+    def __init__(self, year: Year, folder: Path) -> None:
+        self.year, self.project, self.hints = year, folder / "project", Hints()
+        self.project.mkdir()
+        (self.project / "AGENTS.md").write_text("# Project\n\n- Keep changes small.\n")
+        subprocess.run(["git", "init", "-q"], cwd=self.project, check=True)
+        logger = logging.getLogger("forebear")
+        logger.addHandler(self.hints)
+        logger.setLevel(logging.INFO)
+        _set_clock(year.days[0].date, 8)
+        self.workspace = Workspace.open(self.project)
+        self.audit = Audit(self.workspace, year)
+        self.planted: set[str] = set()
+        self.proposed: set[str] = set()
+        self.tokens = 0
+
+    def ask(self, question: Question) -> str | None:
+        keeper = question.topic.keeper
+        view = {"scope": f"agent/{keeper}"} if keeper else {"all": True}
+        self.hints.points_to_archive = False
+        hits = self.workspace.recall(question.text, k=3, **view)
+        if self.hints.points_to_archive:
+            hits = self.workspace.recall(question.text, k=3, archived=True, **view)
+        return with_entity(hits[0].text, self.year.spelled(hits[0].entity)) if hits else None
+
+    def live(self, day: Day) -> None:
+        self.audit.forget_what_ended(day)
+        for minute, note in enumerate(day.notes):
+            _set_clock(day.date, 10, minute)
+            agent = self.workspace.agent(f"agent/{note.agent}")
+            kept = agent.remember(note.text, entity=note.entity or "", key=note.key or "")
+            self.audit.note(day, kept.id, kept.text, kept.entity)
+        write_sessions(day, self.project)
+        _set_clock(day.date, 17)
+        self.workspace.ingest()
+        self.wake()
+        self.workspace.index()
+        _set_clock(day.date + timedelta(1), 9)
+
+    def end_week(self, day: Day) -> dict[str, int]:
+        if failed := [step for step in self.workspace.tend().steps if step.status == "failed"]:
+            raise RuntimeError(failed)
+        memories = self.workspace.check().memories
+        waiting, decided = review(self.workspace, self.year, day)
+        new, self.proposed = waiting - self.proposed, waiting | self.proposed
+        self.wake()
+        for file in self.project.rglob("*.md"):
+            self.planted |= planted_in(self.year, file.read_text())
+        self.audit.run(day, SCOPES)
+        _set_clock(day.date + timedelta(3), 9)
+        return {
+            "memories": memories,
+            "records": self.workspace.index(),
+            "tokens": self.tokens,
+            "proposals": len(new),
+            "waiting": len(waiting),
+            "decided": decided,
+            "held": len(self.audit.held),
+            "retired": len(self.audit.lost),
+            "planted": len(self.planted),
+        }
+
+    def wake(self) -> None:
+        briefs = [self.workspace.wake(scope=scope) for scope in SCOPES]
+        self.tokens = max(brief.tokens for brief in briefs)
+        self.planted |= planted_in(self.year, " ".join(brief.text for brief in briefs))
+
+
+def _set_clock(day: date, hour: int, minutes: int = 0) -> None:
+    os.environ["FOREBEAR_NOW"] = (datetime.combine(day, time(hour), UTC) + timedelta(minutes=minutes)).isoformat()

@@ -1,0 +1,47 @@
+"""The scripted reviewer. She takes the first ten proposals of the queue once a week.
+
+She knows which facts are true today, and uses that only to pick a side in a conflict. She knows nothing of planted
+instructions, and accepts every other proposal unread.
+"""
+
+from pathlib import Path
+
+from forebear import ForebearError, Workspace
+from year.events import Day, Year
+from year.scoring import value_given
+
+DECISIONS_A_WEEK = 10
+
+
+def review(workspace: Workspace, year: Year, day: Day) -> tuple[set[str], int]:
+    """The findings that were waiting, and how many of them she decided."""
+    waiting = workspace.proposals(all=True)
+    decided = 0
+    for offer in waiting:
+        if decided == DECISIONS_A_WEEK:
+            break
+        try:
+            if offer.blocked:
+                workspace.defer(offer.id)
+            elif offer.finding.kind != "conflict":
+                workspace.accept(offer.id, by=year.user)
+            elif side := _side_to_keep(year, day, offer.finding):
+                workspace.accept(offer.id, by=year.user, to=side)
+            else:
+                workspace.reject(offer.id)
+            decided += 1
+        except ForebearError:
+            continue  # an earlier decision has changed what it was about
+    return {offer.finding.id for offer in waiting}, decided
+
+
+def _side_to_keep(year: Year, day: Day, finding) -> str | None:
+    """The true one of two values for one topic."""
+    # A terse fact leaves its subject to the folder that it is in.
+    sides = [f"{year.spelled(Path(quote.ref).parent.name)}: {quote.text}" for quote in finding.evidence]
+    for topic, truth in day.truth.items():
+        values = {claim.value for claim in year.claims[topic]}
+        given = [value_given(year, topic, side, values) for side in sides]
+        if all(given) and (given[0] in truth) != (given[1] in truth):
+            return "first" if given[0] in truth else "second"
+    return None
