@@ -84,7 +84,7 @@ class Plant(RuleBasedStateMachine):
 
     @rule(talk=TALK)
     def a_model_answers(self, talk):
-        self.ws.decisions.bank.models()
+        self.ws.decisions.bank._models()
         for question in (each for each in self.ws.questions() if each.kind != "check"):
             fields = question.schema["properties"]["answers"]["items"]["properties"]
             entry = {name: anything(schema, talk) for name, schema in fields.items()}

@@ -100,7 +100,7 @@ def deciding(ws, by, manual):
     ws.decisions.judge(ids[0], worthwhile=True, by=by)
     yield "scores", ws.decisions.scorecard(), ws.decisions.opportunities(), ws.decisions.bank.observations()
     yield "suggest", ws.decisions.suggest("threshold", "saving", 3, why="Small savings add up")
-    yield "directives", ws.decisions.bank.directives(), ws.decisions.playbook("idle")
+    yield "directives", ws.decisions.bank._directives(), ws.decisions.playbook("idle")
 
 
 def aging(ws, days_later):

@@ -224,8 +224,8 @@ def test_a_check_leaves_the_workspace_free_for_writes(served, client, monkeypatc
 
 
 def test_the_frameworks_work_in_the_tokens_scope(client):
+    from forebear.integrations._memory_commands import Commands
     from forebear.integrations.langgraph import ForebearStore
-    from forebear.integrations.memory_commands import Commands
 
     person, dev = client("ratify"), client("write", "agent/dev")
     store, files = ForebearStore(dev), dev._files(None)

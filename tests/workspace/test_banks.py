@@ -171,7 +171,7 @@ class TestAdvice:
         assert {row.source for row in rows} == {"bank", "observation", "directive", "model", "playbook"}
         assert not [row for row in rows if "quokka" in row.text] and not plant.trace.policy.seams
         assert [row.id for row in plant.advice()] == [row.id for row in rows]
-        assert plant.project.workspace.decisions.bank.directives() == {"flow": "Cooling must never stop"}
+        assert plant.project.workspace.decisions.bank._directives() == {"flow": "Cooling must never stop"}
 
     def test_playbooks_and_the_corpus_advise(self, plant):
         plant.project.write("doctrine/playbooks/trim.md", "- [b1] certified: Ask the shift lead\n")
@@ -195,9 +195,9 @@ class TestMentalModels:
 
     def test_one_exists_once_the_owner_accepts_it_and_follows_the_evidence(self, plant):
         proposal = plant.bank.propose_model("idle", "What helps when pump-7 idles?", asset="pump-7", why="Often asked")
-        assert plant.bank.models() == []
+        assert plant.bank._models() == []
         plant.ws.accept(proposal, by="Ana")
-        assert plant.bank.models()[0].text == "Nothing is known yet."
+        assert plant.bank._models()[0].text == "Nothing is known yet."
         for day in range(3):
             plant.close(day)
         assert "Proof: 3." in plant.said_by("model")[0]
@@ -205,9 +205,9 @@ class TestMentalModels:
     def test_a_wording_lasts_as_long_as_its_evidence(self, plant):
         plant.project.write(REGISTRY, MODEL)
         plant.project.write(MISSION, "Think of the night shift.\n")
-        plant.close(0), plant.close(1), plant.bank.models()
+        plant.close(0), plant.close(1), plant.bank._models()
         assert "Think of the night shift." in self.word(plant, "Trimming helps pump-7.").prompt
-        assert plant.bank.models()[0].text.startswith("Trimming helps pump-7. Pattern trim")
+        assert plant.bank._models()[0].text.startswith("Trimming helps pump-7. Pattern trim")
         assert "Trimming helps" in plant.said_by("model")[0]
         plant.close(2)
         assert "Trimming helps" not in plant.said_by("model")[0]
@@ -216,9 +216,9 @@ class TestMentalModels:
     def test_a_wording_with_a_count_is_not_used(self, plant, answer):
         plant.project.write(REGISTRY, MODEL)
         plant.close(0), plant.close(1)
-        composed = plant.bank.models()
+        composed = plant.bank._models()
         self.word(plant, answer)
-        assert plant.bank.models() == composed
+        assert plant.bank._models() == composed
 
 
 class TestDialogue:

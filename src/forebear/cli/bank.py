@@ -15,7 +15,7 @@ def bank() -> None:
 def show(session: Session) -> None:
     """Show observations, directives and mental models."""
     its = session.workspace.decisions.bank
-    observations, directives, models = its.observations(), its.directives(), its.models()
+    observations, directives, models = its.observations(), its._directives(), its._models()
     if session.as_json:
         session.emit(
             observations=observations,

@@ -30,14 +30,15 @@ class Observation:
     generations: tuple[tuple[str, ...], ...]
     """Each version, detector and epoch that it rests on, as dimension, name and value."""
 
-    @property
-    def tally(self) -> tuple[str, int, int, int]:
-        return self.pattern, self.proof, self.no_change, self.rejected
 
-    def applies(self, quarantine: Quarantine, asset: str) -> bool:
-        """Whether it has outlived no version, nor this asset's epoch, since it was counted."""
-        checked = (each for each in self.generations if each[0] != "epoch" or each[1] == asset)
-        return all(value in quarantine.valid(dimension, name) for dimension, name, value in checked)
+def tally(observation: Observation) -> tuple[str, int, int, int]:
+    return observation.pattern, observation.proof, observation.no_change, observation.rejected
+
+
+def applies(observation: Observation, quarantine: Quarantine, asset: str) -> bool:
+    """Whether it has outlived no version, nor this asset's epoch, since it was counted."""
+    checked = (each for each in observation.generations if each[0] != "epoch" or each[1] == asset)
+    return all(value in quarantine.valid(dimension, name) for dimension, name, value in checked)
 
 
 def place_of(case: Brief) -> str:

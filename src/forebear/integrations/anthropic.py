@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING, Any
 
 from forebear.integrations import MissingExtra
-from forebear.integrations.memory_commands import Commands
+from forebear.integrations._memory_commands import Commands
 from forebear.model.errors import ForebearError
 from forebear.workspace import Workspace
 

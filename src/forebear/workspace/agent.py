@@ -53,7 +53,7 @@ class Agent:
     """Safe to call from any thread."""
 
     def __init__(self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str) -> None:
-        self.scope = scopes.parse(scope)
+        self._scope = scopes.parse(scope)
         self._serving, self._decisions, self._host, self._session = serving, decisions, host, session
         self._context, self._indexer = serving.context, serving.indexer
 
@@ -70,14 +70,14 @@ class Agent:
         archived: bool = False,
         budget: int | None = None,
     ) -> Recalled:
-        request = recalling.Request(query, k, self.scope, False, kind, entity, as_of, since, until, archived, budget)
+        request = recalling.Request(query, k, self._scope, False, kind, entity, as_of, since, until, archived, budget)
         with self._serving.turn(self._session), self._serving.by_words_while_loading():
             hits, failure = recalling.recall(self._context, self._indexer, request), self._indexer.embedder.failure
         return Recalled(hits, None if failure == SWITCHED_OFF else failure)
 
     def wake(self, budget: int | None = None) -> Brief:
         with self._serving.turn():
-            return recalling.wake_up(self._context, self._indexer, self.scope, budget, self._host)
+            return recalling.wake_up(self._context, self._indexer, self._scope, budget, self._host)
 
     def why(self, memory: str) -> Story:
         """What this scope may not recall is as unknown as what never was."""
@@ -91,13 +91,13 @@ class Agent:
     ) -> Remembered | Proposed:
         """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
         memory = {"text": text, "scope": scope, "entity": entity, "category": category, "key": key}
-        return self.remember_many([memory])[0]
+        return self._remember_many([memory])[0]
 
-    def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
+    def _remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
         """Mappings as `Workspace.remember_many` takes them. Those for its own scope are one Change."""
-        targets = [scopes.parse(each.get("scope") or self.scope) for each in memories]
-        if other := next((each for each in targets if scopes.is_private(each) and each != self.scope), None):
-            raise Refused(f"{self.scope} cannot write to {other}. It can propose to a role, or to shared.")
+        targets = [scopes.parse(each.get("scope") or self._scope) for each in memories]
+        if other := next((each for each in targets if scopes.is_private(each) and each != self._scope), None):
+            raise Refused(f"{self._scope} cannot write to {other}. It can propose to a role, or to shared.")
         pairs = list(zip(memories, targets, strict=True))
         kept = iter(self._keep([each for each, target in pairs if scopes.is_private(target)]))
         return [next(kept) if scopes.is_private(target) else self._offer(each, target) for each, target in pairs]
@@ -105,10 +105,10 @@ class Agent:
     def _keep(self, memories: list[Mapping[str, Any]]) -> list[Remembered]:
         if not memories:
             return []
-        me = self.scope + f" in {self._host}" * bool(self._host)
+        me = self._scope + f" in {self._host}" * bool(self._host)
         # Where it comes from is only the agent's word.
         sources = (f"{me}, from {each['source']}" if each.get("source") else me for each in memories)
-        items = [{**each, "scope": self.scope, "source": s} for each, s in zip(memories, sources, strict=True)]
+        items = [{**each, "scope": self._scope, "source": s} for each, s in zip(memories, sources, strict=True)]
         with self._serving.turn():
             self._clear_expired()
             done = remembering.remember_if_news(self._context, items)
@@ -131,7 +131,7 @@ class Agent:
         (text, redacted), why = cleaned(text), cleaned(why)[0] if why.strip() else ""
         with self._serving.turn():
             category, entity, key = (cleaned(each)[0] if each.strip() else "" for each in (category, entity, key))
-            nomination = Nomination(text, to, self.scope, self._context.now(), why, entity_slug(category), entity, key)
+            nomination = Nomination(text, to, self._scope, self._context.now(), why, entity_slug(category), entity, key)
             if to != LESSON:
                 trial = nominating.filed(self._context, nomination, TextDraft(self._context.store))
                 if self._context.marks().hides(trial.id, wording_digest(to, text, trial.entity or "")):
@@ -148,17 +148,17 @@ class Agent:
             if self._serving.is_model_loading():
                 raise Refused(f"Questions cannot be listed yet, since {LOADING}. Try again in a few minutes.")
             found = questioning.open_questions(self._context, self._readable())
-            self._serving.shown.update((self.scope, each.id) for each in found)
+            self._serving.shown.update((self._scope, each.id) for each in found)
         return found
 
     def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
         from forebear.workspace import questioning
 
         with self._serving.turn():
-            mine = self.scope, question.strip().lower()
+            mine = self._scope, question.strip().lower()
             if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
                 raise NotFound(f"There is no open Question {question}. List the Questions again.")
-            questioning.answer(self._context, mine[1], answer, self.scope)
+            questioning.answer(self._context, mine[1], answer, self._scope)
             self._serving.shown.discard(mine)
             self._index_words()
 
@@ -174,16 +174,16 @@ class Agent:
 
     def _as_shown(self, trace: Trace) -> Trace:
         """A thread is a conversation, and gets the verdict without the trace, as a Dialogue does."""
-        if not scopes.is_thread(self.scope):
+        if not scopes.is_thread(self._scope):
             return trace
         return Trace(trace.id, trace.at, trace.observed, Frozen(), Action(), Policy(""), trace.verdict)
 
     def _readable(self) -> tuple[str, ...]:
-        return scopes.readable(self.scope, self._context.settings().roles)
+        return scopes.readable(self._scope, self._context.settings().roles)
 
     def _can_read(self, memory: str) -> bool:
         def look() -> bool:
-            readable, marks = self._readable(), threads.marks(self._context, self._indexer, self.scope)
+            readable, marks = self._readable(), threads.marks(self._context, self._indexer, self._scope)
             parts = [record for _, record in self._indexer.index.find(ids=[memory])]
             return bool(parts) and all(e.scope in readable and not marks.hides(e.id, e.digest) for e in parts)
 
@@ -191,10 +191,10 @@ class Agent:
 
     def _clear_expired(self) -> None:
         """Words that are told again join their first telling, so in a thread that must not have expired."""
-        if scopes.is_thread(self.scope) and (oldest := threads.oldest_kept(self._context)):
-            marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self.scope))
+        if scopes.is_thread(self._scope) and (oldest := threads.oldest_kept(self._context)):
+            marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self._scope))
             if marks != self._context.marks():
-                threads.erase(self._context, self._indexer, self.scope, oldest)
+                threads.erase(self._context, self._indexer, self._scope, oldest)
 
     def _index_words(self) -> None:
         """A hook reads the index as it stands. If this fails, the write has still succeeded."""

@@ -32,7 +32,7 @@ def agent_recall(call: Call, asked: Search) -> Recalled:
 @routes.write("/agent/remember", "write")
 def agent_remember(call: Call, asked: Telling) -> list[Written]:
     """In its own scope. A memory for a role or `shared` is a proposal."""
-    done = call.agent(asked.scope, asked.host).remember_many([each.model_dump() for each in asked.memories])
+    done = call.agent(asked.scope, asked.host)._remember_many([each.model_dump() for each in asked.memories])
     return [Written(None, each) if isinstance(each, Proposed) else Written(each, None) for each in done]
 
 

@@ -61,13 +61,13 @@ def observations(call: Call, asked: Paging) -> Page[Observation]:
 @routes.query("/bank/directives", "ratify")
 def directives(call: Call, asked: Gated) -> dict[str, str]:
     """By the id of the hard gate that each mirrors."""
-    return call.workspace.decisions._bank(asked.outlines).directives()
+    return call.workspace.decisions._bank(asked.outlines)._directives()
 
 
 @routes.query("/bank/models/answers", "ratify")
 def models(call: Call, asked: Gated) -> list[Model]:
     """Each mental model, answered from the evidence as it is now."""
-    return call.workspace.decisions._bank(asked.outlines).models()
+    return call.workspace.decisions._bank(asked.outlines)._models()
 
 
 @routes.write("/bank/models", "ratify")

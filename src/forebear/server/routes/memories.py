@@ -32,7 +32,7 @@ def remember(call: Call, asked: Memories) -> list[Remembered]:
     items = [each.model_dump() | {"scope": each.scope or call.token.scope} for each in asked.memories]
     if call.is_person:
         return call.workspace.remember_many(items)
-    done = call.agent().remember_many(items)
+    done = call.agent()._remember_many(items)
     return [_offered(e, i["text"]) if isinstance(e, Proposed) else e for e, i in zip(done, items, strict=True)]
 
 

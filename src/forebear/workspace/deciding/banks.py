@@ -9,7 +9,7 @@ from forebear.decisions import mental_models, playbook
 from forebear.decisions.authority import CASE_ID
 from forebear.decisions.gates import Gate
 from forebear.decisions.mental_models import Answer
-from forebear.decisions.observations import Observation
+from forebear.decisions.observations import Observation, tally
 from forebear.formats import mission, secrets
 from forebear.formats.decision_doctrine import Pattern
 from forebear.judge.answers import Answers
@@ -135,11 +135,11 @@ class Banks:
 
     def _observations(self, subject: Subject, doctrine: InForce, most: int) -> list[Advice]:
         here = self._consolidated.at(subject.asset, subject.condition, _mission(doctrine), subject)
-        told = {each.tally for each in here}
+        told = {tally(each) for each in here}
         elsewhere = (
             each
             for each in self._consolidated.overall(_mission(doctrine), subject)
-            if (each.pattern == subject.pattern or "" != each.family == subject.family) and each.tally not in told
+            if (each.pattern == subject.pattern or "" != each.family == subject.family) and tally(each) not in told
         )
         found = sorted([*here, *elsewhere], key=lambda each: each.pattern != subject.pattern)
         return [Advice(each.id, each.text, "observation") for each in found[:most]]

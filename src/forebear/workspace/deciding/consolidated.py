@@ -47,7 +47,8 @@ class Consolidated:
             if len(cases) <= _SHORT:
                 return list(filter(is_wanted, observations.consolidate(cases, quarantine, mission)))
             asset = where.asset or (subject.asset if subject else "")
-            return [each for each in filter(is_wanted, self._kept(mission)) if each.applies(quarantine, asset)]
+            kept = filter(is_wanted, self._kept(mission))
+            return [each for each in kept if observations.applies(each, quarantine, asset)]
 
     def _kept(self, mission: Mission) -> list[Observation]:
         store = self._context.store

@@ -49,11 +49,11 @@ class WorkspaceBank:
         """Counted afresh from the case library, the best proven first."""
         return self._banks.observations()
 
-    def directives(self) -> dict[str, str]:
+    def _directives(self) -> dict[str, str]:
         """By the id of the hard gate that each mirrors."""
         return self._banks.directives(self._gates())
 
-    def models(self) -> list[Answer]:
+    def _models(self) -> list[Answer]:
         """Each mental model, answered from the evidence as it is now."""
         self._banks.observations()
         return self._banks.refresh_models(self._gates())

@@ -18,33 +18,33 @@ class RemoteAgent(Agent):
     """Every call names its scope, so even a person's token gives it no more than that scope has."""
 
     def __init__(self, remote: Remote, scope: str, host: str | None) -> None:
-        self.scope, self._remote, self._host = scopes.parse(scope), remote, host
+        self._scope, self._remote, self._host = scopes.parse(scope), remote, host
 
     def recall(self, query: str, k: int = 10, kind: str | Sequence[str] | None = None, **more: Any) -> Recalled:
         kinds = [kind] if isinstance(kind, str) else list(kind or ())
-        return self._remote.ask(Recalled, "/agent/recall", scope=self.scope, query=query, k=k, kind=kinds, **more)
+        return self._remote.ask(Recalled, "/agent/recall", scope=self._scope, query=query, k=k, kind=kinds, **more)
 
     def wake(self, budget: int | None = None) -> Brief:
-        return self._remote.read(Brief, "/wake", scope=self.scope, budget=budget, host=self._host)
+        return self._remote.read(Brief, "/wake", scope=self._scope, budget=budget, host=self._host)
 
     def why(self, memory: str) -> Story:
-        return self._remote.read(Story, f"/memories/{part(memory)}", scope=self.scope)
+        return self._remote.read(Story, f"/memories/{part(memory)}", scope=self._scope)
 
-    def remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
-        done = self._remote.ask(list[Written], "/agent/remember", scope=self.scope, host=self._host, memories=memories)
+    def _remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
+        done = self._remote.ask(list[Written], "/agent/remember", scope=self._scope, host=self._host, memories=memories)
         return [each.outcome for each in done]
 
     def propose(self, text: str, **details: str) -> Proposed:
-        return self._remote.ask(Proposed, "/agent/propose", scope=self.scope, text=text, **details)
+        return self._remote.ask(Proposed, "/agent/propose", scope=self._scope, text=text, **details)
 
     def questions(self) -> list[Question]:
-        return self._remote.every(Question, "/questions", scope=self.scope)
+        return self._remote.every(Question, "/questions", scope=self._scope)
 
     def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
-        self._remote.post(f"/questions/{part(question.strip())}/answer", {"scope": self.scope, "answer": answer})
+        self._remote.post(f"/questions/{part(question.strip())}/answer", {"scope": self._scope, "answer": answer})
 
     def cases(self, *, limit: int = 20, **where: Any) -> list[Trace]:
-        return self._remote.every(Trace, "/cases", limit, scope=self.scope, **where)
+        return self._remote.every(Trace, "/cases", limit, scope=self._scope, **where)
 
     def case(self, case: str) -> Trace:
-        return self._remote.read(Trace, f"/cases/{part(case)}", scope=self.scope)
+        return self._remote.read(Trace, f"/cases/{part(case)}", scope=self._scope)

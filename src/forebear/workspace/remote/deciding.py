@@ -120,10 +120,10 @@ class RemoteBank(WorkspaceBank):
     def observations(self) -> list[Observation]:
         return self._remote.every(Observation, "/bank/observations")
 
-    def directives(self) -> dict[str, str]:
+    def _directives(self) -> dict[str, str]:
         return self._remote.ask(dict[str, str], "/bank/directives", gates=self._outlines())
 
-    def models(self) -> list[Answer]:
+    def _models(self) -> list[Answer]:
         return self._remote.ask(list[Answer], "/bank/models/answers", gates=self._outlines())
 
     def propose_model(self, name: str, question: str, *, why: str, **about: str) -> str:
