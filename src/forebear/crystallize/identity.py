@@ -11,6 +11,7 @@ from forebear.model import refs
 from forebear.model.fact import entity_slug
 from forebear.model.rule import Rule
 from forebear.search import agreement
+from forebear.search.overlap import dice
 from forebear.search.words import STOP_WORDS
 
 Kinship = Literal["reworded", "unsure", "reused"]
@@ -52,8 +53,9 @@ def name_of(text: str) -> str:
     return entity_slug(" ".join(list(dict.fromkeys(words))[:_NAME_WORDS]))
 
 
-def dice(one: frozenset[str], other: frozenset[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
+def shared_words(one: str, other: str) -> float:
+    """How alike two lines are by their terms, from 0 to 1."""
+    return dice(terms_of(one), terms_of(other))
 
 
 def successors(old: Sequence[Rule], new: Sequence[Rule]) -> dict[int, int]:
@@ -105,7 +107,7 @@ def _rewordings(old: Sequence[Rule], new: Sequence[Rule], found: dict[int, int])
             if marker_of(rule.text) and marker_of(earlier.text):
                 continue
             is_in_place = found.get(place - 1, -1) == old_place - 1 and rule.file == earlier.file
-            score = dice(terms_of(rule.text), terms_of(earlier.text))
+            score = shared_words(rule.text, earlier.text)
             if _demand(rule) and _demand(earlier):
                 score = _REWORDED + score if _demand(rule) == _demand(earlier) else 0
             if score >= (_REWORDED_IN_PLACE if is_in_place else _REWORDED) and not _are_at_odds(earlier, rule):

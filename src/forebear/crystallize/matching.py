@@ -11,6 +11,7 @@ from forebear.crystallize.lessons.grouping import substance
 from forebear.formats import markdown
 from forebear.model.line import Line
 from forebear.search import agreement
+from forebear.search.overlap import dice
 
 _OPENING_CHARACTERS = 400
 _SAME_WORDS = 0.8
@@ -45,7 +46,7 @@ class Matcher:
         for _, said in markdown.sentences(re.sub(r"\S+://\S+", "", words[:_OPENING_CHARACTERS])):
             theirs = identity.terms_of(said)
             for line, sentence, terms in (*self._points, *self._earlier):
-                score = identity.dice(theirs, terms)
+                score = dice(theirs, terms)
                 if score > best and (score >= _SAME_WORDS or self._is_about(said, sentence, theirs & terms, terms)):
                     best, found = score, Match(line, _is_opposed(said, sentence))
         return found
@@ -56,7 +57,7 @@ class Matcher:
         for line, sentence, terms in self._points:
             if checks and checks <= set(line.rule.checks):
                 return Match(line, False)
-            if identity.dice(theirs, terms) >= _SAME_RULE or (theirs <= terms and not theirs <= _EVERYDAY):
+            if dice(theirs, terms) >= _SAME_RULE or (theirs <= terms and not theirs <= _EVERYDAY):
                 return Match(line, agreement.are_opposed(rule, sentence))
         return None
 
@@ -78,7 +79,7 @@ class Matcher:
         theirs, found = frozenset(agreement.core_terms(words[:_OPENING_CHARACTERS])), dict[str, float]()
         for line, _, terms in self._points:
             if len(theirs & terms) >= min(least, len(terms)):
-                found[line.slug] = max(identity.dice(theirs, terms), found.get(line.slug, 0))
+                found[line.slug] = max(dice(theirs, terms), found.get(line.slug, 0))
         return found
 
 

@@ -120,5 +120,5 @@ class Tracker:
 
 
 def _is_duplicate(one: Node, other: Node) -> bool:
-    likeness = identity.dice(identity.terms_of(one.rule), identity.terms_of(other.rule))
+    likeness = identity.shared_words(one.rule, other.rule)
     return signals.are_one(one, other) or (likeness >= _SAME_WORDS and not agreement.differ(one.rule, other.rule))

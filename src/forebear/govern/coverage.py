@@ -1,7 +1,6 @@
 """Notes that only repeat what doctrine already says."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from forebear.model import refs
 from forebear.model.memory import Memory, Surface
 from forebear.model.snapshot import Snapshot
 from forebear.search import agreement
+from forebear.search.overlap import Holders
 from forebear.search.vectors import Vectors
 
 _CHOICE = re.compile(r"(?i)\b(?:us(?:es?|ing)|prefers?|wants?|always|with|manager)\b")
@@ -90,26 +90,21 @@ def _by_lines(
     notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver, vectors: Vectors
 ) -> Iterator[tuple[str, Cover]]:
     statements = list(_statements(snapshot, resolver))
-    holders = defaultdict(list)
-    for statement in statements:
-        for term in statement.terms:
-            holders[term].append(statement)
+    holders = Holders(statement.terms for statement in statements)
     shortlist = []
     for note in notes if statements else ():
         if len(note.body) > _LONG_NOTE or prose.is_event(note):
             continue
         for claim in _claims(note):
             terms = sorted(set(agreement.core_terms(claim)))
-            for statement, shared in Counter(s for t in terms for s in holders.get(t, ())).most_common(_SHORTLIST):
+            for row, shared in holders.sharing(terms).most_common(_SHORTLIST):
+                statement = statements[row]
                 if note.ref not in statement.about and shared >= 0.3 * min(len(terms), len(statement.terms)):
                     shortlist.append((note, claim, statement))
-    texts = list(dict.fromkeys(text for _, claim, statement in shortlist for text in (claim, statement.text)))
-    rows = vectors.of(texts)
-    meanings = None if rows is None else dict(zip(texts, rows, strict=True))
+    cosines = vectors.cosines([(claim, statement.text) for _, claim, statement in shortlist])
     covers = []
-    for note, claim, statement in shortlist:
-        cosine = None if meanings is None else float(meanings[claim] @ meanings[statement.text])
-        if cover := _judge(note, claim, statement, cosine, snapshot):
+    for number, (note, claim, statement) in enumerate(shortlist):
+        if cover := _judge(note, claim, statement, cosines[number] if cosines else None, snapshot):
             covers.append((note.ref, cover))
     yield from sorted(covers, key=lambda found: (found[1].sure, found[1].score))
 
@@ -134,9 +129,9 @@ def _judge(note: Memory, claim: str, line: _Statement, cosine: float | None, sna
         possible = (of_note >= 0.45 and (cosine >= 0.7 or score >= 0.65)) or (is_same_choice and cosine >= 0.55)
         sure = cosine >= 0.7 and (of_note >= 0.65 or is_same_choice)
     has_enough_in_common = len(terms & line.terms) > 1 or is_same_choice or terms == line.terms
-    if not (possible and has_enough_in_common) or any(
-        agreement.differ(text, line.text) for text in (claim, prose.headline(note))
-    ):
+    if not (possible and has_enough_in_common):
+        return None
+    if agreement.differ(claim, line.text) or agreement.differ(prose.headline(note), line.text):
         return None
     if agreement.is_swap(claim, line.text, f"{note.description} {note.body}", " ".join(line.block_terms)):
         return None

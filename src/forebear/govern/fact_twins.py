@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 from forebear.govern import copies
 from forebear.model.memory import Memory
 from forebear.search import agreement
-from forebear.search.similar import Weights
+from forebear.search.similar import Weights, with_meaning
 from forebear.search.vectors import Vectors
 
 _SHARED_WORDS, _ALIKE, _WORDS_ALONE = 0.5, 0.8, 0.9
@@ -47,16 +45,12 @@ def _reworded(facts: Sequence[Memory], vectors: Vectors) -> Iterator[tuple[list[
 
 
 def _pairs(facts: Sequence[Memory], vectors: Vectors) -> Iterator[tuple[float, int, int]]:
-    entities: dict[str, int] = {}
-    topics = np.array([entities.setdefault(fact.name, len(entities)) for fact in facts], np.intp)
-    near = Weights(fact.body for fact in facts).close_pairs(_SHARED_WORDS, _NEIGHBOURS, topics)
-    close = {pair: words for pair, words in near.items() if _can_be_one(facts[pair[0]], facts[pair[1]])}
-    rows = sorted({row for pair in close for row in pair})
-    found = vectors.of([facts[row].body for row in rows])
-    meanings = None if found is None else dict(zip(rows, found, strict=True))
-    for (row, other), words in close.items():
-        score = words if meanings is None else (words + 2 * float(meanings[row] @ meanings[other])) / 3
-        if score >= (_WORDS_ALONE if meanings is None else _ALIKE):
+    texts = [fact.body for fact in facts]
+    near = Weights(texts).close_pairs(_SHARED_WORDS, _NEIGHBOURS, (fact.name for fact in facts))
+    close = {(row, other): words for (row, other), words in near.items() if _can_be_one(facts[row], facts[other])}
+    scores = with_meaning(close, texts, vectors, weight=2)
+    for (row, other), score in (scores or close).items():
+        if score >= (_ALIKE if scores else _WORDS_ALONE):
             yield score, row, other
 
 
@@ -65,7 +59,7 @@ def _can_be_one(one: Memory, other: Memory) -> bool:
         return False
     if len({one.values("key"), other.values("key")} - {()}) > 1:
         return False
-    return not agreement.is_swap(*(one.body, other.body) * 2) and not agreement.differ(one.body, other.body)
+    return agreement.can_be_one(one.body, other.body)
 
 
 def _names_entity_of(fact: Memory, other: Memory) -> bool:

@@ -14,7 +14,7 @@ from forebear.model.memory import RULE_TYPES, Memory
 from forebear.model.progress import Progress
 from forebear.search import agreement
 from forebear.search.encoder import Matrix
-from forebear.search.similar import Rows, Weights, nearest
+from forebear.search.similar import Rows, Weights, nearest, with_meaning
 from forebear.search.vectors import Vectors
 
 
@@ -118,8 +118,7 @@ class Likeness:
     def _passage_pairs(self) -> Iterator[Pair]:
         """Between authors only. Shared rare words make the shortlist, so that few passages need a vector."""
         lessons = [memory for memory in self._memories if memory.kind == "doctrine" or not prose.is_event(memory)]
-        authors = {scope: number for number, scope in enumerate({memory.scope for memory in lessons})}
-        if len(authors) < 2:
+        if len({memory.scope for memory in lessons}) < 2:
             return
         units = [
             (memory, passage.around(block), text)
@@ -129,17 +128,15 @@ class Likeness:
             if block.kind != "code" and len(text := markdown.plain(block.text)) >= _SHORTEST_PASSAGE
             if not passage.around(block).is_side_remark
         ]
-        weights, close = Weights(text for _, _, text in units), {}
-        for row, others in enumerate(weights.neighbours(4, np.array([authors[m.scope] for m, _, _ in units]))):
+        texts = [text for _, _, text in units]
+        weights, close = Weights(texts), {}
+        for row, others in enumerate(weights.neighbours(4, (memory.scope for memory, _, _ in units))):
             for other, words in zip(others.tolist(), weights.cosines(row, others).tolist(), strict=True):
                 if words >= _PASSAGE_WORDS:
                     close[min(row, other), max(row, other)] = words
-        rows = sorted({row for pair in close for row in pair})
-        found = self._vectors.of([units[row][2] for row in rows])
-        meanings = None if found is None else dict(zip(rows, found, strict=True))
-        for (row, other), words in close.items():
-            score = words if meanings is None else (words + float(meanings[row] @ meanings[other])) / 2
-            if score >= (_WORDS_ALONE if meanings is None else _PASSAGE_POSSIBLE):
+        scores = with_meaning(close, texts, self._vectors)
+        for (row, other), score in (scores or close).items():
+            if score >= (_PASSAGE_POSSIBLE if scores else _WORDS_ALONE):
                 pieces = _piece(*units[row][:2]), _piece(*units[other][:2])
                 if can_agree(*pieces):
                     yield Pair(*pieces, score, score >= _PASSAGE_SURE and all(piece.passage for piece in pieces))
@@ -153,21 +150,19 @@ class Likeness:
             for claim in (memory.title, *re.split(r" — |; ", line))
             if len(agreement.core_terms(claim)) >= 3
         ]
-        authors = {scope: number for number, scope in enumerate({memory.scope for memory, _ in claims})}
-        weights, close = Weights(claim for _, claim in claims), {}
-        for row, others in enumerate(weights.neighbours(2, np.array([authors[m.scope] for m, _ in claims]))):
-            for other in others.tolist():
-                title, clause = claims[row][1], claims[other][1]
-                if title == claims[row][0].title and set(agreement.core_terms(title)) <= set(
-                    agreement.core_terms(clause)
-                ):
-                    close[row, other] = float(weights.cosines(row, np.array([other]))[0])
-        for (row, other), words in close.items():
-            meanings = self._vectors.of([claims[row][1], claims[other][1]])
-            if meanings is not None and (score := (words + float(meanings[0] @ meanings[1])) / 2) >= _HEADLINE_POSSIBLE:
-                one, two = _opening(claims[row][0]), _opening(claims[other][0])
-                if can_agree(Piece(one.memory), Piece(two.memory)):
-                    yield Pair(one, two, score, sure=False)
+        texts = [claim for _, claim in claims]
+        terms = [set(agreement.core_terms(text)) for text in texts]
+        weights = Weights(texts)
+        close = {
+            (row, other): weights.cosine(row, other)
+            for row, others in enumerate(weights.neighbours(2, (memory.scope for memory, _ in claims)))
+            for other in others.tolist()
+            if texts[row] == claims[row][0].title and terms[row] <= terms[other]
+        }
+        for (row, other_row), score in (with_meaning(close, texts, self._vectors) or {}).items():
+            one, other = claims[row][0], claims[other_row][0]
+            if score >= _HEADLINE_POSSIBLE and can_agree(Piece(one), Piece(other)):
+                yield Pair(_opening(one), _opening(other), score, sure=False)
 
 
 def can_agree(one: Piece, other: Piece) -> bool:
@@ -181,7 +176,7 @@ def can_agree(one: Piece, other: Piece) -> bool:
     if max(len(one.text), len(other.text)) < 400 and all(map(prose.is_normative, openings)):
         statements.append(openings)
     full = (f"{one.headline} {one.text[:3000]}", f"{other.headline} {other.text[:3000]}")
-    return not any(agreement.differ(*both, *full) or agreement.is_swap(*both, *full) for both in statements)
+    return all(agreement.can_be_one(*both, *full) for both in statements)
 
 
 def _are_about_other_tickets(one: Memory, other: Memory) -> bool:

@@ -38,6 +38,14 @@ def core_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term not in _LIGHT]
 
 
+def can_be_one(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
+    """Whether two texts that score as twins may be taken to say the same."""
+    return not (
+        differ(one, other, one_in_full, other_in_full)
+        or is_swap(one, other, one_in_full or one, other_in_full or other)
+    )
+
+
 def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
     return (
         are_opposed(one, other)
@@ -46,7 +54,7 @@ def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "")
     )
 
 
-def _have_other_values(one: str, other: str, one_in_full: str = "", other_in_full: str = "") -> bool:
+def _have_other_values(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:
     """Whether they give a port, version or ticket different numbers, unless each goes on to mention the other's."""
     first, second = _values(one), _values(other)
     if len(first) == len(second) == 1 and max(len(one), len(other)) <= _SHORT:  # one number each, however worded

@@ -2,15 +2,19 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forebear.search.encoder import Matrix
+from forebear.search.overlap import Holders
+from forebear.search.vectors import Vectors
 from forebear.search.words import terms
 
 Rows = NDArray[np.intp]
+Scores = dict[tuple[int, int], float]
+"""For pairs of texts, by their rows."""
 
 # As if there were this many more texts. Among five notes, a word that two share is not a common one.
 _PRIOR_TEXTS = 20
@@ -37,9 +41,8 @@ class Weights:
         self._terms = np.array(ids, np.int32)
         self._rows = np.repeat(np.arange(self._size), np.diff(starts))
         self._spread = np.bincount(self._terms, minlength=len(vocabulary))
-        weights = (np.log(np.array(counts)) + 1) * np.log((self._size + _PRIOR_TEXTS) / (self._spread + 0.5))[
-            self._terms
-        ]
+        rarity = np.log((self._size + _PRIOR_TEXTS) / (self._spread + 0.5))
+        weights = (np.log(np.array(counts)) + 1) * rarity[self._terms]
         self._weights = (weights / np.sqrt(np.bincount(self._rows, weights**2))[self._rows]).astype(np.float32)
         self._scratch = np.zeros(len(vocabulary), np.float32)
 
@@ -50,33 +53,34 @@ class Weights:
         self._scratch[self._terms[own]] = 0
         return np.array(found, np.float32)
 
-    def close_pairs(self, least: float, most: int, topics: Rows) -> dict[tuple[int, int], float]:
+    def cosine(self, row: int, other: int) -> float:
+        return float(self.cosines(row, np.array([other]))[0])
+
+    def close_pairs(self, least: float, most: int, topics: Iterable[Hashable]) -> Scores:
         """The cosines of at least `least` between each text and its `most` nearest, in its topic and outside it."""
-        found = {}
-        for all_rows, all_others, overlap in self._overlaps(topics):
+        found, topic = {}, _numbered(topics)
+        for all_rows, all_others, overlap in self._overlaps(topic):
             # Common words are missing from the overlap, so it gets a lower bar.
             is_near = overlap >= least / 2
             rows, others, shared = all_rows[is_near], all_others[is_near], overlap[is_near]
-            lists = 2 * rows + (topics[rows] == topics[others])
+            lists = 2 * rows + (topic[rows] == topic[others])
             order = np.lexsort((-shared, lists))
             best = order[np.arange(len(order)) - np.searchsorted(lists[order], lists[order]) < most]
             for row, other in zip(rows[best].tolist(), others[best].tolist(), strict=True):
-                if (cosine := float(self.cosines(row, np.array([other]))[0])) >= least:
+                if (cosine := self.cosine(row, other)) >= least:
                     found[min(row, other), max(row, other)] = cosine
         return found
 
-    def neighbours(self, most: int, groups: Rows | None = None) -> Iterator[Rows]:
+    def neighbours(self, most: int, groups: Iterable[Hashable] | None = None) -> Iterator[Rows]:
         """For each text, those that share most of its rare words. Texts in one group are never paired."""
         keys = [self._key_terms(row) for row in range(self._size)]
-        holders: dict[int, list[int]] = {}
+        group = np.arange(self._size) if groups is None else _numbered(groups)
+        holders = Holders(keys, _MOST_TEXTS_A_TERM)
+        postings = {term: np.array(holders.of(term), np.intp) for term in set().union(*keys)}
         for row, ids in enumerate(keys):
-            for term in ids:
-                holders.setdefault(term, []).append(row)
-        postings = {term: np.array(rows, np.intp) for term, rows in holders.items() if len(rows) <= _MOST_TEXTS_A_TERM}
-        for row, ids in enumerate(keys):
-            sharing = np.concatenate([np.empty(0, np.intp), *(postings[term] for term in ids if term in postings)])
+            sharing = np.concatenate([np.empty(0, np.intp), *(postings[term] for term in ids)])
             others, shared = np.unique(sharing, return_counts=True)
-            allowed = others != row if groups is None else groups[others] != groups[row]
+            allowed = group[others] != group[row]
             yield others[allowed][np.argsort(-shared[allowed], kind="stable")[:most]]
 
     def _key_terms(self, row: int) -> list[int]:
@@ -108,9 +112,23 @@ class Weights:
             yield pairs // self._size, pairs % self._size, shared
 
 
+def with_meaning(by_words: Scores, texts: Sequence[str], vectors: Vectors, weight: int = 1) -> Scores | None:
+    """Each pair's mean score by words and by meaning, which counts `weight` times. None without the model."""
+    cosines = vectors.cosines([(texts[row], texts[other]) for row, other in by_words])
+    if cosines is None:
+        return None
+    both = zip(by_words.items(), cosines, strict=True)
+    return {pair: (words + weight * meaning) / (1 + weight) for (pair, words), meaning in both}
+
+
 def nearest(queries: Matrix, among: Matrix, most: int) -> Iterator[Rows]:
     """For each query, the rows of `among` with the highest cosine, in no order."""
     most = min(most, len(among))
     step = max(1, _BLOCK_CELLS // max(1, len(among)))
     for start in range(0, len(queries), step):
         yield from np.argpartition(queries[start : start + step] @ among.T, -most, axis=1)[:, -most:]
+
+
+def _numbered(labels: Iterable[Hashable]) -> Rows:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)

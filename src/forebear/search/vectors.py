@@ -37,6 +37,14 @@ class Vectors:
             return None
         return np.array([self._known[key] for key in keys], dtype=np.float32)
 
+    def cosines(self, pairs: Sequence[Sequence[str]]) -> list[float] | None:
+        """How alike each two texts are by meaning, or None when callers must go by words alone."""
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        if (rows := self.of(texts)) is None:
+            return None
+        meanings = dict(zip(texts, rows, strict=True))
+        return [float(meanings[one] @ meanings[other]) for one, other in pairs]
+
     def save(self, prune: bool) -> None:
         """Keep what was computed. With `prune`, drop the vectors that nobody asked for."""
         if not self._has_news:

@@ -29,7 +29,7 @@ class Sameness:
     def holds(self, one: str, other: str) -> bool:
         if (key := forms.pair_key(one, other)) in self.answers:
             return any(each["same"] for each in self.answers[key])
-        scores = self.likeness(one, other) or 0.0, identity.dice(identity.terms_of(one), identity.terms_of(other))
+        scores = self.likeness(one, other) or 0.0, identity.shared_words(one, other)
         if any(score >= bar for score, bar in zip(scores, _SURE, strict=True)) and not agreement.differ(one, other):
             return True
         if any(score >= bar for score, bar in zip(scores, _DOUBTFUL, strict=True)):

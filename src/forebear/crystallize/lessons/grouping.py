@@ -1,15 +1,14 @@
 """Putting together the fragments that say one thing."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from forebear.crystallize.identity import dice
 from forebear.model.fragment import Fragment
 from forebear.model.lesson import NodeType
 from forebear.search.agreement import core_terms
+from forebear.search.overlap import Holders, dice
 
 T = TypeVar("T")
 
@@ -51,18 +50,16 @@ def substance(text: str) -> frozenset[str]:
 def alike(things: Sequence[T], terms_of: Callable[[T], frozenset[str]], least: float, shared: int = 2) -> list[list[T]]:
     """Each thing joins the group whose first member it is most like, so that groups cannot drift by chaining."""
     groups: list[tuple[frozenset[str], list[T]]] = []
-    having: dict[str, list[int]] = defaultdict(list)
+    firsts = Holders()
     for thing in things:
         terms = terms_of(thing)
-        overlaps = Counter(place for term in terms for place in having[term])
-        scores = ((dice(terms, groups[place][0]), -place) for place, size in overlaps.items() if size >= shared)
-        score, place = max(scores, default=(0.0, 0))
-        if score >= least:
-            groups[-place][1].append(thing)
-            continue
-        for term in terms:
-            having[term].append(len(groups))
-        groups.append((terms, [thing]))
+        sharing = sorted(place for place, size in firsts.sharing(terms).items() if size >= shared)
+        best = max((groups[place] for place in sharing), key=lambda group: dice(terms, group[0]), default=None)
+        if best and dice(terms, best[0]) >= least:
+            best[1].append(thing)
+        else:
+            firsts.add(terms)
+            groups.append((terms, [thing]))
     return [members for _, members in groups]
 
 

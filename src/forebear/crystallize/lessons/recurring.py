@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from forebear.crystallize.identity import dice, name_of
+from forebear.crystallize.identity import name_of
 from forebear.crystallize.lessons import asks, narrated
 from forebear.crystallize.lessons.answered import Sameness
 from forebear.crystallize.lessons.asks import Ask
@@ -15,6 +15,7 @@ from forebear.model.fact import entity_slug
 from forebear.model.fragment import Fragment
 from forebear.model.wording import listing, shorten
 from forebear.search.agreement import core_terms
+from forebear.search.overlap import dice
 
 _RULE_CHARACTERS = 200
 _PROCEEDING = re.compile(r"proced|groove|routine|workflow|converg|recipe|repeat|habit")

@@ -31,7 +31,7 @@ def find(
 def are_one(one: Node, other: Node) -> bool:
     """A lesson stays the same lesson as its evidence grows and its wording follows."""
     shared = len(set(one.fragments) & set(other.fragments))
-    likeness = identity.dice(identity.terms_of(one.rule), identity.terms_of(other.rule))
+    likeness = identity.shared_words(one.rule, other.rule)
     is_mostly = 2 * shared >= min(len(one.fragments), len(other.fragments))
     # One utterance can hold two lessons, so a single shared fragment is not enough by itself.
     return one.name == other.name or (is_mostly and (shared > 1 or (shared == 1 and likeness > 0.3)))

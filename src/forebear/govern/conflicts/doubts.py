@@ -9,7 +9,7 @@ from heapq import nlargest
 import numpy as np
 
 from forebear.govern.conflicts import signs
-from forebear.govern.conflicts.shortlist import Pair, Shortlist, likeness
+from forebear.govern.conflicts.shortlist import Pair, Shortlist, by_meaning
 from forebear.govern.conflicts.signs import Hint
 from forebear.govern.conflicts.statements import Statement
 from forebear.model.clash import Clash
@@ -69,7 +69,7 @@ class Doubts:
 
 def related(doubts: list[Clash], vectors: Vectors) -> list[Clash]:
     """Without those whose sentences share words by chance."""
-    if (meanings := likeness([(clash.one.text, clash.other.text) for clash in doubts], vectors)) is None:
+    if (meanings := by_meaning([(clash.one.text, clash.other.text) for clash in doubts], vectors)) is None:
         return doubts
     return [
         replace(clash, score=clash.score * min(1, 0.4 + meaning))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from forebear.govern.conflicts import evidence
 from forebear.govern.conflicts.alignment import Alignment
 from forebear.govern.conflicts.difference import Verdict
-from forebear.govern.conflicts.shortlist import Pair, likeness
+from forebear.govern.conflicts.shortlist import Pair, by_meaning
 from forebear.search.vectors import Vectors
 
 # Log odds with the embedding model, and by words alone. `benchmarks/conflicts.py --fit` prints this table.
@@ -65,8 +65,8 @@ class Case:
 
 def with_meaning(cases: Sequence[Case], vectors: Vectors) -> Sequence[Case]:
     """Adds how alike the sentences are, with and without the slot in which they differ."""
-    wholes = likeness([(case.pair.one.plain, case.pair.other.plain) for case in cases], vectors)
-    frames = likeness([(case.alignment.one.frame, case.alignment.other.frame) for case in cases], vectors)
+    wholes = by_meaning([(case.pair.one.plain, case.pair.other.plain) for case in cases], vectors)
+    frames = by_meaning([(case.alignment.one.frame, case.alignment.other.frame) for case in cases], vectors)
     if wholes is None or frames is None:
         return cases
     return [

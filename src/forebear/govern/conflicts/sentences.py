@@ -14,7 +14,7 @@ from forebear.govern.conflicts.alignment import align
 from forebear.govern.conflicts.difference import CERTAINTIES, Certainty, Verdict
 from forebear.govern.conflicts.grammar import Claim
 from forebear.govern.conflicts.odds import DOUBTFUL, LIKELY, Case, with_meaning
-from forebear.govern.conflicts.shortlist import Pair, likeness
+from forebear.govern.conflicts.shortlist import Pair, by_meaning
 from forebear.model.clash import Clash
 from forebear.search import agreement
 from forebear.search.vectors import Vectors
@@ -151,7 +151,7 @@ def _by_attribute(pair: Pair, first: list[Claim], second: list[Claim]) -> Verdic
 
 
 def _of_one_sort(found: list[tuple[Pair, Verdict]], vectors: Vectors) -> Iterator[Clash]:
-    meanings = likeness([verdict.rivals for _, verdict in found], vectors)
+    meanings = by_meaning([verdict.rivals for _, verdict in found], vectors)
     for number, (pair, verdict) in enumerate(found):
         if meanings is None:
             yield _clash(pair, verdict)

@@ -9,6 +9,7 @@ from itertools import combinations, islice
 from forebear.govern.conflicts import lexicon
 from forebear.govern.conflicts.statements import Statement
 from forebear.model.progress import Progress
+from forebear.search.overlap import Holders
 from forebear.search.vectors import Vectors
 
 _NEIGHBOURS = 5
@@ -41,10 +42,9 @@ class Pair:
         return self.one.is_brief and self.other.is_brief
 
 
-def likeness(pairs: Sequence[Sequence[str]], vectors: Vectors) -> list[float] | None:
-    """The cosine of each two texts by meaning, or None when that is not to be had."""
-    rows = vectors.of([text[:_READ_FOR_MEANING] for pair in pairs for text in pair]) if pairs else None
-    return None if rows is None else list((rows[::2] * rows[1::2]).sum(axis=1).tolist())
+def by_meaning(pairs: Sequence[Sequence[str]], vectors: Vectors) -> list[float] | None:
+    """The cosine of the openings of each two texts, or None when that is not to be had."""
+    return vectors.cosines([(one[:_READ_FOR_MEANING], other[:_READ_FOR_MEANING]) for one, other in pairs])
 
 
 class Shortlist:
@@ -58,24 +58,18 @@ class Shortlist:
         """Each statement with the few that share most of its rare terms."""
         said = list(self._terms)
         keys = [self._keys(each) for each in said]
-        holders: dict[Key, list[int]] = defaultdict(list)
-        for row, its_keys in enumerate(keys):
-            for key in its_keys:
-                holders[key].append(row)
+        holders = Holders(keys, _CROWD)
         found: dict[tuple[int, int], None] = {}
         for row, its_keys in enumerate(progress.over("Comparing statements", keys)):
             shared: dict[int, float] = defaultdict(float)
             for key in its_keys:
-                if 1 < len(rows := holders[key]) <= _CROWD:
+                if len(rows := holders.of(key)) > 1:
                     weight = self._worth(key)
                     for other in rows:
                         shared[other] += weight
             # Deep in a note, one rare word in common means nothing.
-            least = (
-                0
-                if said[row].is_lead
-                else max((self._weight[key] for key in its_keys if isinstance(key, str)), default=0)
-            )
+            singles = (self._weight[key] for key in its_keys if isinstance(key, str))
+            least = 0 if said[row].is_lead else max(singles, default=0)
             ranked = sorted((n for n, worth in shared.items() if worth > least), key=shared.__getitem__, reverse=True)
             for other in islice((n for n in ranked if said[row].can_meet(said[n])), _NEIGHBOURS):
                 found[min(row, other), max(row, other)] = None
@@ -97,9 +91,8 @@ class Shortlist:
     def _keys(self, statement: Statement) -> list[Key]:
         """Its rarest terms, and pairs of the common ones among them, which are rare together."""
         spread = self._spread
-        rarest = sorted((t for t in self._terms[statement] if spread[t] > 1), key=lambda t: (spread[t], t))[
-            :_SINGLE_TERMS
-        ]
+        recurring = (term for term in self._terms[statement] if spread[term] > 1)
+        rarest = sorted(recurring, key=lambda term: (spread[term], term))[:_SINGLE_TERMS]
         rare = [term for term in rarest if spread[term] <= _CROWD]
         # The last rare term joins in, so that an entity's facts about one attribute stand out from its others.
         return [*rare, *combinations(rarest[max(0, len(rare) - 1) :][:_PAIRED_TERMS], 2)]

@@ -1,6 +1,5 @@
 """The proven route: a memory that is much relied on, and that people have said too. Reads alone never qualify."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,10 +16,10 @@ from forebear.model.memory import SHARED, Memory
 from forebear.model.settings import Settings
 from forebear.model.wording import count, shorten
 from forebear.search import agreement
+from forebear.search.overlap import Holders, dice
 
 _WITNESSES = 2
 _SAME_WORDS = 0.6
-# A word in more statements than this finds none by itself, which keeps the work linear.
 _MOST_STATEMENTS_A_TERM = 500
 # Agents write daily notes, and anybody can send mail.
 _NOT_THE_OWNER = ("mail", "daily-note")
@@ -51,27 +50,16 @@ def said_in(sessions: Iterable[Session], fragments: Iterable[Fragment]) -> Itera
 def backing(memories: Iterable[Memory], statements: Sequence[Said]) -> dict[str, list[Said]]:
     """By ref, what was said that states the memory, for those that enough sessions back."""
     terms = [frozenset(agreement.core_terms(each.text)) for each in statements]
-    having = defaultdict(list)
-    for place, its_terms in enumerate(terms):
-        for term in its_terms:
-            having[term].append(place)
+    holders = Holders(terms, _MOST_STATEMENTS_A_TERM)
     found = {}
     for memory in (each for each in memories if each.scope != SHARED or each.kind == "note"):
         matches: dict[int, Said] = {}
-        for claim in (
-            {memory.body} if memory.kind == "fact" else {prose.headline(memory), prose.first_sentence(memory.body)}
-        ):
+        claims = {memory.body} if memory.kind == "fact" else {prose.headline(memory), prose.first_sentence(memory.body)}
+        for claim in claims:
             mine = frozenset(agreement.core_terms(claim))
-            near = Counter(
-                at
-                for term in mine
-                if len(having.get(term, ())) <= _MOST_STATEMENTS_A_TERM
-                for at in having.get(term, ())
-            )
-            for at in near:
-                shared = len(mine & terms[at])
-                is_alike = shared >= min(2, len(mine)) and 2 * shared >= _SAME_WORDS * (len(mine) + len(terms[at]))
-                if is_alike and _agree(claim, statements[at].text):
+            for at in holders.sharing(mine):
+                is_alike = len(mine & terms[at]) >= min(2, len(mine)) and dice(mine, terms[at]) >= _SAME_WORDS
+                if is_alike and agreement.can_be_one(claim, statements[at].text):
                     matches[at] = statements[at]
         if len({each.witness for each in matches.values()}) >= _WITNESSES:
             found[memory.ref] = sorted(matches.values(), key=_earliest_first)
@@ -100,7 +88,3 @@ def prove(said: Sequence[Said], standing: Standing, settings: Settings) -> Proof
 
 def _earliest_first(said: Said) -> tuple[float, str, str, str]:
     return said.at.timestamp() if said.at else 0, said.witness, said.ref, said.text
-
-
-def _agree(claim: str, said: str) -> bool:
-    return not agreement.differ(claim, said) and not agreement.is_swap(claim, said, claim, said)
