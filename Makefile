@@ -4,7 +4,7 @@ HINDSIGHT_TOOLS ?= .venv/hindsight
 HOST_TOOLS ?= .venv/hosts
 HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
 
-.PHONY: demo test test-hindsight test-hosts lint format bench lock
+.PHONY: demo test test-hindsight test-hosts fuzz lint format bench lock
 
 demo: .venv/runtime
 	@$(BIN)/forebear demo
@@ -22,6 +22,10 @@ test-hindsight: .venv/dev
 test-hosts: .venv/dev
 	npm install --prefix "$(HOST_TOOLS)" --save-exact --no-package-lock --no-audit --no-fund $(HOSTS)
 	HOSTS_INSTALLED_IN="$(HOST_TOOLS)" $(BIN)/pytest -q tests/hosts
+
+fuzz: .venv/dev
+	$(BIN)/pip install --quiet 'atheris>=3,<4'
+	PYTHONPATH=tests $(BIN)/python -m fuzz.run $(FUZZ)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

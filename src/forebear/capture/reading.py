@@ -58,26 +58,30 @@ class Reading:
         file, last = self._file, self._last
         has_grown = file.size > last.size or (not last.stamp and file.size >= last.offset)
         if last.offset and has_grown and file.check(last.offset) == last.check:
-            with file.open(last.offset) as lines:
+            with file.open(last.offset) as rest:
+                lines = sources.lines(rest)
                 yield from (self._mbox if last.host == mail.HOST else self._records)(lines, last, can_resume=True)
         elif sources.is_database(head := file.head()):
             yield from self._database()
         elif sources.needs_converting(head):
-            with file.converted(head) as lines:
-                yield from self._by_content(lines, lines.peek(sources.HEAD_BYTES), can_resume=False)
+            with file.converted(head) as rest:
+                yield from self._by_content(sources.lines(rest), rest.peek(sources.HEAD_BYTES), can_resume=False)
         else:
-            with file.open(len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)) as lines:
-                yield from self._by_content(lines, head[lines.tell() :], can_resume=True, offset=lines.tell())
+            with file.open(len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)) as rest:
+                lines = sources.lines(rest)
+                yield from self._by_content(lines, head[rest.tell() :], can_resume=True, offset=rest.tell())
 
     def _by_content(self, lines: Iterable[bytes], head: bytes, can_resume: bool, offset: int = 0) -> Iterator[Part]:
         if mail.is_mbox(head):
             yield from self._mbox(lines, Bookmark(offset=offset), can_resume)
         elif mail.is_message(head):
-            yield self._part([self._with_mail(Draft(self._key, mail.HOST), b"".join(lines), 1)])
+            message = sources.whole(lines, limits.RECORD_BYTES)
+            yield self._part([self._with_mail(Draft(self._key, mail.HOST), message, 1)])
         elif gemini.is_document(head):
-            yield self._part(self._gemini_document(text.decode(b"".join(lines))))
+            yield self._part(self._gemini_document(text.decode(sources.whole(lines, sources.WHOLE_BYTES))))
         elif not head.startswith(b'{"') and (day := daily_note.day_of(self._file.path.name)):
-            yield self._part([daily_note.read(text.decode(b"".join(lines)), self._key, day)])
+            note = text.decode(sources.whole(lines, limits.DOCUMENT_BYTES))
+            yield self._part([daily_note.read(note, self._key, day)])
         else:
             yield from self._records(lines, Bookmark(offset=offset), can_resume)
 

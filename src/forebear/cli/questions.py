@@ -9,6 +9,7 @@ from forebear.cli import findings, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text, warn
 from forebear.formats import text
+from forebear.model import limits
 from forebear.model.errors import NotText, Refused
 from forebear.model.question import Question
 from forebear.model.wording import count, shorten
@@ -59,7 +60,7 @@ def answer(session: Session, question: str, by: str) -> None:
     if terminal.is_interactive():
         warn("Type the answer as JSON, and end it with Ctrl-D.")
     try:
-        given = text.decode(sys.stdin.buffer.read())
+        given = text.read(sys.stdin.buffer, limits.DOCUMENT_BYTES)
     except NotText as error:
         raise Refused(f"Cannot read the answer: {error}.") from None
     session.workspace.answer(question, given, by=by)

@@ -19,11 +19,11 @@ def parse(line: bytes, ref: str) -> Entry | None:
     """None for a line that a crash cut short, which nobody was told had been written. Raises for other damage."""
     try:
         stored = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         if (line.startswith(b'{"format": '[: len(line)]) and line.count(b"{") > line.count(b"}")) or not line.strip():
             return None
         raise Unreadable(ref, "a line of it is damaged; restore it from a backup, or take that line out") from None
-    shape = _TYPES.get(stored.get("type", "")) if isinstance(stored, dict) else None
+    shape = _TYPES.get(str(stored.get("type"))) if isinstance(stored, dict) else None
     if shape is None:
         raise Unreadable(ref, "it has an entry of an unknown type; upgrade Forebear to open it")
     entry: Entry = records.load(line, shape, ref)

@@ -43,6 +43,7 @@ def copied_turns(text: str, ref: str) -> Iterator[Turn]:
             values: dict[str, Any] = json.loads(line)
             if values.get("format", FORMAT) > FORMAT:
                 raise Unreadable(ref, "it is from a newer Forebear; upgrade to open it")
-            yield Turn(**values)
-        except (ValueError, TypeError, AttributeError):
+            if isinstance(values.get("text"), str):
+                yield Turn(**values)
+        except (ValueError, TypeError, AttributeError, RecursionError):
             continue

@@ -2,11 +2,10 @@
 
 import dataclasses
 import difflib
-import tomllib
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from forebear.formats import text
+from forebear.formats import text, toml
 from forebear.formats.records import FORMAT
 from forebear.model import refs, targets
 from forebear.model.cooldown import Verdict
@@ -86,8 +85,8 @@ def with_silence(data: bytes | None, finding: Finding, why: str) -> bytes:
 
 def _parse(data: bytes, ref: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text.decode(data))
-    except (tomllib.TOMLDecodeError, NotText, RecursionError) as error:
+        return toml.load(text.decode(data))
+    except (ValueError, NotText) as error:
         raise BadSetting(f"{ref} is not valid TOML: {error}.") from None
 
 

@@ -89,9 +89,11 @@ def is_ambiguous(text: str) -> bool:
 
 
 def without(text: str) -> str:
+    pieces, done = [], 0
     for mention in find(text):
-        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
-    return text
+        pieces += [text[done : mention.start], " " * (mention.end - mention.start)]
+        done = mention.end
+    return "".join([*pieces, text[done:]])
 
 
 def _read(match: re.Match[str]) -> Iterator[Mentioned]:

@@ -1,11 +1,10 @@
 """The registries that decision cases obey. They lie in the project, so the lockfile pins them."""
 
-import math
-import tomllib
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from forebear.formats import text
+from forebear.formats import text, toml
 from forebear.formats.records import FORMAT
 from forebear.model.errors import BadSetting, NotText
 
@@ -39,15 +38,15 @@ class Registry:
 
 def parse(data: bytes) -> Registry:
     try:
-        values = tomllib.loads(text.decode(data))
-    except (tomllib.TOMLDecodeError, NotText, RecursionError) as error:
+        values = toml.load(text.decode(data))
+    except (ValueError, NotText) as error:
         raise BadSetting(f"{FILE} is not valid TOML: {error}.") from None
     if values.pop("format", FORMAT) != FORMAT:
         raise BadSetting(f"{FILE} is not in format {FORMAT}. Upgrade Forebear to read it.")
     _refuse_unknown(values, Registry, "")
     thresholds = _table(values, "thresholds")
     for gate, value in thresholds.items():
-        if type(value) not in (int, float) or not math.isfinite(value):
+        if type(value) not in (int, float) or not abs(value) <= sys.float_info.max:
             raise BadSetting(f"{FILE}: `thresholds.{gate}` must be a number.")
     return Registry(
         tags=_texts(values.get("tags", []), "tags"),

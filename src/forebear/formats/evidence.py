@@ -59,9 +59,22 @@ def stretches(data: bytes, ref: str) -> Iterator[Stretch]:
             values = json.loads(line)
             if values.pop("format") > FORMAT:
                 raise Unreadable(ref, "it is from a newer Forebear; upgrade to open it")
-            yield Stretch(**values | {"entries": [Entry(*row) for row in values["entries"]]})
-        except (ValueError, TypeError, KeyError, AttributeError):
+            stretch = Stretch(**values | {"entries": [Entry(*row) for row in values["entries"]]})
+            if _is_sound(stretch):
+                yield stretch
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             continue
+
+
+def _is_sound(stretch: Stretch) -> bool:
+    """Raises ValueError or TypeError for a time that is none."""
+    kinds = {type(value) for entry in stretch.entries for value in (entry.id, entry.text, entry.call)}
+    times = {entry.at for entry in stretch.entries if entry.at}
+    return (
+        {*kinds, type(stretch.key)} == {str}
+        and type(stretch.outcomes) is dict
+        and all(map(datetime.fromisoformat, times))
+    )
 
 
 def sessions(found: Iterable[Stretch]) -> list[Session]:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from forebear.formats import dates
+from forebear.formats import text as texts
 from forebear.formats.item_list import Item, ItemList
 from forebear.model import refs
 from forebear.model.fact import Fact, Source
@@ -172,7 +173,7 @@ def _fact(position: int, item: Item) -> Fact:
 
     def word(field: str) -> str:
         value = values.get(field)
-        text = str(value).strip() if isinstance(value, str | int | float) else ""
+        text = texts.mended(str(value).strip()) if isinstance(value, str | int | float) else ""
         return "" if text.lower() in _NOTHING else text
 
     def time(field: str) -> datetime | None:
@@ -182,7 +183,11 @@ def _fact(position: int, item: Item) -> Fact:
         return value if isinstance(value := values.get(field), list) else [word(field)] * bool(word(field))
 
     at = time("at")
-    others = (Source(str(s.get("source")), dates.moment(s.get("at"))) for s in each("also_from") if isinstance(s, dict))
+    others = (
+        Source(texts.mended(str(s.get("source"))), dates.moment(s.get("at")))
+        for s in each("also_from")
+        if isinstance(s, dict)
+    )
     return Fact(
         position=position,
         id=word("id") or refs.short_digest(word("text"), length=8),
@@ -195,9 +200,9 @@ def _fact(position: int, item: Item) -> Fact:
         ends=time("ends"),
         recorded=time("recorded"),
         superseded_by=word("superseded_by"),
-        source=", ".join(map(str, each("source"))),
+        source=texts.mended(", ".join(map(str, each("source")))),
         also_from=tuple(others),
-        related=tuple(name for name in each("related") if isinstance(name, str)),
+        related=tuple(texts.mended(name) for name in each("related") if isinstance(name, str)),
         last_used=time("last_used"),
         uses=int(word("uses")) if re.fullmatch(r"[0-9]{1,9}", word("uses")) else 0,
     )

@@ -26,7 +26,7 @@ def parse(text: str, ref: str) -> Fragment:
     fields = {key: value for key, value in fields.items() if value.lower() not in ("", "none", "n/a")}
     if not fields.keys() & {"signal", "trajectory", "activation", "source_event_id", "source_kind", "claude_md_ref"}:
         raise Unreadable(ref, "it has none of a fragment's frontmatter")
-    if (version := fields.get("forebear_format", "")).isdecimal() and int(version) > FORMAT:
+    if (version := fields.get("forebear_format", "")).isdecimal() and float(version) > FORMAT:
         raise Unreadable(ref, "it is from a newer Forebear; upgrade to open it")
     sections = _sections(front.body)
     pointers = [name.strip() for name in _WIKILINK.findall(" ".join(sections["pointers"]))]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from forebear.formats import yaml
 from forebear.model import limits
 from forebear.model.memory import Fields, Flaw
 
@@ -73,10 +74,10 @@ def render(fields: dict[str, Any]) -> str:
 
     from ruamel.yaml import YAML
 
-    yaml, out = YAML(), StringIO()
-    yaml.width = limits.FRONTMATTER_CHARACTERS
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(fields, out)
+    writer, out = YAML(), StringIO()
+    writer.width = limits.FRONTMATTER_CHARACTERS
+    writer.indent(mapping=2, sequence=4, offset=2)
+    writer.dump(fields, out)
     return f"---\n{out.getvalue()}---\n"
 
 
@@ -84,8 +85,8 @@ def _excess(block: str) -> str | None:
     if len(block) > limits.FRONTMATTER_CHARACTERS:
         return f"is over {limits.FRONTMATTER_CHARACTERS:,} characters"
     unclosed = block.count("[") + block.count("{") - block.count("]") - block.count("}")
-    if unclosed > limits.FRONTMATTER_DEPTH or re.search(rf"(?:[\[{{] *){{{limits.FRONTMATTER_DEPTH}}}", block):
-        return f"nests deeper than {limits.FRONTMATTER_DEPTH} levels"
+    if unclosed > limits.NESTING or re.search(rf"(?:[\[{{] *){{{limits.NESTING}}}", block):
+        return f"nests deeper than {limits.NESTING} levels"
     return None
 
 
@@ -93,12 +94,12 @@ def _read(lines: list[str], ref: str, first_line: int) -> tuple[dict[str, Any], 
     by_line = _read_by_line(lines)
     if _is_simple(lines):  # nearly all frontmatter, and a hundred times faster than a YAML parser
         return by_line, []
-    from ruamel.yaml import YAML
-
     unquoted = [number for number, line in enumerate(lines) if unquoted_value(line)]
     try:
-        fields = _flatten(YAML(typ="base", pure=True).load("\n".join(lines)))
-    except Exception as error:  # besides its own errors, the parser lets ValueError and others out
+        fields = _flatten(yaml.load("\n".join(lines)))
+    except yaml.Multiplies as error:
+        return by_line, [Flaw(ref, f"in its frontmatter, {error}", first_line, "broken")]
+    except Exception as error:
         place = getattr(getattr(error, "problem_mark", None), "line", 0)
         problem = str(getattr(error, "problem", None) or "it cannot be parsed").partition(" with value")[0]
         if unquoted:

@@ -1,9 +1,8 @@
 """A guard: a rule that is enforced before a tool call. Each is one file in `doctrine/guards/`."""
 
-import tomllib
 from datetime import datetime
 
-from forebear.formats import dates, text
+from forebear.formats import dates, text, toml
 from forebear.model.errors import NotText, Unreadable
 from forebear.model.rule import Guard
 
@@ -13,8 +12,8 @@ _FORMAT = 1
 def parse(data: bytes, ref: str) -> Guard:
     """Its checks are left for the grammar to fill in."""
     try:
-        values = {key.lower(): value for key, value in tomllib.loads(text.decode(data)).items()}
-    except (tomllib.TOMLDecodeError, NotText) as error:
+        values = {key.lower(): value for key, value in toml.load(text.decode(data)).items()}
+    except (ValueError, NotText) as error:
         raise Unreadable(ref, f"it is not TOML ({error})") from None
     if values.get("format", _FORMAT) != _FORMAT:
         raise Unreadable(ref, f"it has format {values['format']}, and this Forebear reads {_FORMAT}")

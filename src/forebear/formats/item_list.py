@@ -6,6 +6,7 @@ import textwrap
 from io import StringIO
 from typing import Any
 
+from forebear.formats import yaml
 from forebear.model.errors import Refused, Unreadable
 
 Item = dict[str, Any]
@@ -51,7 +52,11 @@ class ItemList:
 
     def _load(self, text: str) -> tuple[str | None, list[Any]]:
         try:
-            loaded = (_yaml("base").load(text) if self._is_yaml else json.loads(text)) if text.strip() else []
+            loaded = (yaml.load(text) if self._is_yaml else json.loads(text)) if text.strip() else []
+        except yaml.Multiplies as error:
+            raise Unreadable(self._ref, str(error)) from None
+        except RecursionError:
+            raise Unreadable(self._ref, "it nests too deeply") from None
         except Exception as error:  # the YAML parser lets many kinds out
             mark = getattr(error, "problem_mark", None)
             line = mark.line + 1 if mark else getattr(error, "lineno", 1)
@@ -121,15 +126,15 @@ class ItemList:
 
     def _render_yaml(self) -> str:
         lines = self._text.removesuffix("\n").split("\n") if self._text.strip() else []
-        node = _yaml("base").compose(self._text) if lines else None
+        start = node = _yaml("base").compose(self._text) if lines else None
         if node is not None and self._key is not None:
-            node = next(value for key, value in node.value if key.value == self._key)
+            start, node = next((key, value) for key, value in node.value if key.value == self._key)
         spans = [_yaml_span(item, lines) for item in node.value] if self._count and node else []
         if spans:
             end, margin = spans[-1][1], lines[spans[-1][0]].partition("-")[0]
-        elif node is not None:  # an empty list: `[]`, or nothing after its key
-            end = next(n for n, line in enumerate(lines, 1) if line.startswith(f"{self._key}:" if self._key else "["))
-            lines[end - 1], margin = re.sub(r"\s*\[\s*\]", "", lines[end - 1]), "  " * (self._key is not None)
+        elif start is not None:  # an empty list: `[]`, or nothing after its key
+            end = min(start.start_mark.line + 1, len(lines))
+            lines[end - 1], margin = re.sub(r"(?<!\s)\s*+\[\s*+\]", "", lines[end - 1]), "  " * (self._key is not None)
         else:
             end, margin = len(lines), ""
         new = (
@@ -139,16 +144,14 @@ class ItemList:
         )
         lines[end:end] = [line for item in new for line in _yaml_lines([item], margin)]
         for position in sorted((self._changed | self._removed) & set(range(self._count)), reverse=True):
-            start, stop = spans[position]
-            lines[start:stop] = (
-                [] if position in self._removed else self._yaml_updated(position, lines[start:stop], margin)
-            )
+            span = slice(*spans[position])
+            lines[span] = [] if position in self._removed else self._yaml_updated(position, lines[span], margin)
         return "\n".join(lines) + "\n"
 
     def _yaml_updated(self, position: int, lines: list[str], margin: str) -> list[str]:
         source = textwrap.dedent("\n".join(lines))
         try:
-            [old], with_comments = _yaml("base").load(source), _yaml("rt").load(source)
+            [old], with_comments = yaml.load(source), _yaml("rt").load(source)
         except Exception:  # a flow list, or an alias of something in another item
             raise Refused(f"Cannot edit {self._ref} without disturbing it. Write it as a plain list.") from None
         with_comments[0].update({key: value for key, value in self.items[position].items() if old.get(key) != value})
@@ -163,9 +166,9 @@ def _keys(items: list[Any]) -> list[Any]:
 def _yaml(kind: str) -> Any:
     from ruamel.yaml import YAML
 
-    yaml = YAML(typ=kind, pure=True)
-    yaml.preserve_quotes, yaml.width = True, 1_000_000
-    return yaml
+    dialect = YAML(typ=kind, pure=True)
+    dialect.preserve_quotes, dialect.width = True, 1_000_000
+    return dialect
 
 
 def _yaml_span(node: Any, lines: list[str]) -> tuple[int, int]:

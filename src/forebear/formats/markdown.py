@@ -5,7 +5,7 @@ which Markdown parsers do not report for inline text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -61,9 +61,7 @@ def without_code(text: str) -> str:
 
 def without_block_comments(text: str) -> str:
     """The text with comments that stand as their own block blanked out. Hosts do not load those."""
-    for comment in reversed(list(block_comments(text))):
-        text = text[: comment.start()] + blank(comment) + text[comment.end() :]
-    return text
+    return _replaced(text, block_comments(text), blank)
 
 
 def block_comments(text: str) -> Iterator[re.Match[str]]:
@@ -134,6 +132,14 @@ def inert(text: str) -> str:
     text = " ".join(text.split())
     if without_code(text).count("`"):
         text = text.replace("`", "")
-    for found in reversed(list(re.finditer(r"(?<![\w`])@[\w~./\\-]*[\w/]|<(?=[!/a-zA-Z])", without_code(text)))):
-        text = text[: found.start()] + ("\\<" if found[0] == "<" else f"`{found[0]}`") + text[found.end() :]
-    return text
+    active = re.finditer(r"(?<![\w`])@[\w~./\\-]*[\w/]|<(?=[!/a-zA-Z])", without_code(text))
+    return _replaced(text, active, lambda found: "\\<" if found[0] == "<" else f"`{found[0]}`")
+
+
+def _replaced(text: str, matches: Iterator[re.Match[str]], replacement: Callable[[re.Match[str]], str]) -> str:
+    """As `re.sub`, for matches that were found in a blanked copy of the text."""
+    pieces, done = [], 0
+    for match in matches:
+        pieces += [text[done : match.start()], replacement(match)]
+        done = match.end()
+    return "".join([*pieces, text[done:]])

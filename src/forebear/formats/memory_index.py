@@ -53,8 +53,9 @@ def rule_lines(text: str, pointers: Iterable[tuple[Link, Memory]]) -> set[int]:
 def loaded_lines(text: str) -> list[tuple[int, str]]:
     """The numbered lines that count toward the limits: not frontmatter, block comments or blank ends."""
     skipped = set(range(1, frontmatter.parse(text).body_line))
+    first, counted = 1, 0
     for comment in markdown.block_comments(text):
-        first = text.count("\n", 0, comment.start()) + 1
+        first, counted = first + text.count("\n", counted, comment.start()), comment.start()
         skipped.update(range(first, first + comment[0].rstrip("\n").count("\n") + 1))
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if number not in skipped]
     filled = [place for place, (_, line) in enumerate(lines) if line.strip()]

@@ -14,6 +14,7 @@ STATUSES = ("draft", "shadow", "certified", "retired")
 
 _VERSION = re.compile(r"<!-- *playbook format (\d{1,9}) *-->")
 _BULLET = re.compile(rf"(?i)[-*+] +(?:\[([\w.-]{{2,40}})\] +)?(?:({'|'.join(STATUSES)}): +)?(\S.*)")
+_FENCES = ("```", "~~~")
 _NO_FILE_NAME = re.compile(r'[%/\\:*?"<>|]|^\.')
 
 
@@ -53,7 +54,9 @@ def with_bullet(content: str, ref: str, bullet: Bullet) -> str:
     for at, first_line in places:
         lines[at] = head + first_line
     if not places:
-        lines.insert(len(lines) - (not lines[-1]), head + bullet.text)
+        fences = [at for at, line in enumerate(lines) if line.startswith(_FENCES)]
+        # In a fence that is never closed, it would pass for code.
+        lines.insert(fences[-1] if len(fences) % 2 else len(lines) - (not lines[-1]), head + bullet.text)
     return "\n".join(lines)
 
 
@@ -61,7 +64,7 @@ def _bullets(lines: list[str], ref: str) -> Iterator[tuple[int, str, Bullet]]:
     """Each with its place and the text on its first line. Lines indented under a bullet belong to it."""
     is_code = False
     for at, line in enumerate(lines):
-        is_code ^= line.startswith(("```", "~~~"))
+        is_code ^= line.startswith(_FENCES)
         if (version := _VERSION.match(line)) and int(version[1]) > FORMAT:
             raise Unreadable(ref, f"it has format {version[1]}, from a newer Forebear; upgrade to open it")
         if not is_code and (found := _BULLET.match(line)) and found[3].strip("-*+ "):

@@ -1,9 +1,11 @@
 """life/entities.json: the aliases of a tree's entities, and the relations between them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from forebear.formats import records
+from forebear.formats import text as texts
+from forebear.model.errors import Unreadable
 from forebear.model.fact import entity_slug
 
 FILE = "entities.json"
@@ -43,7 +45,12 @@ class Registry:
 
 
 def parse(text: str, ref: str) -> Registry:
-    return records.load(text.encode(), Registry, ref) if text.strip() else Registry()
+    """People edit this file, so the types of its values are checked too."""
+    found = records.load(text.encode(), Registry, ref) if text.strip() else Registry()
+    names = [*found.aliases, *found.aliases.values(), *(name for each in found.relations for name in astuple(each))]
+    if not all(isinstance(name, str) and name == texts.mended(name) for name in names):
+        raise Unreadable(ref, "each alias, and each part of a relation, must be text in quotes")
+    return found
 
 
 def render(registry: Registry) -> str:

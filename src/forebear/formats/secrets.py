@@ -122,9 +122,8 @@ def mask(text: str, found: Sequence[Secret] | None = None) -> str:
 def redact(text: str) -> tuple[str, int]:
     """The text without its secrets, and how many it had."""
     found = find(text)
-    for secret in reversed(found):
-        text = text[: secret.start] + REDACTED + text[secret.end :]
-    return text, len(found)
+    starts, ends = [0, *(secret.end for secret in found)], [*(secret.start for secret in found), len(text)]
+    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True)), len(found)
 
 
 def _is_mixed(value: str) -> bool:

@@ -8,7 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from typing import BinaryIO
 
+from forebear.model import limits
 from forebear.model.errors import NotText
 
 _BOMS = (
@@ -26,6 +28,18 @@ _SAMPLE = 4096
 def decode(data: bytes) -> str:
     raw, _, _ = _open(data)
     return _STRAY_BYTE.sub("\ufffd", raw).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read(stream: BinaryIO, most: int) -> str:
+    """A pipe has no size to check beforehand, and may never end."""
+    if len(data := stream.read(most + 1)) > most:
+        raise NotText(f"it is too large: the limit is {most // limits.MIB} MiB")
+    return decode(data)
+
+
+def mended(text: str) -> str:
+    """JSON and YAML spell an emoji as two escapes. Pairs are joined, and a lone half, which cannot be stored, goes."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def encode(text: str, like: bytes | None = None) -> bytes:

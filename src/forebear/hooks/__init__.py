@@ -45,7 +45,7 @@ class _Run:
     def answer(self) -> NoReturn:
         # A thread, because a signal cannot interrupt a wait inside SQLite.
         _thread.start_new_thread(self._keep_deadline, ())
-        data = sys.stdin.buffer.read()
+        data = sys.stdin.buffer.read(dialects.EVENT_BYTES + 1)
         if os.environ.get("FOREBEAR_ANSWERING"):  # the host is answering a Question for Forebear itself
             self._end("")
         self._occasion = occasion = dialects.hear(self._host, data, self._given_folder)

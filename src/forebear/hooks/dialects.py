@@ -9,6 +9,7 @@ import re
 from forebear.model.errors import Refused
 
 HOSTS = ("claude-code", "codex", "gemini", "cursor", "openclaw")
+EVENT_BYTES = 16 * 1024 * 1024
 _KINDS = {
     name: kind
     for kind, names in {
@@ -67,6 +68,8 @@ class Answer:
 def hear(host: str, data: bytes, folder: str) -> Occasion:
     if host not in HOSTS:
         raise Refused(f"There is no host “{host}”. Choose from: {', '.join(HOSTS)}.")
+    if len(data) > EVENT_BYTES:
+        raise Refused(f"The event on stdin is over {EVENT_BYTES >> 20} MiB.")
     try:
         event = json.loads(data.decode(json.detect_encoding(data), "replace"))
     except (ValueError, RecursionError):

@@ -13,6 +13,7 @@ from forebear.model import limits, refs
 from forebear.model.snapshot import History, Mention
 from forebear.store import git
 from forebear.store.cache import Cache
+from forebear.store.disk import read_file
 from forebear.store.medium import Medium
 
 if TYPE_CHECKING:
@@ -110,7 +111,8 @@ class Checkout:
             return
         if ".gitignore" in names:
             with suppress(OSError, ValueError):
-                rules = (self.root / folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
+                data = read_file(self.root / folder / ".gitignore", limits.DOCUMENT_BYTES)
+                rules = data.decode("utf-8-sig", "replace").splitlines()
                 ignores = [*ignores, (prefix, GitIgnoreSpec.from_lines(rules))]
         for entry in entries:
             ref, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)

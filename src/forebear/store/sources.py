@@ -7,11 +7,11 @@ import os
 import sqlite3
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from forebear.formats import text
 from forebear.model import limits
@@ -19,7 +19,8 @@ from forebear.store.disk import read_file
 
 HEAD_BYTES = 8192
 _CHECKED_BYTES = 128
-_WHOLE_BYTES = 512 * limits.MIB
+WHOLE_BYTES = 512 * limits.MIB
+_MOST_GROWTH = 500
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _DATABASE = b"SQLite format 3\0"
 
@@ -65,12 +66,24 @@ class SourceFile:
     def converted(self, head: bytes) -> Iterator[io.BufferedReader]:
         """As UTF-8 with LF line ends, for a file that `needs_converting`."""
         if not head.startswith(_ZSTANDARD):
-            yield io.BufferedReader(io.BytesIO(text.decode(read_file(self.path, _WHOLE_BYTES)).encode()))
+            yield io.BufferedReader(io.BytesIO(text.decode(read_file(self.path, WHOLE_BYTES)).encode()))
             return
+        # Unpacking is far quicker than reading the records, so a bomb is refused before any is read.
+        with self._unpacked() as file:
+            if file.seek(most := max(limits.RECORD_BYTES, _MOST_GROWTH * self.size)) == most:
+                raise OSError(errno.EFBIG, f"it unpacks to over {_MOST_GROWTH} times its size")
+        with self._unpacked() as file:
+            yield io.BufferedReader(file)
+
+    @contextmanager
+    def _unpacked(self) -> Iterator[Any]:
         import zstandard
 
-        with self.open() as file, _unpacking():
-            yield io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+        with self.open() as file:
+            try:
+                yield zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            except zstandard.ZstdError as error:
+                raise OSError(errno.EINVAL, f"it is damaged ({error})") from None
 
     def subagent_name(self) -> str:
         """Claude Code notes a subagent's type beside its transcript."""
@@ -108,6 +121,23 @@ class Database:
             yield plain if isinstance(plain, bytes) else str(plain).encode()
 
 
+def lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(limits.RECORD_BYTES):
+        if len(line) == limits.RECORD_BYTES:
+            raise OSError(errno.EFBIG, f"it has a line of {limits.RECORD_BYTES // limits.MIB} MiB or more")
+        yield line
+
+
+def whole(lines: Iterable[bytes], most: int) -> bytes:
+    """For a format that cannot be read a line at a time."""
+    held = bytearray()
+    for line in lines:
+        held += line
+        if len(held) > most:
+            raise OSError(errno.EFBIG, f"it is too large: the limit is {most // limits.MIB} MiB")
+    return bytes(held)
+
+
 def is_database(head: bytes) -> bool:
     return head.startswith(_DATABASE)
 
@@ -122,15 +152,5 @@ def _unpacked(blob: bytes) -> bytes:
     import zstandard
 
     with suppress(zstandard.ZstdError):
-        return zstandard.ZstdDecompressor().decompressobj().decompress(blob) or blob
+        return zstandard.ZstdDecompressor().stream_reader(blob).read(limits.RECORD_BYTES) or blob
     return blob  # which is then reported as a broken line
-
-
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    import zstandard
-
-    try:
-        yield
-    except zstandard.ZstdError as error:
-        raise OSError(errno.EINVAL, f"it is damaged ({error})") from None

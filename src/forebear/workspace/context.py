@@ -15,7 +15,7 @@ from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
 from forebear.formats import config, export, records
 from forebear.govern.queue import Queue
-from forebear.model import refs, scopes
+from forebear.model import limits, refs, scopes
 from forebear.model.change import Change
 from forebear.model.confidence import Lifecycle
 from forebear.model.errors import NotFound, Stale, Unreadable
@@ -137,7 +137,7 @@ class Context:
             trusted = path.name == config.USER_FILE
             ref = str(path) if trusted else path.name
             try:
-                data = read_file(path)
+                data = read_file(path, limits.DOCUMENT_BYTES)
             except FileNotFoundError:
                 continue
             except OSError as error:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from forebear.formats import secrets
+from forebear.formats import secrets, yaml
 from forebear.model.corpus import Method, Ontology, Problem
 from forebear.model.errors import Unreadable
 from forebear.model.memory import Flaw
@@ -23,11 +23,10 @@ def read(header: str, flaws: Sequence[Flaw], ref: str) -> Ontology:
         return Ontology()
     if broken := [flaw for flaw in flaws if flaw.kind == "broken"]:
         raise Unreadable(ref, broken[0].cause)
-    from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     try:
-        fields = _lower(next(YAML(typ="base", pure=True).load_all(header)))
+        fields = _lower(yaml.load(header.rstrip()[: -len("---")]))
         problems = tuple(map(_problem, _entries(fields, "problems")))
         names = tuple(problem.name for problem in problems)
         # Other tools' files have `methods` too, such as HTTP's.

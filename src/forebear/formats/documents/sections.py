@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html.parser import HTMLParser
 from io import BytesIO
+from zipfile import ZipFile, ZipInfo
 
 from forebear.formats import markdown
 from forebear.model import limits
@@ -67,18 +68,21 @@ def of_docx(data: bytes, ref: str) -> Iterator[Chunk]:
     if data.startswith(_OLD_OFFICE):
         raise Unreadable(ref, "it is encrypted, or an old .doc file; save it as DOCX without a password")
     with _reading(ref, "DOCX"):
-        from zipfile import ZipFile
-
         import mammoth
 
         with ZipFile(BytesIO(data)) as archive:
-            size = sum(each.file_size for each in archive.infolist() if "/media/" not in each.filename)
+            size = sum(each.file_size for each in archive.infolist() if not _is_picture(each))
         if size > UNPACKED_BYTES:
             raise Unreadable(ref, f"it unpacks to over {UNPACKED_BYTES // limits.MIB} MiB; split it")
         html = mammoth.convert_to_html(BytesIO(data), convert_image=lambda _: [], include_embedded_style_map=False)
     parser = _Paragraphs()
     parser.feed(html.value)
     return _under_headings(parser.lines)
+
+
+def _is_picture(part: ZipInfo) -> bool:
+    """Those are never opened. A name proves nothing, since any part can be named as the document's text."""
+    return "/media/" in part.filename and part.file_size < 3 * part.compress_size
 
 
 @contextmanager

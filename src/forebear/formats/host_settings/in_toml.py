@@ -2,9 +2,9 @@
 
 import json
 import re
-import tomllib
 from typing import Any
 
+from forebear.formats import toml
 from forebear.formats.host_settings.entries import Entry, Originals, lookup
 from forebear.formats.host_settings.splice import line_end
 
@@ -13,7 +13,7 @@ _CONTENT = re.compile(r"^[ \t]*[^\s#][^\r\n]*", re.MULTILINE)
 
 
 def read(text: str) -> dict[str, Any]:
-    return tomllib.loads(text.removeprefix("\ufeff"))
+    return toml.load(text.removeprefix("\ufeff"))
 
 
 def originals(text: str, entry: Entry) -> Originals:
@@ -67,7 +67,7 @@ def _checked(before: str, after: str, entry: Entry, must_differ: bool = True) ->
     try:
         if (after != before or not must_differ) and _others(before, entry) == _others(after, entry):
             return after
-    except tomllib.TOMLDecodeError:
+    except ValueError:
         pass
     raise ValueError(f"{entry.keys[0]} is not written as [{entry.keys[0]}.NAME] tables")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from forebear.formats import text
 from forebear.formats.registry import Relation
 from forebear.model.fact import entity_slug
 from forebear.model.moving import Skipped
@@ -61,7 +62,7 @@ def listed(value: dict[str, Any], key: str, place: str, noun: str) -> list[Value
 
 
 def word(value: Any) -> str:
-    return str(value).strip() if type(value) in (str, int, float) else ""
+    return text.mended(str(value).strip()) if type(value) in (str, int, float) else ""
 
 
 def name(value: Any) -> str:

@@ -9,7 +9,7 @@ from forebear.formats import text as texts
 from forebear.formats.evidence import Entry
 from forebear.formats.transcripts import voices
 from forebear.formats.transcripts.reader import time_of
-from forebear.model import refs
+from forebear.model import limits, refs
 
 HOST = "mail"
 _SEPARATOR = re.compile(rb"From \S+ .{0,60}\d:\d\d")
@@ -54,6 +54,8 @@ def read(data: bytes, line: int) -> Entry | None:
     """None for a message that a program sent, or that says nothing new."""
     from email import message_from_bytes, policy, utils
 
+    if len(data) > limits.RECORD_BYTES:
+        raise ValueError("too large")
     message = message_from_bytes(re.sub(rb"(?m)^>(?=From )", b"", data), policy=policy.default)
     name, address = utils.parseaddr(str(message["From"] or ""))
     is_automatic = (

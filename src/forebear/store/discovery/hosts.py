@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from forebear.formats import toml
 from forebear.model import limits, refs
 from forebear.model.memory import Flaw
 from forebear.store.discovery.tree import Tree
@@ -105,7 +105,7 @@ class Hosts:
 
     @cached_property
     def _codex_settings(self) -> dict[str, Any]:
-        return self._settings(f"{self.codex}/config.toml", tomllib.loads)
+        return self._settings(f"{self.codex}/config.toml", toml.load)
 
     def _settings(self, ref: str, parse: Callable[[str], Any]) -> dict[str, Any]:
         content = self._tree.peek(ref) if self.personal or not refs.is_outside(ref) else ""

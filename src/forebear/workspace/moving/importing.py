@@ -9,7 +9,7 @@ from pathlib import Path
 from forebear.formats import imports, records, secrets
 from forebear.formats.imports.foreign import Entry, Foreign
 from forebear.formats.registry import Relation
-from forebear.model import refs, scopes
+from forebear.model import limits, refs, scopes
 from forebear.model.errors import NotFound, Refused, Unreadable
 from forebear.model.memory import MAIN
 from forebear.model.moving import Imported, Skipped
@@ -110,6 +110,6 @@ def read(root: Path, file: str | os.PathLike[str]) -> bytes:
     if path.is_dir():
         raise Refused(f"{file} is a folder. If `forebear export` wrote it, open it with `forebear -C {file}`.")
     try:
-        return read_file(path)
+        return read_file(path, limits.IMPORT_BYTES)
     except OSError as error:
         raise Unreadable(str(file), cause(error)) from None

@@ -1,0 +1,356 @@
+"""What must hold for each parser, whatever its input. Each may raise a ForebearError, and nothing else."""
+
+import json
+import os
+import tempfile
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from forebear.capture.reading import Reading
+from forebear.crystallize import rules
+from forebear.crystallize.rules import guarding
+from forebear.formats import (
+    case_log,
+    chat,
+    claims,
+    config,
+    dates,
+    decision_doctrine,
+    documents,
+    dossier,
+    durable,
+    effectiveness,
+    evidence,
+    facts,
+    first_person,
+    fragment,
+    frontmatter,
+    guard,
+    host_settings,
+    imports,
+    instructions,
+    item_note,
+    json_secrets,
+    lasting,
+    links,
+    lockfile,
+    markdown,
+    memory_index,
+    mission,
+    node,
+    nominations,
+    note,
+    own_note,
+    playbook,
+    registry,
+    relative_dates,
+    secrets,
+    shell,
+    speech,
+    supersession,
+    text,
+    tool_calls,
+    views,
+)
+from forebear.formats.host_settings.entries import Entry
+from forebear.formats.transcripts.project import Project
+from forebear.hooks import dialects, ratifying
+from forebear.model.event import Event, Session
+from forebear.model.finding import Finding
+from forebear.model.memory import Surface
+from forebear.model.settings import Settings
+from forebear.store.discovery.transcripts import Candidate
+from forebear.store.ledger import Bookmark
+from forebear.store.sources import SourceFile
+
+NOW = datetime(2026, 9, 1, 12, tzinfo=UTC)
+TOKEN = "ghp_" + "Zq81Lm4Tx0" * 3 + "abc123"
+CHECKS = [
+    check
+    for rule in ("Never run `git push --force`.", "Run `make test` before committing.", "Never edit `gen/`.")
+    for check in rules.read(rule)
+]
+
+
+def storable(value):
+    """Half of a surrogate pair, which JSON and YAML can spell, would fail in the index or in a hash."""
+    json.dumps(value, ensure_ascii=False, default=_parts).encode()
+
+
+def _parts(value):
+    return [getattr(value, name) for name in getattr(value, "__dataclass_fields__", ())]
+
+
+def text_file(data):
+    content = text.decode(data)
+    storable(content)
+    assert text.encode(content, data) == data
+    longer = text.encode(content + "\nOne more line.", data)
+    assert longer.startswith(data)
+    assert text.decode(longer).endswith("One more line.")
+
+
+def note_file(data):
+    content = text.decode(data)
+    memory, _ = note.parse(content, "memory/feedback_a.md", Surface("memory", "notes", "shared"))
+    assert content.endswith(memory.body)
+    assert memory.body_line == content[: len(content) - len(memory.body)].count("\n") + 1
+    storable(dict(memory.fields))
+    frontmatter.skim(content)
+    own_note.sources(content)
+    supersession.about_itself(memory)
+    list(supersession.about_others(memory))
+
+
+def markdown_file(data):
+    content = text.decode(data)
+    lines = content.split("\n")
+    for blanked in (markdown.without_code(content), markdown.without_block_comments(content)):
+        assert list(map(len, blanked.split("\n"))) == list(map(len, lines))
+    for block in markdown.blocks(content):
+        assert block.text == "\n".join(lines[block.line - 1 : block.last_line])
+        markdown.plain(block.text, keep_code=True)
+    for start, sentence in markdown.sentences(content):
+        assert content.startswith(sentence, start)
+    assert "\n" not in markdown.inert(content)
+
+
+def index_file(data):
+    content = text.decode(data)
+    lines = content.split("\n")
+    for link in links.find(content):
+        assert link.span[0] <= link.target_span[0] <= link.target_span[1] <= link.span[1] <= len(lines[link.line - 1])
+        memory_index.leads(link, lines[link.line - 1])
+    assert (memory_index.first_unloaded_line(content) or 1) <= len(lines)
+    memory_index.rule_lines(content, ())
+
+
+def instruction_file(data):
+    content = text.decode(data)
+    lines, rule = content.split("\n"), "- Use uv. [[lesson-added-by-the-fuzzer]]"
+    instructions.imports(content)
+    longer = instructions.with_rule(lines, rule)
+    assert not list(markdown.fenced(longer))[longer.index(rule)]
+    remaining = iter(longer)
+    assert all(line in remaining for line in lines)
+
+
+def rule_file(data):
+    content = text.decode(data)
+    lines = content.split("\n")
+    for rule in rules.find(content, "RULES.md"):
+        assert 1 <= rule.line <= rule.last_line <= len(lines)
+        for check in rule.checks:
+            guarding.mentions(check)
+            assert rules.reading((check,))
+
+
+def _fact_file(data, ref):
+    content = text.decode(data)
+    file = facts.FactFile(content, ref)
+    assert file.render() == content
+    storable(before := file.facts)
+    if before:
+        file.set(before[0].position, status="superseded")
+    file.add("m0123456789", text="A new fact", at=NOW)
+    after = facts.FactFile(file.render(), ref).facts
+    assert [fact.text for fact in after] == [*(fact.text for fact in before), "A new fact"]
+    assert after[1:-1] == before[1:]
+
+
+def json_facts(data):
+    _fact_file(data, "items.json")
+
+
+def yaml_facts(data):
+    _fact_file(data, "items.yaml")
+
+
+def _source_file(data, name):
+    """Through the real choice of a format, and into the copy that is stored."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(data)
+        project = Project("shop", ("/shop",))
+        try:
+            parts = list(Reading(Candidate(path, True), SourceFile.at(path), Bookmark(), project, bool).parts())
+        except OSError:  # which ingest reports as an unreadable file
+            return
+    for draft in (draft for part in parts for draft in part.drafts):
+        stretch = evidence.Stretch(
+            draft.key, draft.host, name, "shared", entries=draft.entries, outcomes=draft.outcomes
+        )
+        events = [e for s in evidence.sessions(evidence.stretches(evidence.line_of(stretch), name)) for e in s.events]
+        assert {event.id for event in events} == {entry.id for entry in draft.entries}
+        assert all(isinstance(event.text + event.path, str) and event.line >= 1 for event in events)
+        assert all(event.at.astimezone(UTC) for event in events if event.at)
+
+
+def transcript(data):
+    _source_file(data, "session.jsonl")
+
+
+def daily_note(data):
+    _source_file(data, "2026-03-02.md")
+
+
+def shell_script(data):
+    script = data.decode(errors="replace")
+    shell.parse.cache_clear()
+    assert all(isinstance(word, str) for command in shell.parse(script) for word in command.words)
+    call = Session("s", "claude-code", "", "agent/main", (Event("", "ran", 0, text=script, path="."),), "/shop")
+    guarding.judge(call, CHECKS, ())
+    ratifying.command_in(call)
+
+
+def _settings_file(data, syntax, *entries):
+    wanted = host_settings.File("settings", syntax, entries)
+    is_connected = len(host_settings.missing(data, wanted)) < len(entries) or b"forebear" in data
+    changed, record = host_settings.put(data, wanted)
+    assert not host_settings.missing(changed, wanted)
+    assert is_connected or host_settings.take(changed, record) == data
+
+
+def json_settings(data, syntax="json"):
+    hook = Entry(("hooks", "Stop"), {"hooks": [{"command": "forebear hook codex"}]}, "hook")
+    _settings_file(data, syntax, Entry(("mcpServers", "forebear"), {"command": "forebear"}), hook)
+
+
+def json5_settings(data):
+    json_settings(data, "json5")
+
+
+def toml_settings(data):
+    _settings_file(data, "toml", Entry(("mcp_servers", "forebear"), {"command": "forebear", "args": ["mcp"]}))
+
+
+def date_text(data):
+    words = text.decode(data)
+    assert all(mention.in_year(2026) and words[mention.start : mention.end] for mention in dates.find(words))
+    assert len(dates.without(words)) == len(words)
+    dates.is_ambiguous(words)
+    if moment := dates.moment(words):
+        assert moment.astimezone(UTC) == dates.moment(moment.isoformat())
+    resolved, _ = relative_dates.resolve(words, NOW)
+    relative_dates.without_date(resolved)
+    relative_dates.is_vague(resolved)
+
+
+def statement(data):
+    words = text.decode(data)
+    if claim := claims.recognise(words):
+        storable(claim)
+    lasting.statements(words)
+    for sentence in speech.assertions(words):
+        durable.read(sentence)
+        first_person.resolve(sentence, "Ana")
+
+
+def secret_text(data):
+    words = text.decode(data)
+    assert len(secrets.mask(words)) == len(words)
+    assert TOKEN not in secrets.redact(f"{words}\n{TOKEN}\n{words}")[0]
+    redacted, found = json_secrets.redact(words)
+    assert found or redacted == words
+    try:
+        json.loads(words)
+    except (ValueError, RecursionError):
+        return
+    json.loads(redacted)
+
+
+def lock_file(data):
+    lock = lockfile.parse(data)
+    assert lockfile.parse(lockfile.render(lock, data)).pins == lock.pins
+
+
+def import_file(data):
+    foreign = imports.parse(data, "export.json")
+    assert all(entry.text.strip() for entry in foreign.entries)
+
+
+def config_file(data):
+    def settings(content):
+        return config.apply(Settings(), content, "forebear.toml", trusted=False, in_project=lambda path: True)
+
+    before = settings(data)
+    after = settings(config.with_silence(data, Finding("duplicate", (), "", ("a.md",)), "On purpose"))
+    assert after.silenced[:-1] == before.silenced
+    assert after.silenced[-1].subjects == ("a.md",)
+
+
+def guard_file(data):
+    found = guard.parse(data, "guard.toml")
+    assert guard.parse(guard.render(found.rule, found.reading, NOW).encode(), "guard.toml").reading == found.reading
+
+
+def decision_registry(data):
+    before = decision_doctrine.parse(data)
+    after = decision_doctrine.parse(decision_doctrine.with_value(text.decode(data), ("thresholds", "new"), 2).encode())
+    assert (after.thresholds, after.patterns) == (before.thresholds | {"new": 2}, before.patterns)
+
+
+def playbook_file(data):
+    content = text.decode(data)
+    before, new = playbook.parse(content, "p.md"), playbook.Bullet("b-fuzzer", "shadow", "Check the seal")
+    assert playbook.parse(playbook.with_bullet(content, "p.md", new), "p.md") == before | {new.id: new}
+
+
+def mission_file(data):
+    assert mission.parse(text.decode(data)).min_occasions >= 2
+
+
+def fragment_file(data):
+    found = fragment.parse(text.decode(data), "fragments/2026-03-02/a.md")
+    storable(found)
+    assert fragment.parse(fragment.render(found), found.ref).trajectory == found.trajectory
+
+
+def view_file(data):
+    content = text.decode(data)
+    storable([dossier.parse(content), effectiveness.parse(content, "a"), node.parse(content, "lesson-a.md")])
+    node.parse_message(content, "a.md")
+    assert views.handwritten(content).count("\n") == content.count("\n")
+    rewritten = views.summary(content, "Ana", [("Hot", ["Ana works at Acme"])], 0, date(2026, 9, 1))
+    assert set(views.handwritten(content).split()) <= set(rewritten.split())
+
+
+def stored_item(data):
+    item = item_note.parse(text.decode(data), "item.md")
+    again = item_note.parse(item_note.render(item, [], "test"), "item.md")
+    assert (again.key, json.dumps(again.value)) == (item.key, json.dumps(item.value))
+
+
+def entity_registry(data):
+    found = registry.parse(text.decode(data), registry.FILE)
+    assert all(isinstance(found.slug(alias), str) for alias in found.aliases)
+    assert all(isinstance(slug, str) for slug in found.neighbours("ana"))
+    assert registry.parse(registry.render(found), registry.FILE) == found
+
+
+def stored_lines(data):
+    content = data.decode(errors="replace")
+    for session in evidence.sessions(evidence.stretches(data, "copy")):
+        assert all(isinstance(event.text, str) for event in session.events)
+    assert all(isinstance(turn.text, str) for turn in chat.copied_turns(content, "turns"))
+    if nomination := nominations.parse(content):
+        assert nominations.parse(nominations.render(nomination)).at == nomination.at
+
+
+def case_line(data):
+    if entry := case_log.parse(data, "log"):
+        assert case_log.render(case_log.parse(case_log.render(entry), "log")) == case_log.render(entry)
+
+
+def document(data):
+    content = documents.read(data, "manual.md").content
+    storable(content)
+    assert all(0 < len(chunk.text) <= 1200 for chunk in content.chunks)
+
+
+def hook_event(data):
+    occasion = dialects.hear("claude-code", data, "")
+    assert os.path.isabs(occasion.folder)
+    assert all(
+        isinstance(words + path, str) for _, words, path in tool_calls.actions(occasion.tool, occasion.arguments)
+    )
+    assert json.loads(dialects.say(occasion, dialects.Answer("Context")))

@@ -1,0 +1,69 @@
+"""The fuzzer's targets on their seeds, and the right result for each fault that it has found."""
+
+import json
+from contextlib import nullcontext
+
+import pytest
+from fuzz.targets import AT, SEEDS, TARGETS, lines
+
+from forebear.formats import chat, evidence, facts, frontmatter, playbook
+from forebear.model.errors import ForebearError
+
+DEEP, HUGE = "[" * 1100 + "]" * 1100, "9" * 4400
+FAULTS = [
+    ("note", '---\nname: a\nsuperseded_by: ["\\ud800"]\n---\n', None),
+    ("json-facts", '[{"fact": "\\ud800", "related": ["\\udfff"], "source": ["\\ud800"]}]', None),
+    ("json-facts", DEEP, "nests too deeply"),
+    ("yaml-facts", "&a []\n", None),
+    ("yaml-facts", '"facts": []\n', None),
+    ("config", f"format = {HUGE}", "not valid TOML"),
+    ("guard", f"rule = {HUGE}", "not TOML"),
+    ("guard", f"rule = {DEEP}", "nests too deeply"),
+    ("decisions", f"tags = {HUGE}", "not valid TOML"),
+    ("decisions", f"[thresholds]\nheat = {HUGE[:400]}", "`thresholds.heat` must be a number"),
+    ("playbook", "```\n", None),
+    ("fragment", f"---\nsignal: a\nforebear_format: {HUGE}\n---\n", "newer Forebear"),
+    ("entities", '{"format": 1, "record": {"aliases": {"an": {}}}}', "must be text"),
+    ("entities", '{"format": 1, "record": {"relations": [{"subject": "a", "kind": "b", "object": 1}]}}', "be text"),
+    ("stored-lines", DEEP, None),
+    ("case-log", DEEP, "damaged"),
+    ("case-log", '{"format": 1, "type": {}}', "unknown type"),
+]
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_each_seed_is_accepted_and_has_its_properties(name):
+    assert SEEDS[name]
+    for seed in SEEDS[name]:
+        TARGETS[name](seed)
+
+
+@pytest.mark.parametrize(("name", "content", "refusal"), FAULTS, ids=[name for name, *_ in FAULTS])
+def test_a_fault_stays_mended(name, content, refusal):
+    with pytest.raises(ForebearError, match=refusal) if refusal else nullcontext():
+        TARGETS[name](content.encode())
+
+
+def test_an_emoji_that_yaml_spells_as_two_escapes_is_one_character():
+    escaped = json.dumps("Ship it 🚀")
+    assert frontmatter.parse(f"---\ndescription: {escaped}\n---\n").fields == {"description": "Ship it 🚀"}
+    assert facts.FactFile(f"- fact: {escaped}\n", "items.yaml").facts[0].text == "Ship it 🚀"
+    assert facts.FactFile('[{"fact": "Cut \\ud83d"}]', "items.json").facts[0].text == "Cut \ufffd"
+
+
+def test_a_bullet_goes_above_a_fence_that_is_never_closed():
+    bullet = playbook.Bullet("b1", "shadow", "Check the seal")
+    assert playbook.with_bullet("# Pump\n```\nx\n", "p.md", bullet) == "# Pump\n- [b1] shadow: Check the seal\n```\nx\n"
+
+
+@pytest.mark.parametrize("row", [["2", "said", 2, "2026-13-02", "Bye"], [{}, "said", 2, AT], ["2", "said", 2, AT, 1]])
+def test_a_damaged_line_of_a_copy_costs_only_itself(row):
+    stretch = {"format": 1, "key": "s", "host": "h", "file": "f", "scope": "s"}
+    copy = lines(stretch | {"entries": [row]}, stretch | {"entries": [["1", "said", 1, AT, "Hi"]]})
+    [session] = evidence.sessions(evidence.stretches(copy.encode(), "copy"))
+    assert [event.text for event in session.events] == ["Hi"]
+
+
+def test_a_turn_with_no_text_is_passed_over():
+    turn = dict.fromkeys(("id", "session", "role", "speaker", "at", "text", "file"), "a") | {"line": 1}
+    assert [each.text for each in chat.copied_turns(lines(turn | {"text": None}, turn), "turns")] == ["a"]
