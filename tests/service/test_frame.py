@@ -38,7 +38,7 @@ def test_a_write_that_is_sent_many_times_at_once_is_made_once(served):
 
 
 def test_a_write_that_fails_leaves_nothing_and_its_error_is_not_logged(served, monkeypatch, caplog):
-    def fail(call, job):
+    def fail(workspace, job):
         raise RuntimeError("about quokka4471")
 
     client = served.client(token := served.token())

@@ -47,6 +47,12 @@ def test_writes_share_one_job_that_holds_only_the_workspace(served):
         until(lambda: not queue(served.host))
 
 
+def test_an_ingest_leaves_the_vectors_to_their_own_job(team):
+    with team.workspace("team") as workspace:
+        worker.WORK["ingest"](workspace)
+    assert queue(team) == [("embed", "todo", {"workspace": "team"})]
+
+
 def test_a_waiting_job_does_not_start_before_the_write_that_counts_on_it(team, monkeypatch):
     ran = threading.Event()
     monkeypatch.setitem(worker.WORK, "embed", lambda workspace: ran.set())

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from forebear.server.calls import Call
+from forebear.workspace.hosted import Hosted
 
 Job = Literal["ingest", "embed", "tend"]
 
 
-def defer(call: Call, job: Job) -> None:
+def defer(workspace: Hosted, job: Job) -> None:
     """Inside a write, the job commits with it, and starts only after it."""
-    call.workspace._context.lease.connection().execute("SELECT defer_job(%s)", (job,))
+    workspace._context.lease.connection().execute("SELECT defer_job(%s)", (job,))

@@ -27,4 +27,4 @@ def writing(call: Call) -> Iterator[None]:
     """One transaction under the workspace's lock, which also asks for the vectors of what was written."""
     with call.workspace._context.store.lock():
         yield
-        jobs.defer(call, "embed")
+        jobs.defer(call.workspace, "embed")

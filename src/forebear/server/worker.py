@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 import procrastinate
 
+from forebear.server import jobs
 from forebear.server.logs import log
 from forebear.store.postgres.database import RECONNECT_SECONDS
 from forebear.workspace import receiving
@@ -32,8 +33,9 @@ WHERE status = 'doing' AND (id, attempts) = (%s, %s)
 
 
 def _ingest(workspace: Hosted) -> None:
+    """The vectors are left to their own job, or both would compute the same ones, and new evidence would wait."""
     receiving.ingest_waiting(workspace)
-    workspace.index()
+    jobs.defer(workspace, "embed")
 
 
 def _tend(workspace: Hosted) -> None:

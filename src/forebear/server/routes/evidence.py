@@ -25,7 +25,7 @@ def send_evidence(call: Call, asked: Evidence) -> int:
     """Store stretches of sessions for a worker to ingest, and say how many. An event that is sent twice counts once."""
     sender = Sender(call.scope(asked.scope), call.is_person, f"{call.token.id} {asked.run}", call.token.caller)
     receiving.receive(call.workspace, sender, asked.stretches)
-    jobs.defer(call, "ingest")
+    jobs.defer(call.workspace, "ingest")
     return len(asked.stretches)
 
 

@@ -5,7 +5,6 @@ from pydantic import Base64Bytes, Field
 from forebear.model.errors import Forbidden
 from forebear.model.memory import MAIN
 from forebear.model.moving import Imported
-from forebear.server import jobs
 from forebear.server.calls import MOST_BULK_BYTES, Asked, Call, Routes
 from forebear.workspace import receiving
 from forebear.workspace.moving import hosting, importing, parcel, ratified
@@ -42,9 +41,7 @@ def import_memories(call: Call, asked: Import) -> Imported:
         raise Forbidden(f"Only a person can import into {scope}.")
     is_by_agent = call.is_person and scope == MAIN and not asked.scope
     data = asked.content.encode(errors="replace")
-    done = importing.import_data(call.workspace._context, data, asked.name, None if is_by_agent else scope)
-    jobs.defer(call, "embed")
-    return done
+    return importing.import_data(call.workspace._context, data, asked.name, None if is_by_agent else scope)
 
 
 @routes.query("/export", "admin")
@@ -65,7 +62,6 @@ def push_part(call: Call, asked: Part) -> int:
 def push(call: Call, asked: Whole) -> str:
     """Make the parts this workspace, in one transaction."""
     hosting.commit(call.workspace._context, asked.push, asked.digest)
-    jobs.defer(call, "embed")
     return call.token.workspace
 
 
