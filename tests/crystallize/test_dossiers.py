@@ -160,6 +160,9 @@ def test_a_value_that_returns_is_current():
     [
         *((f"Cost is {spelling}", [1200]) for spelling in ("$1,200", "1.2k USD", "€1.200", "1 200 euros", "£1,200.00")),
         ("Weight is 79,6 kg", [79.6]),
+        ("It costs two hundred dollars", [200]),
+        *((f"The queue holds {spelling} jobs", [25]) for spelling in ("twenty-five", "twenty five")),
+        ("The queue holds one job", []),
         ("The build took 12m 30s", [750]),
         ("Coverage rose from 70% to 76 percent", [76]),
         *((text, []) for text in ("Listens on port 8080", "Runs Postgres 15.2", "Deployed v2.3.1 (PR #412)")),

@@ -42,6 +42,7 @@ def pairs(table):
     The API timeout is 30 seconds. | The API timeout is 2 minutes.
     Always squash commits before merging. | Never squash commits before merging.
     Dark mode is enabled by default. | Dark mode is disabled by default.
+    The retry limit is eighteen. | The retry limit is 12.
     Tom lives in Lisbon. | Tom lives in Madrid.
     部署前必须运行测试 | 部署前不要运行测试
 """)
@@ -83,6 +84,9 @@ def test_a_reworded_disagreement_is_left_to_a_person(project, one, other):
     Nina speaks French. | Nina speaks German.
     Nina prefers tea. | Nina prefers quiet hotels.
     The API timeout is 60 seconds. | The API timeout is 1 minute.
+    The retry limit is twenty-five. | The retry limit is 25.
+    The batch size is two hundred and fifty. | The batch size is 250.
+    The board meets Every Other week. | The board meets fortnightly.
     The shop opens at 9am. | The shop closes at 6pm.
     The library supports Python 3.11. | The library supports Python 3.12.
     The project uses Python 3. | The project uses Python 3.12.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from forebear.formats import dates, markdown
+from forebear.formats import dates, markdown, numbers
 from forebear.search.words import stem, terms
 
 _SIZES: dict[str, dict[str, float]] = {
@@ -31,11 +31,12 @@ _UNITS = {
     for spelling in spellings.split()
 }
 _TIMES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
+# Alone, "one" and "zero" seldom measure anything.
+_SPELLED = rf"(?!(?:zero|one)\b(?! hundred| thousand)){numbers.SPELLED}"
 _AMOUNT = re.compile(
     r"(?i)(?<![\w#.:/@$€£¥₹-])(?<!\d,)(?P<minus>[-−])?(?:(?P<currency>US\$|[$€£¥₹]|USD|EUR|GBP|JPY|INR|CHF) ?)?"
     r"(?P<number>\d{1,3}(?:[ \u202f'’]\d{3}){1,4}(?:[.,]\d+)?|\d{1,15}(?:[.,]\d{1,6}){0,4}"
-    rf"|(?:{'|'.join(_SPELLED.split()[2:])})\b)(?![\d:]|[.,-]\d|st\b|nd\b|rd\b|th\b|x\b| ?[ap]m\b)"
+    rf"|{_SPELLED})(?![\d:]|[.,-]\d|st\b|nd\b|rd\b|th\b|x\b| ?[ap]m\b)"
     r"(?:(?P<times>[kmb]|bn| (?:k|thousand|million|billion|bn))\b)?(?P<unit> ?(?:%|°[CF]|[$€£¥₹]|[a-zµ]+\b))?"
     r"(?: ?(?P<seconds>\d\d?) ?s(?:ec(?:ond)?s?)?\b)?"
 )
@@ -155,8 +156,8 @@ def _is_quantity(found: re.Match[str]) -> bool:
 
 def _number(written: str) -> float | None:
     """1,234.5, 1.234,5 and 1 234,5 are the same. 1.2.3 is no number."""
-    if written.lower() in _SPELLED.split():
-        return _SPELLED.split().index(written.lower())
+    if written[0].isalpha():
+        return numbers.value(written)
     digits = re.sub(r"[ \u202f'’]", "", written)
     if re.fullmatch(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?", digits):
         return float(digits.replace(",", ""))

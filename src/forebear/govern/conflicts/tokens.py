@@ -5,24 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from forebear.formats import dates
+from forebear.formats import dates, numbers
 from forebear.govern.conflicts import idioms
 from forebear.govern.conflicts.lexicon import KINDS, is_content, root
+from forebear.model.temperature import DAY
 from forebear.search.words import CJK, fold
 
-_DAY = 86400
 _UNIT_TABLE: dict[str, dict[str, float]] = {
     "duration": {
         "ms millisecond": 0.001,
         "s sec second": 1,
         "min minute": 60,
         "h hr hour": 3600,
-        "day night": _DAY,
-        "week": 7 * _DAY,
-        "fortnight": 14 * _DAY,
-        "month": 365 / 12 * _DAY,
-        "quarter": 365 / 4 * _DAY,
-        "year yr": 365 * _DAY,
+        "day night": DAY,
+        "week": 7 * DAY,
+        "fortnight": 14 * DAY,
+        "month": 365 / 12 * DAY,
+        "quarter": 365 / 4 * DAY,
+        "year yr": 365 * DAY,
     },
     "size": {"byte": 1, "kb kib kilobyte": 2**10, "mb mib megabyte": 2**20, "gb gib gigabyte": 2**30, "tb": 2**40},
     "mass": {"mcg microgram": 1e-6, "mg milligram": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "lb": 453.6},
@@ -49,9 +49,6 @@ _UNITS = {
     for name in names.split()
     for plural in ("", "s" * (len(name) > 1))
 }
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _FACTORS = {"k": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9, "hundred": 100}
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "fortnight"} | {
@@ -63,7 +60,7 @@ _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"
     "annual": "year",
 }
 _PERIOD = "second|minute|hour|day|night|week|fortnight|month|quarter|year"
-_AMOUNT = rf"\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d{{1,15}}(?:\.\d{{1,6}})?|(?:{'|'.join(_NUMBERS)})\b"
+_AMOUNT = rf"\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d{{1,15}}(?:\.\d{{1,6}})?|{numbers.SPELLED}"
 _UNIT = "|".join(sorted(map(re.escape, _UNITS), key=len, reverse=True))
 _TOKEN = re.compile(
     r"`(?P<code>[^`]*[^`\d.][^`]*)`"
@@ -127,7 +124,8 @@ def _tokens(found: re.Match[str]) -> Iterator[Token]:
     elif found["version"]:
         yield Token(said, said.removeprefix("v").removesuffix(".x"), "number")
     elif found["period"]:
-        times = 2 if found["every"] == "other" else _number(found["every"] or "1")
+        every = (found["every"] or "1").lower()
+        times = 2 if every == "other" else _number(every)
         yield Token(said, f"{times * _UNITS[found['period'].lower()][1]:.12g}", "period")
     else:
         yield _quantity(found)
@@ -142,7 +140,7 @@ def _quantity(found: re.Match[str]) -> Token:
 
 
 def _number(said: str) -> float:
-    return _NUMBERS[said.lower()] if said.isalpha() else float(said.replace(",", ""))
+    return numbers.value(said) if said[0].isalpha() else float(said.replace(",", ""))
 
 
 @lru_cache(maxsize=50_000)
