@@ -1,6 +1,5 @@
 """Results that took long to compute. Losing or damaging one costs only time."""
 
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from forebear.formats import records
 from forebear.model.errors import Unreadable
+from forebear.store.quick import write_whole
 
 T = TypeVar("T")
 
@@ -28,12 +28,6 @@ class Cache:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def put(self, name: str, key: str, value: object) -> None:
-        staged = self._folder / f"{name}.{os.urandom(4).hex()}"
-        try:
+        with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            staged.touch(mode=0o600)
-            staged.write_bytes(key.encode() + b"\n" + records.dump(value))
-            staged.replace(self._folder / name)
-        except OSError:
-            with suppress(OSError):
-                staged.unlink()
+            write_whole(self._folder / name, key.encode() + b"\n" + records.dump(value))

@@ -55,7 +55,7 @@ def save(card: Card) -> None:
 
 
 def is_served() -> bool:
-    """As `store/remote.py` would say, without its imports. The memories are then a server's, and so is the index."""
+    """Whether the memories are a server's, and so is the index."""
     return bool(os.environ.get("FOREBEAR_URL"))
 
 

@@ -104,15 +104,6 @@ def replace_durably(disk: Disk, path: Path, data: bytes, mode: int | None = 0o60
     disk.sync_folder(path.parent)
 
 
-def replace_quickly(path: str, data: bytes, mode: int) -> None:
-    """No reader sees half of it, but a power cut may leave it empty."""
-    folder, name = os.path.split(path)
-    staged = f"{folder}/.{name}.{os.urandom(4).hex()}"
-    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
-        file.write(data)
-    os.replace(staged, path)
-
-
 def _rename_with(flag: int, source: Path, target: Path) -> bool:
     import ctypes
 

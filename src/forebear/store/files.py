@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,10 +14,10 @@ from forebear.model.errors import Conflicted, Refused, Stale, Unreadable, WriteF
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
 from forebear.store import inverting
-from forebear.store.disk import Disk, cause, read_file, replace_durably, replace_quickly
+from forebear.store.disk import Disk, cause, read_file, replace_durably
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
-from forebear.store.quick import append_lines, stamp
+from forebear.store.quick import append_lines, stamp, write_whole
 from forebear.store.roots import Roots
 from forebear.store.transaction import Transactions
 
@@ -62,7 +62,7 @@ class FileStore:
                 if data is None:
                     self._disk.remove(folder / refs.name(ref))
                 else:
-                    replace_quickly(f"{folder}/{refs.name(ref)}", data, 0o600 if is_private else 0o666)
+                    write_whole(f"{folder}/{refs.name(ref)}", data, 0o600 if is_private else 0o666)
 
     def append(self, ref: str, data: bytes) -> None:
         path = self.roots.path(self.roots.place(ref))
@@ -217,14 +217,14 @@ class FileStore:
         raise WriteFailed(f"Cannot write {failure.filename or 'this change'}: {cause(failure)}. Nothing was changed.")
 
     def _settle(self, change_id: str) -> Entry | None:
-        for is_last_try in (False, True):
-            try:
-                return self._transactions.settle() or self._journal.entry(change_id)
-            except OSError as error:
-                if is_last_try:
-                    advice = "Once the disk works, the next command settles it, and `forebear log` shows how."
-                    raise WriteFailed(f"Change {change_id} is unfinished: {cause(error)}. {advice}") from None
-        return None
+        """A fault may be a passing one, so it tries twice."""
+        with suppress(OSError):
+            return self._transactions.settle() or self._journal.entry(change_id)
+        try:
+            return self._transactions.settle() or self._journal.entry(change_id)
+        except OSError as error:
+            advice = "Once the disk works, the next command settles it, and `forebear log` shows how."
+            raise WriteFailed(f"Change {change_id} is unfinished: {cause(error)}. {advice}") from None
 
     def _conflict_note(self, entry: Entry) -> str:
         names = ", ".join(map(self._ref, entry.conflicts))

@@ -35,9 +35,20 @@ def read(path: str) -> bytes:
 
 
 def replace(path: str, data: bytes) -> None:
-    """Whole, but not durably."""
+    """For one of Forebear's own files, whose folder may not be there yet."""
     os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-    staged = f"{path}.{os.urandom(4).hex()}~"
-    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | BINARY, 0o600), "wb") as file:
-        file.write(data)
-    os.replace(staged, path)
+    write_whole(path, data)
+
+
+def write_whole(path: str | os.PathLike[str], data: bytes, mode: int = 0o600) -> None:
+    """No reader sees half of it, but a power cut may leave it empty. It is staged as `.NAME.RANDOM~`."""
+    folder, name = os.path.split(path)
+    staged = os.path.join(folder, f".{name}.{os.urandom(4).hex()}~")
+    descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+        os.replace(staged, path)
+    except OSError:
+        os.unlink(staged)
+        raise

@@ -22,10 +22,6 @@ _PAUSES = (0.2, 0.5, 1, 2)
 _WORTH_A_RETRY = (429, 502, 503, 504)
 
 
-def is_chosen() -> bool:
-    return bool(os.environ.get("FOREBEAR_URL"))
-
-
 def part(name: str) -> str:
     """An id as one part of a path."""
     if "/" in name or not name.strip(". "):

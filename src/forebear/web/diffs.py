@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, islice
 
-from forebear.formats import secrets, text
+from forebear.formats.diff import masked_lines
 from forebear.model.change import Edit
 from forebear.model.errors import NotText
 
@@ -51,7 +51,7 @@ def marked(one: str, other: str) -> Pieces:
 def rows(edit: Edit, most: int) -> tuple[list[Row], int] | None:
     """The first rows of a file's diff, and how many more there are. None if it is not text."""
     try:
-        old, new = (_lines(each) for each in (edit.before, edit.after))
+        old, new = (masked_lines(each) for each in (edit.before, edit.after))
     except NotText:
         return None
     every = _rows(old, new)
@@ -86,7 +86,3 @@ def _pieces(line: str, twin: str) -> Pieces:
     pieces = marked(line, twin) if twin else []
     shared = sum(len(words) for words, is_marked in pieces if not is_marked)
     return pieces if pieces and shared >= _LEAST_LIKENESS * len(line) else [(line, False)]
-
-
-def _lines(data: bytes | None) -> list[str]:
-    return secrets.mask(text.decode(data)).removesuffix("\n").split("\n") if data else []

@@ -17,7 +17,7 @@ from forebear.model import refs
 from forebear.model.errors import Unreadable
 from forebear.model.line import Line, Reading
 from forebear.model.snapshot import Layout
-from forebear.store import versions
+from forebear.store import committed
 from forebear.store.checkout import Checkout
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context, code_stamp
@@ -101,7 +101,7 @@ class Lines:
         key = refs.short_digest(self._checkout.head, code_stamp(), *files)
         known = self._context.cache.get("ages", key, list[Aged]) if self._checkout.head else []
         if known is None:
-            known = ages.of_committed(versions.of(self._context.root, files))
+            known = ages.of_committed(committed.versions(self._context.root, files))
             self._context.cache.put("ages", key, known)
         return known
 

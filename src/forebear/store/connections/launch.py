@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from forebear.store import cards
+
 # Codex and Gemini start servers with few of their own variables.
 _FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME")
 _WORDS = ("FOREBEAR_EMBEDDINGS", "CLAUDE_CODE_PROJECT_DIR_NAME", "HF_HUB_OFFLINE")
@@ -33,9 +35,9 @@ class Launch:
         if any("$" in each for each in (*words, *variables.values())):
             words, variables = ["/bin/sh", "-c", _shell(variables, words)], {}
         entry = {"command": words[0], "args": words[1:], "env": variables}
-        if os.environ.get("FOREBEAR_URL") and self.host == "codex":
+        if cards.is_served() and self.host == "codex":
             return entry | {"env_vars": list(_OF_A_SERVER)}
-        if os.environ.get("FOREBEAR_URL") and (form := _REFERENCES.get(self.host)):
+        if cards.is_served() and (form := _REFERENCES.get(self.host)):
             variables |= {name: form % name for name in _OF_A_SERVER}
         return entry
 

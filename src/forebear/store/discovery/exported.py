@@ -7,10 +7,10 @@ from forebear.formats import export, records
 from forebear.model import refs, scopes
 from forebear.model.errors import Refused
 from forebear.model.memory import Surface
+from forebear.store.discovery.instructions import PROSE
 from forebear.store.discovery.tree import Tree
 
 _NOTE_FOLDERS = ("auto-memory", "agent-memory", "memory-folder")
-_PROSE = (".md", ".mdc", ".markdown", ".txt")
 
 
 def listed_folders(tree: Tree) -> list[Surface]:
@@ -18,7 +18,7 @@ def listed_folders(tree: Tree) -> list[Surface]:
 
 
 def listed_instructions(tree: Tree) -> list[Surface]:
-    files = (each for each in _listed(tree) if each.kind == "instructions" and each.ref.lower().endswith(_PROSE))
+    files = (each for each in _listed(tree) if each.kind == "instructions" and each.ref.lower().endswith(PROSE))
     return [replace(each, files=(each.ref,)) for each in files]
 
 

@@ -13,7 +13,7 @@ from forebear.store.discovery.tree import Tree
 _CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _OPENCLAW_NAMES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md", "HEARTBEAT.md")
 _IMPORTING_HOSTS = ("claude-code", "gemini")
-_PROSE = (".md", ".mdc", ".markdown", ".txt")
+PROSE = (".md", ".mdc", ".markdown", ".txt")
 
 
 class Instructions:
@@ -115,14 +115,12 @@ class Instructions:
         ref = refs.from_path(
             self._tree.path(refs.join(refs.parent(importer), self._hosts.expand(path))), self._tree.project
         )
-        is_prose, is_outside = path.lower().endswith(_PROSE), refs.is_outside(self._tree.real(ref))
+        is_prose, is_outside = path.lower().endswith(PROSE), refs.is_outside(self._tree.real(ref))
         if self._tree.is_file(ref):
             # A clone's CLAUDE.md must not make Forebear open just any file of the user's.
-            return (
-                ref
-                if (is_prose and self._hosts.personal if is_outside else is_prose or "." not in refs.name(ref))
-                else None
-            )
+            if is_outside:
+                return ref if is_prose and self._hosts.personal else None
+            return ref if is_prose or "." not in refs.name(ref) else None
         if is_prose and not is_outside and ".local." not in path:
             self._tree.flaws.append(Flaw(importer, f"@{path}", line, "missing"))
         return None

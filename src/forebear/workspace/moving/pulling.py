@@ -12,12 +12,13 @@ from forebear.model.change import Change, Edit
 from forebear.model.errors import NotText, Refused, Unreadable
 from forebear.model.moving import Pulled, Skipped
 from forebear.store.authority import PULL
+from forebear.store.discovery.instructions import PROSE
 from forebear.workspace.context import Context
 from forebear.workspace.locking import Ratifier
 from forebear.workspace.moving.parcel import is_plain
 from forebear.workspace.moving.ratified import Document, Ratified, hashes, version
 
-_PROSE = (".md", ".mdc", ".markdown", ".txt", ".cursorrules")
+_PROSE = (*PROSE, ".cursorrules")
 _DATA = (*_PROSE, ".toml", ".json", ".jsonl", ".yaml", ".yml")
 # The hosts' other hidden folders hold settings, commands and agents.
 _HIDDEN_PROSE = re.compile(r"(?:^|(?<=/))\.(?:(?:claude|cursor)/rules/|claude/CLAUDE\.md$|cursorrules$)")
