@@ -1,0 +1,102 @@
+"""What `store_a_format.py` left for each released format opens whole, in another place and under another name."""
+
+import gzip
+import json
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from postgres import serving
+from support import Project, tree
+
+from forebear.server.tokens import Tokens
+from forebear.store.postgres.database import Database
+from forebear.workspace.hosted import Host
+
+every_format = pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name
+)
+
+
+def unpacked(stored, folder):
+    """As docs/formats.md restores a backup."""
+    with tarfile.open(stored / "workspace.tar.gz") as archive:
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)
+        archive.extractall(folder)
+    project = Project(folder / "project", git=False)
+    private = project.workspace.private
+    for each in (folder / "private").iterdir():
+        if each.name != "workspace.json":
+            each.rename(private / each.name)
+    return project
+
+
+def assert_it_is_whole(project):
+    with project.workspace as workspace:
+
+        def found(query, scope="agent/main", **options):
+            return [hit.text for hit in workspace.recall(query, scope=scope, **options)]
+
+        [port] = workspace.recall("staging port", k=1, scope="agent/main")
+        story = workspace.why(port.id)
+        assert (story.text, story.pinned, story.uses > 0) == ("Staging runs on port 6543", True, True)
+        assert found("staging port", as_of="2026-02-01", kind="fact") == ["Staging runs on port 5432"]
+        assert found("Annie", kind="fact") == ["Ana works at Acme"]
+        assert found("window seat", kind="fact") == ["Prefers a window seat"]
+        assert (found("Bergen"), found("Bergen", archived=True)) == ([], ["Robert lives in Bergen"])
+        assert found("linter Mondays", "agent/tester") == ["The linter is slow on Mondays"]
+        assert found("linter Mondays") == found("purser uniform") == found("captain's birthday") == []
+        assert "open a draft PR" in found("draft PR", kind="turn")
+        assert "winter timetable" in "".join(workspace.daily("2026-09-01", scope="agent/main").values())
+
+        report = workspace.rules()
+        [broken] = (each for each in report.rules if "make check" in each.text)
+        assert (report.sessions, len(broken.broken), len(report.guards)) == (36, 21, 1)
+
+        checked = workspace.check()
+        assert {"expired", "superseded", "unclear", "drift"}.isdisjoint(each.kind for each in checked.findings)
+        assert any("harbour master" in each.message for each in checked.findings)
+        assert len(workspace.releases()) > 2
+
+        decisions = workspace.decisions
+        assert (len(traces := decisions.cases()), decisions.proof(pattern="idle")) == (7, 3)
+        assert all(decisions.replay(each.id) == each.verdict for each in traces)
+        assert [each.text for each in decisions.playbook("idle")] == ["Ask the shift lead"]
+        assert "bypass valve" in decisions.dialogue("shift-chat").recall("bypass valve")[0].text
+        assert "two years" in workspace.corpus.search("warranty")[0].text
+
+        assert any(each.reason.startswith("Graduate") and each.by == "Ana" for each in workspace.log())
+        assert workspace.remember("Staging runs on port 7000", scope="agent/main").supersedes == (port.id,)
+
+
+@every_format
+def test_a_workspace(stored, tmp_path):
+    project = unpacked(stored, tmp_path)
+    last = project.workspace.log()[0]
+    assert_it_is_whole(project)
+    project.workspace.undo(last.id, by="Ana")
+    assert "migration-checklist.md" in project.read(".claude/agent-memory/reviewer/MEMORY.md")
+    assert [step.name for step in project.workspace.tend(force=True).steps if step.status == "failed"] == []
+
+
+@every_format
+def test_a_database(stored, database_url, postgres_programs, project, monkeypatch):
+    dump = gzip.decompress((stored / "database.sql.gz").read_bytes())
+    subprocess.run([postgres_programs / "psql", "-q", database_url], input=dump, check=True, stdout=subprocess.DEVNULL)
+    with Host(Database(database_url)) as host, serving(host, monkeypatch) as served:
+        assert [each.name for each in Tokens(host.database).every("team")] == ["Ana"]
+        served.sign_in("admin")
+        assert project.texts("where does the team meet?") == ["The team meets on the quay"]
+        assert_it_is_whole(project)
+
+
+@pytest.mark.parametrize("command", ["check", "recall staging", "remember Hello", "log", "tend", "undo --yes"])
+def test_a_newer_format_is_refused_and_left_alone(project, command):
+    project.workspace.remember("Staging runs on port 6543")
+    record = project.workspace.private / "workspace.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format": 99}))
+    before = tree(record.parent.parent), project.files()
+    refused = project.run(*command.split())
+    assert (refused.exit_code, "format 99, from a newer Forebear; upgrade" in refused.stderr) == (2, True)
+    assert (tree(record.parent.parent), project.files()) == before
