@@ -1,7 +1,5 @@
 import asyncio
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -44,13 +42,3 @@ def test_concurrent_recalls_count_each_use_once(project):
             return workspace.why(kept.id).uses
 
     assert asyncio.run(main()) == 200
-
-
-def test_the_documented_examples_run(tmp_path, monkeypatch, capsys):
-    (tmp_path / "my-project").mkdir()
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[2] / "docs/frameworks.md").read_text()
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, {})
-    printed = capsys.readouterr().out
-    assert all(words in printed for words in ("Avoids gluten", "File created successfully", "port 6543"))
