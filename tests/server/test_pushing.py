@@ -68,8 +68,9 @@ def test_there_is_one_authority_and_a_way_back(served, project):
     with pytest.raises(Forbidden):
         project.workspace.push()
     served.sign_in("admin", "agent/main")
-    project.workspace.push()
-    project.workspace.push()
+    assert project.workspace.push().changes == 2
+    again = project.workspace.push()
+    assert (again.files, "earlier push has arrived" in again.warnings[0]) == (0, True)
     assert GITHUB_TOKEN.encode() not in b"".join(stored(served).values())
     project.workspace.undo(by="Ana")
     assert project.texts("kiln") == ["The kiln is cold"]

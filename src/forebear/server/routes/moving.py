@@ -59,10 +59,9 @@ def push_part(call: Call, asked: Part) -> int:
 
 
 @routes.write("/push", "admin")
-def push(call: Call, asked: Whole) -> str:
-    """Make the parts this workspace, in one transaction."""
-    hosting.commit(call.workspace._context, asked.push, asked.digest)
-    return call.token.workspace
+def push(call: Call, asked: Whole) -> bool:
+    """Make the parts this workspace, in one transaction. False if that push had arrived before."""
+    return hosting.commit(call.workspace._context, asked.push, asked.digest)
 
 
 @routes.get("/doctrine", "read")

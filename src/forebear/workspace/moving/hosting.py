@@ -30,10 +30,10 @@ def stage(context: HostedContext, push: str, number: int, data: bytes) -> None:
         context.store.save_all({**earlier, f"{context.store.private}/{_STAGED}/{push}-{number:04}": data})
 
 
-def commit(context: HostedContext, push: str, digest: str) -> None:
-    """Call it under the store's lock, which makes it one transaction."""
+def commit(context: HostedContext, push: str, digest: str) -> bool:
+    """Call it under the store's lock, which makes it one transaction. False if it had arrived before."""
     if _has_arrived(context, push):
-        return
+        return False
     _refuse_unless_empty(context)
     store, staged = context.store, _staged(context)
     data = b"".join(store.read(ref) or b"" for ref in staged if refs.name(ref).startswith(f"{push}-"))
@@ -46,6 +46,7 @@ def commit(context: HostedContext, push: str, digest: str) -> None:
         raise Unreadable("the push", "it is damaged") from None
     context.save(_ARRIVED, _Arrival(push))
     ratified.note_pushed(context)
+    return True
 
 
 def copy(context: HostedContext) -> Copy:

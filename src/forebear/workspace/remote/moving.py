@@ -25,6 +25,8 @@ from forebear.workspace.remote import outbox
 if TYPE_CHECKING:
     from forebear.workspace.remote import RemoteWorkspace
 
+_PUSHED_BEFORE = "An earlier push has arrived. A workspace moves once, so later edits of its files stay here."
+
 
 def ingest(workspace: "RemoteWorkspace", paths: Iterable[str | os.PathLike[str]], scope: str | None) -> Ingested:
     every = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -69,13 +71,15 @@ def push(workspace: "RemoteWorkspace") -> Exported:
         _stage(remote, mark.push, data := records.dump(packed), context)
         context.save(authority.FILE, mark)
         try:
-            remote.post("/push", {"push": mark.push, "digest": refs.digest(data)})
+            is_new = remote.post("/push", {"push": mark.push, "digest": refs.digest(data)})
         except Unavailable as error:
             raise Unavailable(f"{error} The push may have arrived. Push again to find out, or to finish it.") from None
         except ForebearError:
             if mark is new:  # otherwise an earlier try may have arrived
                 context.store.remove(f"{context.store.private}/{authority.FILE}")
             raise
+    if not is_new:
+        return Exported(remote.url, 0, 0, (), {}, (), (_PUSHED_BEFORE,))
     return packer.summary(remote.url, len(packed.files))
 
 
