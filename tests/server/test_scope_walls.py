@@ -98,7 +98,7 @@ def test_an_agents_write_to_shared_waits_for_a_person_who_is_named(client):
     offered = bound.remember("Staging runs on port 6543", entity="staging", key="port")
 
     assert (offered.kind, offered.id, offered.supersedes) == ("proposal", offered.proposal, ())
-    assert texts(bound.recall("staging port")) == {fact.text}
+    assert offered.entity == fact.entity and texts(bound.recall("staging port")) == {fact.text}
     assert isinstance(person.agent().remember("Fridays are frozen"), Proposed)
     refuses(Forbidden, lambda: bound.add_daily("Done"), lambda: bound.accept(offered.id, by="Ana"))
 

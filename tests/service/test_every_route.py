@@ -11,9 +11,16 @@ ROUTES = routes.every()
 SECRET = "The zanzibar vault opens with quokka4471."
 
 
+@pytest.fixture(scope="module")
+def described():
+    return {}
+
+
 @pytest.fixture
-def description(served):
-    return served.client().get("/openapi.json").json()
+def description(served, described):
+    """It is slow to make, and the same on every server."""
+    described.update(described or served.client().get("/openapi.json").json())
+    return described
 
 
 def remember(client, text):
@@ -87,6 +94,15 @@ def test_no_route_shows_or_changes_a_memory_behind_a_wall(served, description, s
         assert "quokka4471" not in answer.text, route.path
     assert set(before) <= set(documents(served, "team")) or "workspace" not in stranger
     assert [hit["id"] for hit in owner.post("/v1/recall", json={"query": "vault opens"}).json()["result"]] == [memory]
+
+
+def test_no_error_or_notice_names_a_damaged_file_behind_a_wall(served, description):
+    file = remember(served.client(served.token("write", "agent/qa")), SECRET)["ref"].partition("#")[0]
+    client = served.client(served.token("write", "agent/dev"))
+    for route in (each for each in ROUTES if each.permission in ("read", "write")):
+        with served.host.workspace("team") as workspace:
+            workspace._context.store.save(file, b"{broken")  # anew, so that each route comes upon it
+        assert "zanzibar" not in client.request(**sample(description, route)).text, route.path
 
 
 @pytest.mark.parametrize("odd", ["a\0b", "a\ud800b"])

@@ -1,7 +1,10 @@
 """Remember, recall and wake."""
 
+from typing import Any
+
 from pydantic import Field
 
+from forebear.model.fact import entity_slug
 from forebear.model.nomination import Proposed
 from forebear.model.record import Hit, Remembered
 from forebear.recall.remembering import cleaned
@@ -33,13 +36,14 @@ def remember(call: Call, asked: Memories) -> list[Remembered]:
     if call.is_person:
         return call.workspace.remember_many(items)
     done = call.agent()._remember_many(items)
-    return [_offered(e, i["text"]) if isinstance(e, Proposed) else e for e, i in zip(done, items, strict=True)]
+    return [_offered(e, i) if isinstance(e, Proposed) else e for e, i in zip(done, items, strict=True)]
 
 
-def _offered(proposed: Proposed, text: str) -> Remembered:
+def _offered(proposed: Proposed, item: dict[str, Any]) -> Remembered:
     walls.standing(proposed)
-    proposal, is_new, (text, redacted) = proposed.proposal, proposed.status == "new", cleaned(text)
-    return Remembered(proposal, "proposal", "", text, proposed.to, None, is_new, redacted=redacted, proposal=proposal)
+    proposal, is_new, (text, redacted) = proposed.proposal, proposed.status == "new", cleaned(item["text"])
+    entity = entity_slug((item["entity"] or "").rpartition("/")[2]) or None
+    return Remembered(proposal, "proposal", "", text, proposed.to, entity, is_new, redacted=redacted, proposal=proposal)
 
 
 @routes.query("/recall", "read")
