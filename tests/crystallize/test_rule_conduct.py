@@ -207,3 +207,8 @@ def test_a_test_file_in_a_preferred_command_is_an_example():
     rule = "Prefer `pytest tests/test_cart.py` over `pytest`"
     assert followed(rule, "pytest tests/test_tax.py") is not False
     assert followed(rule, "pytest -q") is False
+
+
+@pytest.mark.parametrize(("path", "is_followed"), [("lib/a.tsx", False), ("src/a.ts", False), ("lib/a.css", None)])
+def test_a_path_may_have_several_choices_in_braces(path, is_followed):
+    assert followed("Never edit `{src,lib}/*.{ts,tsx}`.", edit(path)) is is_followed

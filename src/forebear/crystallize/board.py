@@ -75,7 +75,8 @@ class Board:
                 line = replace(line, slug=_slug(rule, taken, use_marker=False))
             taken.add(line.slug)
             lines[line.slug] = replace(line, since=_earliest(since.get(place), line), is_rule=place < len(found))
-        gone = (line for place, line in enumerate(self._known) if place not in set(links.values()))
+        continued = set(links.values())
+        gone = (line for place, line in enumerate(self._known) if place not in continued)
         return [*lines.values(), *(replace(line, is_gone=True) for line in gone if line.slug not in lines)]
 
     def _continued(self, old: Line, rule: Rule, page: Page) -> Line:

@@ -7,7 +7,7 @@ from itertools import islice
 from forebear.formats import lasting, speech
 from forebear.model.event import CALLS, Event, Session
 
-ENOUGH = 10
+_ENOUGH = 10
 WEIGHTS = {
     "refused a call": 10,
     "stopped the agent": 5,
@@ -80,7 +80,7 @@ def signals(session: Session) -> Iterator[tuple[Event, str]]:
             continue
         elif lasting.statements(event.text):
             yield event, "standing"
-        elif (has_begun or event.channel == "rejection") and score(cues(session.events, place)) >= ENOUGH:
+        elif (has_begun or event.channel == "rejection") and score(cues(session.events, place)) >= _ENOUGH:
             yield event, "correction"
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from forebear.crystallize.effect import Effect
+from forebear.crystallize.effect import Effect, gist
 from forebear.crystallize.lessons import signals
 from forebear.crystallize.shelf import Shelf
 from forebear.crystallize.tracker import Tracker
@@ -53,9 +53,9 @@ class Crystallizer:
         for fragment in waiting:
             if fragment.ref not in taken:
                 rest[f"{markdown.inert(fragment.signal) or 'no signal'}: below the bar"].append(fragment.ref)
-        listed |= dict(sorted(rest.items())) | (
-            {"unresolved: their line was not found": list(unresolved)} if unresolved else {}
-        )
+        listed |= sorted(rest.items())
+        if unresolved:
+            listed["unresolved: their line was not found"] = list(unresolved)
         ref = f"{self.shelf.root}/effectiveness/{effectiveness.NEW_SIGNALS}"
         if listed or self.draft.exists(ref):
             self.draft.write(ref, effectiveness.render_new_signals(listed))
@@ -93,12 +93,6 @@ def _effectiveness(effect: Effect) -> Effectiveness:
         counts=effect.counts,
         samples=tuple((each.ref, shorten(gist(each), 160)) for each in effect.samples),
         guidance=tuple(_guidance(effect)),
-    )
-
-
-def gist(fragment: Fragment) -> str:
-    return (
-        fragment.note if fragment.signal == "check" else " ".join(fragment.evidence) or fragment.note or fragment.signal
     )
 
 

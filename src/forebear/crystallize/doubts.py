@@ -10,7 +10,7 @@ from forebear.crystallize.lessons import asks
 from forebear.crystallize.lessons.grouping import alike, substance
 from forebear.crystallize.matching import Matcher
 from forebear.crystallize.observing import occasion
-from forebear.crystallize.reach import Reach
+from forebear.crystallize.reach import Reach, shown_to
 from forebear.formats import speech
 from forebear.model import refs
 from forebear.model.event import Session
@@ -81,7 +81,7 @@ class Moments:
         self._best: dict[str, list[Item]] = defaultdict(list)
 
     def add(self, session: Session) -> None:
-        shown = {file for file, reach in self._reaches.items() if reach.covers(session)}
+        shown = shown_to(session, self._reaches)
         lines = {
             slug: line
             for slug, line in self._lines.items()

@@ -45,9 +45,13 @@ class Effect:
     @property
     def sessions(self) -> dict[str, bool]:
         """Whether each session followed the line, oldest first. One breach makes a session broken."""
-        broken = {each.session_key or each.witness for each in self.having(WEAKENING)}
+        broken = {_session(each) for each in self.having(WEAKENING)}
         judged = (each for each in self.fragments if each.trajectory in (STRENGTHENING, WEAKENING))
-        return {(key := each.session_key or each.witness): key not in broken for each in judged}
+        return {session: session not in broken for session in map(_session, judged)}
+
+    def urgency(self, breaches: int) -> float:
+        """What ranks a proposal for the line: how often it is broken, and how sure that is."""
+        return breaches / len(self.sessions) * min(breaches, 10)
 
     @property
     def trend(self) -> str | None:
@@ -71,7 +75,7 @@ class Effect:
     def is_contradicted(self) -> bool:
         """Whether people mostly ask for the opposite. In a single session, that is an exception to the line."""
         caused = [each for each in self.fragments if each.root_cause]
-        against = [each.session_key or each.witness for each in caused if each.root_cause == "direction-wrong"]
+        against = [_session(each) for each in caused if each.root_cause == "direction-wrong"]
         return len(against) > len(caused) / 2 and len(set(against)) >= self.settings.min_weakening
 
     @property
@@ -102,3 +106,13 @@ class Effect:
         if not rule.has_trigger:
             return "REWRITE", "the line itself does not say when it applies."
         return "REWRITE", "it is loaded and not applied, so lead with its trigger."
+
+
+def gist(fragment: Fragment) -> str:
+    if fragment.signal == "check":
+        return fragment.note
+    return " ".join(fragment.evidence) or fragment.note or fragment.signal
+
+
+def _session(fragment: Fragment) -> str:
+    return fragment.session_key or fragment.witness

@@ -66,8 +66,8 @@ def find(effects: Sequence[Effect], reaches: Mapping[str, Reach]) -> Iterator[Fi
             (line.ref,),
             f"Make “{shorten(words, 100)}” a guard: it would have stopped a call in {sessions}.",
             (f"{line.slug} {SUBJECT}",),
-            tuple(Quote(each.source, shorten(" ".join(each.evidence), 200)) for each in stopped[: -_QUOTES - 1 : -1]),
-            strength=len(stopped) / len(effect.sessions) * min(len(stopped), 10) * 0.99,  # just after its rewrite
+            tuple(Quote(each.source, shorten(" ".join(each.evidence), 200)) for each in reversed(stopped[-_QUOTES:])),
+            strength=effect.urgency(len(stopped)) * 0.99,  # just after its rewrite
             support=len(stopped),
             remedy=Remedy(
                 "guard",

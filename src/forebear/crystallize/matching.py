@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from forebear.crystallize import identity, rules
 from forebear.crystallize.lessons import asks
@@ -26,6 +27,14 @@ _EVERYDAY = frozenset(
 )
 
 
+class _Point(NamedTuple):
+    """One sentence of a line."""
+
+    line: Line
+    sentence: str
+    terms: frozenset[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     line: Line
@@ -38,7 +47,8 @@ class Matcher:
         lines = list(lines)
         self._points = [point for line in lines for point in _points(line, line.rule.text)]
         self._earlier = [point for line in lines for text in line.earlier_texts for point in _points(line, text)]
-        self._lines_with = Counter(term for slug, term in {(each[0].slug, t) for each in self._points for t in each[2]})
+        said = {(point.line.slug, term) for point in self._points for term in point.terms}
+        self._lines_with = Counter(term for _, term in said)
 
     def sure(self, words: str) -> Match | None:
         """The line that a correction is about. One that only touches on the same things is left to a Question."""
@@ -83,9 +93,9 @@ class Matcher:
         return found
 
 
-def _points(line: Line, text: str) -> list[tuple[Line, str, frozenset[str]]]:
+def _points(line: Line, text: str) -> list[_Point]:
     sentences = (sentence for _, sentence in markdown.sentences(identity.wording(text)))
-    return [(line, sentence, terms) for sentence in sentences if (terms := identity.terms_of(sentence))]
+    return [_Point(line, sentence, terms) for sentence in sentences if (terms := identity.terms_of(sentence))]
 
 
 def _is_opposed(said: str, sentence: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from forebear.crystallize import corrections, forms, rules
 from forebear.crystallize.lessons import asks, procedures
 from forebear.crystallize.matching import Matcher
-from forebear.crystallize.reach import Reach
+from forebear.crystallize.reach import Reach, shown_to
 from forebear.formats import lasting, speech
 from forebear.formats.fragment import quotable
 from forebear.model import refs
@@ -44,7 +44,7 @@ class Observer:
             self._moments[event_key] += [(slug, judgement) for judgement in judgements[:1]]
 
     def observe(self, session: Session) -> tuple[list[Fragment], list[Earlier]]:
-        shown = {file for file, reach in self._reaches.items() if reach.covers(session)}
+        shown = shown_to(session, self._reaches)
         lines = {line.slug: line for line in self._lines if line.rule.file in shown}
         conduct, found, earlier = rules.Conduct(session), [], []
         for line in lines.values():
@@ -93,7 +93,7 @@ class Observer:
             points = lasting.statements(event.text) if signal == "standing" else []
             points += (each["quote"] for each in judged if len(event.text) > _QUOTE_CHARACTERS)
             typed = "\n".join(speech.typed(event.text)) or event.text
-            quotes = points if points and len(typed) > _QUOTE_CHARACTERS else [as_one_line(typed)]
+            quotes = points if points and len(typed) > _QUOTE_CHARACTERS else [_as_one_line(typed)]
             fragment = self.fragment(session, event, signal, quotes, occasion(session.events, place))
             match = self._matcher.sure(typed) if signal != "request" else None
             if match and match.line.slug in lines:
@@ -114,10 +114,10 @@ class Observer:
                     )
 
 
-def as_one_line(text: str) -> str:
+def _as_one_line(text: str) -> str:
     """Line ends part clauses, which a space would run together."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
-    return " ".join(line + ";" * (line[-1].isalnum() and line is not lines[-1]) for line in lines)
+    return " ".join([*(f"{line};" if line[-1].isalnum() else line for line in lines[:-1]), *lines[-1:]])
 
 
 def occasion(events: Sequence[Event], place: int) -> str:
@@ -141,4 +141,5 @@ def _one_verdict_a_line(fragments: Sequence[Fragment]) -> Iterator[Fragment]:
     for fragment in sorted(fragments, key=lambda each: each.trajectory != WEAKENING):
         is_verdict = fragment.trajectory in (STRENGTHENING, WEAKENING)
         yield replace(fragment, trajectory=NEUTRAL) if is_verdict and fragment.node_slug in counted else fragment
-        counted.update([fragment.node_slug] * is_verdict)
+        if is_verdict:
+            counted.add(fragment.node_slug)

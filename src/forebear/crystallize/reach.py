@@ -1,9 +1,10 @@
 """Whether an instruction file was in front of the agent. A rule cannot be broken by one who was never shown it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from forebear.crystallize.rules import places
 from forebear.formats import frontmatter
 from forebear.model import refs
 from forebear.model.event import Session
@@ -27,7 +28,7 @@ class Reach:
         hosts = tuple(host for form, host in _BY_NAME if re.search(rf"(?:^|/)(?:{form})", file))[:1]
         globs = frontmatter.skim(text).get("paths", ())
         folder = re.sub(r"(?:^|/)\.claude(?:/.*)?$", "", refs.parent(file)) or "."
-        patterns = [each for glob in ((globs,) if isinstance(globs, str) else globs) for each in _expanded(glob)]
+        patterns = [each for glob in ((globs,) if isinstance(globs, str) else globs) for each in places.expanded(glob)]
         return cls(hosts, tuple(patterns) or (f"/{folder}/",) * (folder != "."))
 
     def covers(self, session: Session) -> bool:
@@ -44,8 +45,6 @@ class Reach:
             return lambda _: False
 
 
-def _expanded(glob: str) -> list[str]:
-    braces = re.search(r"\{([^{}]*)\}", glob)
-    if not braces or glob.count("{") > 4:
-        return [glob]
-    return [each for part in braces[1].split(",") for each in _expanded(glob.replace(braces[0], part, 1))]
+def shown_to(session: Session, reaches: Mapping[str, Reach]) -> set[str]:
+    """The instruction files that its agent had."""
+    return {file for file, reach in reaches.items() if reach.covers(session)}

@@ -84,6 +84,7 @@ class Shelf:
     def _pages(self, folder: str, depth: int = 0) -> Iterator[str]:
         for name in self._store.names(folder):
             if name.lower().endswith(".md") and name[0] != ".":
-                yield from [f"{folder}/{name}"] * (name.lower() != "readme.md")
+                if name.lower() != "readme.md":
+                    yield f"{folder}/{name}"
             elif name[0] != "." and depth < limits.FOLDER_DEPTH:
                 yield from self._pages(f"{folder}/{name}", depth + 1)

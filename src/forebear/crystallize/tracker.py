@@ -56,10 +56,8 @@ class Tracker:
 
     def proposals(self, lines: Sequence[Line], target: str) -> Iterator[Finding]:
         """A line for each node that has never had one."""
-        had, matcher = (
-            {line.slug for line in lines},
-            Matcher(line for line in lines if line.is_rule and not line.is_gone),
-        )
+        had = {line.slug for line in lines}
+        matcher = Matcher(line for line in lines if line.is_rule and not line.is_gone)
         for node in self.nodes(with_unsent=True):
             if node.slug not in had and not ((match := matcher.stating(node.rule)) and not match.is_opposed):
                 yield self._proposal(node, target, match.line if match else None)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from forebear.crystallize import identity, rules
-from forebear.crystallize.crystallizer import gist
-from forebear.crystallize.effect import Effect
+from forebear.crystallize.effect import Effect, gist
 from forebear.crystallize.lessons import recurring
 from forebear.formats import markdown
 from forebear.model import refs
@@ -26,15 +25,14 @@ def find(effects: Sequence[Effect]) -> Iterator[Finding]:
         line, (action, why), sessions = effect.line, effect.advice, effect.sessions
         broken = sum(not followed for followed in sessions.values())
         words = shorten(identity.wording(line.rule.text), 100)
+        latest = effect.having(WEAKENING)[-_QUOTES:]
         yield Finding(
             "rule",
             (line.ref,),
             f"“{words}” was broken in {broken:,} of {count(len(sessions), 'session')}. {action.capitalize()} it: {why}",
             (line.slug,),
-            tuple(
-                Quote(each.source, shorten(gist(each), 200)) for each in effect.having(WEAKENING)[: -_QUOTES - 1 : -1]
-            ),
-            strength=broken / len(sessions) * min(broken, 10),
+            tuple(Quote(each.source, shorten(gist(each), 200)) for each in reversed(latest)),
+            strength=effect.urgency(broken),
             support=broken,
             remedy=None if refs.is_outside(line.rule.file) else _remedy(effect, stated),
         )

@@ -11,74 +11,17 @@ _CONTRACTION = re.compile(r"(?i)\b(?:won|can|shan|\w+n)['’]t\b|(?<=\w)['’](?
 _STOP_WORDS = STOP_WORDS - {"won", "down", "off", "own"}
 _LONGEST = 80
 # The stemmer knows only regular forms.
-_IRREGULAR = {
-    form: word
-    for word, *forms in map(
-        str.split,
-        [
-            "be been",
-            "begin began begun",
-            "break broke broken",
-            "bring brought",
-            "build built",
-            "buy bought",
-            "catch caught",
-            "child children kid kids",
-            "choose chose chosen",
-            "come came",
-            "draw drew drawn",
-            "drive drove driven",
-            "eat ate eaten",
-            "fall fell fallen",
-            "father dad",
-            "feel felt",
-            "find found",
-            "fly flew flown",
-            "forget forgot forgotten",
-            "freeze froze frozen",
-            "get got gotten",
-            "give gave given",
-            "go went gone goes",
-            "grow grew grown",
-            "hear heard",
-            "hide hid hidden",
-            "hold held",
-            "keep kept",
-            "know knew known",
-            "lead led",
-            "leave left",
-            "lose lost",
-            "make made",
-            "man men",
-            "meet met",
-            "mother mom mum",
-            "pay paid",
-            "person people",
-            "ride rode ridden",
-            "run ran",
-            "say said",
-            "see saw seen",
-            "sell sold",
-            "send sent",
-            "sing sang sung",
-            "sleep slept",
-            "speak spoke spoken",
-            "spend spent",
-            "steal stole stolen",
-            "swim swam",
-            "take took taken",
-            "teach taught",
-            "tell told",
-            "think thought",
-            "throw threw thrown",
-            "wear wore worn",
-            "win won",
-            "woman women",
-            "write wrote written",
-        ],
-    )
-    for form in forms
-}
+_FORMS = """
+be been; begin began begun; break broke broken; bring brought; build built; buy bought; catch caught;
+child children kid kids; choose chose chosen; come came; draw drew drawn; drive drove driven; eat ate eaten;
+fall fell fallen; father dad; feel felt; find found; fly flew flown; forget forgot forgotten; freeze froze frozen;
+get got gotten; give gave given; go went gone goes; grow grew grown; hear heard; hide hid hidden; hold held; keep kept;
+know knew known; lead led; leave left; lose lost; make made; man men; meet met; mother mom mum; pay paid; person people;
+ride rode ridden; run ran; say said; see saw seen; sell sold; send sent; sing sang sung; sleep slept;
+speak spoke spoken; spend spent; steal stole stolen; swim swam; take took taken; teach taught; tell told; think thought;
+throw threw thrown; wear wore worn; win won; woman women; write wrote written
+"""
+_IRREGULAR = {form: word for word, *forms in map(str.split, _FORMS.split(";")) for form in forms}
 
 
 def search_terms(text: str, for_query: bool = False) -> list[str]:

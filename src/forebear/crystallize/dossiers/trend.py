@@ -47,8 +47,9 @@ class Series:
         """The last reading of each day. A session that repeats itself has not measured again."""
         days, previous = {}, None
         for day, quantity, remark in self.readings:
-            if previous != (previous := (remark.witness, remark.wording, quantity.amount)):
-                days[day] = quantity.amount
+            said = remark.witness, remark.wording, quantity.amount
+            if said != previous:
+                days[day], previous = quantity.amount, said
         return sorted(days.items())
 
     @property

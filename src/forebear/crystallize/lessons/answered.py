@@ -54,12 +54,9 @@ def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Samene
         for judgement in judgements.get(key, ()) if is_utterance else ():
             if words := shorten(judgement["lesson"], _RULE_CHARACTERS):
                 by_wording[words].append(fragment)
-    merged = sameness.merged(sorted(by_wording, key=lambda words: -len(by_wording[words])))
-    return [
-        Group(
-            most_typical([words for words in group for _ in by_wording[words]]),
-            members := tuple(dict.fromkeys(each for words in group for each in by_wording[words])),
-            is_explicit=any(each.signal == "standing" for each in members),
-        )
-        for group in merged
-    ]
+    groups = []
+    for wordings in sameness.merged(sorted(by_wording, key=lambda words: -len(by_wording[words]))):
+        rule = most_typical([words for words in wordings for _ in by_wording[words]])
+        members = tuple(dict.fromkeys(each for words in wordings for each in by_wording[words]))
+        groups.append(Group(rule, members, is_explicit=any(each.signal == "standing" for each in members)))
+    return groups

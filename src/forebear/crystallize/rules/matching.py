@@ -36,7 +36,7 @@ def pattern(text: str) -> tuple[Call, ...]:
     return (layers(commands[-1].words) if commands else ()) or (Call(text),)
 
 
-def is_instance(call: Call, named: Call) -> bool:
+def _is_instance(call: Call, named: Call) -> bool:
     """Whether the call has the named program, its operands in order, and all its flags in any order."""
     if call.program != named.program and VERSION.sub("", call.program) != named.program:
         return False
@@ -53,7 +53,7 @@ def breaks(given: tuple[Call, ...], forbidden: str, instead: tuple[str, ...]) ->
     named, allowed = pattern(forbidden)[0], [pattern(text)[0] for text in instead]
     if named in allowed:  # only the spelling differs, as with `./gradlew` and `gradle`
         return any(call.typed[: len(named.typed)] == named.typed for call in given)
-    excuses = [_with_any_file(call) for call in allowed if not is_instance(named, call)]
+    excuses = [_with_any_file(call) for call in allowed if not _is_instance(named, call)]
     return runs(given, [named]) and not runs(given, excuses)
 
 
@@ -63,7 +63,7 @@ def _with_any_file(call: Call) -> Call:
 
 
 def runs(given: tuple[Call, ...], named: list[Call]) -> bool:
-    return any(is_instance(call, one) for call in given for one in named)
+    return any(_is_instance(call, one) for call in given for one in named)
 
 
 def similar(forbidden: str) -> list[Call]:
@@ -75,7 +75,7 @@ def similar(forbidden: str) -> list[Call]:
 
 
 def fulfils(call: Call, wanted: str) -> bool:
-    """Like `is_instance`, but generous: any wrapper will do, and `test:all` or `test:ci` stands for `test:unit`."""
+    """Like `_is_instance`, but generous: any wrapper will do, and `test:all` or `test:ci` stands for `test:unit`."""
     if any(fulfils(inner, wanted) for inner in _in_container(call)):
         return True
     if wanted in _KINDS:
@@ -91,7 +91,7 @@ def fulfils(call: Call, wanted: str) -> bool:
         if task == family[1] and not _WHOLE_FAMILY.fullmatch(operands[0]):
             operands = (family[0],)
     options = tuple(option for option in named.options if option[0] not in _QUIETNESS)
-    return is_instance(call, Call(named.program, operands, options))
+    return _is_instance(call, Call(named.program, operands, options))
 
 
 def mention(wanted: str) -> str:

@@ -10,11 +10,20 @@ _CODE = re.compile(
     r"\.(?:go|pyi?|[cm]?[jt]sx?|rs|rb|java|kts?|scala|swift|[ch]|[ch]pp|cc|cs|fs|php|exs?|erl|dart|lua|zig|hs|ml|clj"
     r"|vue|svelte|astro|s?css|sql|tf|proto|sol|r|jl|mm?)$"
 )
+_MOST_BRACES = 4
 _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|e2e|\w+_tests?)/|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.")
 
 
 def covers(patterns: tuple[str, ...], path: str) -> bool:
     return any(_covers(pattern, path) for pattern in patterns)
+
+
+def expanded(glob: str) -> list[str]:
+    """One glob for each choice in its braces."""
+    braces = re.search(r"\{([^{}]*)\}", glob)
+    if not braces or glob.count("{") > _MOST_BRACES:
+        return [glob]
+    return [each for part in braces[1].split(",") for each in expanded(glob.replace(braces[0], part.strip(), 1))]
 
 
 def is_near(pattern: str, path: str) -> bool:
@@ -46,6 +55,4 @@ def _matcher(pattern: str) -> re.Pattern[str]:
     body = pattern.removeprefix("./").replace("**/", "").replace("[", "[[]").strip("/")
     body = re.sub(r"\.ya?ml$", ".y*ml", body)
     start = "/" if pattern.startswith(("/", "./")) else "*/"
-    choice = re.search(r"\{([^{}]*)\}", body)
-    bodies = [body.replace(choice[0], option.strip()) for option in choice[1].split(",")] if choice else [body]
-    return re.compile("|".join(translate(f"{start}{body}/*") for body in bodies))
+    return re.compile("|".join(translate(f"{start}{each}/*") for each in expanded(body)))
