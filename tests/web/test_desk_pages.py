@@ -114,6 +114,16 @@ def test_decisions_show_the_scorecard_and_cooldowns_and_replay_a_case(project, v
     assert visitor.get(f"/decisions/{withheld}?gate:too-small=many").status == 400
 
 
+@pytest.mark.parametrize(("status", "verification", "is_running"), [("expired", "", True), ("verified", "m-2", False)])
+def test_a_cooldown_is_shown_for_as_long_as_the_gate_applies_it(project, visit, status, verification, is_running):
+    decide(project)
+    with project.workspace as workspace:
+        workspace.decisions.close(run(workspace, row="meter-900").case, status, verification=verification)
+        assert (run(workspace).gate == "reproposal_cooldown") == is_running
+    shown = visit(project).get("/decisions").texts("li")
+    assert ("pump-7/idle-load Until 15 Sep 2026 · It is the standby" in shown) == is_running
+
+
 def test_history_undoes_and_redoes(project, visit):
     project.write("CLAUDE.md", "- Be kind.\n")
     project.candidate()

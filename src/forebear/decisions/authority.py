@@ -93,10 +93,8 @@ class Authority:
         return (about.id, tell(about)) if about else None
 
     def _is_about(self, text: str, trace: Trace) -> bool:
-        action, slug = (
-            set(core_terms(trace.action.preferred)),
-            f"-{entity_slug(text[:60])}-{entity_slug(text[50:110])}-",
-        )
+        action = set(core_terms(trace.action.preferred))
+        slug = f"-{entity_slug(text[:60])}-{entity_slug(text[50:110])}-"
         has_asset = not self._subject.asset or f"-{entity_slug(self._subject.asset)}-" in slug
         return self._subject.condition in text or (has_asset and 2 * len(action & set(core_terms(text))) > len(action))
 

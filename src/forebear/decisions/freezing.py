@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from forebear.decisions import verdicts
 from forebear.decisions.quarantine import Quarantine
-from forebear.model.case import TURNED_DOWN, Precedent, Trace
+from forebear.model.case import TURNED_DOWN, Closure, Precedent, Trace
+from forebear.model.casework import Brief
 from forebear.store.library import Library
 
 
@@ -19,15 +20,23 @@ def freeze(trace: Trace, library: Library, must_emit: bool = False) -> Trace:
     return decided
 
 
+def turned_down(library: Library, condition: str, pattern: str) -> tuple[Brief, Closure] | None:
+    """The card from whose close a key's cooldown runs. Call it inside a session of the library."""
+    closed = library.last_closed(condition, pattern)
+    if closed and closed.closed in TURNED_DOWN and (trace := library.trace(closed.id)) and trace.closure:
+        return closed, trace.closure
+    return None
+
+
 def _with_precedents(trace: Trace, library: Library) -> Trace:
     about, context = trace.observed, replace(trace.context, open_card=None, turned_down=None)
     measured = [row.id for row in context.rows if row.tier == "measured"]
     if (card := library.open_card(about.condition)) and (earlier := library.trace(card.id)):
         seen = tuple(library.seen(about.condition, measured, card.id, until_closed=False))
         context = replace(context, open_card=Precedent(card.id, earlier.at, seen, earlier.approval is not None))
-    closed = library.last_closed(about.condition, about.pattern)
-    if closed and closed.closed in TURNED_DOWN and (earlier := library.trace(closed.id)) and earlier.closure:
+    if found := turned_down(library, about.condition, about.pattern):
+        closed, closure = found
         seen = tuple(library.seen(about.condition, measured, closed.id, until_closed=True))
         is_quarantined = Quarantine(library, about).holds(closed)
-        context = replace(context, turned_down=Precedent(closed.id, earlier.closure.at, seen, False, is_quarantined))
+        context = replace(context, turned_down=Precedent(closed.id, closure.at, seen, False, is_quarantined))
     return replace(trace, context=context)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from forebear.decisions import ledger
+from forebear.decisions import inputs
 from forebear.model.case import COOLDOWN, OPEN_CARD, Footprint, GateRecord, Row, Subject
 from forebear.model.errors import Refused
 
@@ -39,6 +39,9 @@ class Gate:
     patterns: tuple[str, ...]
     """Empty for all."""
 
+    def binds(self, subject: Subject) -> bool:
+        return not self.patterns or subject.pattern in self.patterns
+
 
 def define(
     gate_id: str,
@@ -51,10 +54,10 @@ def define(
     because: str,
     patterns: Sequence[str],
 ) -> Gate:
-    gate_id = ledger.name(gate_id, "gate's id", required=True)
+    gate_id = inputs.name(gate_id, "gate's id", required=True)
     if gate_id in (OPEN_CARD, COOLDOWN):
         raise Refused(f"{gate_id} is built in. Give the gate another id.")
-    because = because and ledger.words(because, f"reason for {gate_id}")
+    because = because and inputs.words(because, f"reason for {gate_id}")
     bounds = [each for each in (at_least, at_most) if each is not None]
     only = (patterns,) if isinstance(patterns, str) else tuple(patterns)
     if callable(blocks) and value is None and not bounds:
@@ -62,7 +65,7 @@ def define(
     if blocks is not None or len(bounds) != 1 or not (isinstance(value, str) or callable(value)):
         raise Refused(f"Give {gate_id} either `blocks`, or a `value` with one of `at_least` and `at_most`.")
     measure = (lambda candidate: candidate.value(value)) if isinstance(value, str) else value
-    return Gate(gate_id, hard, measure, ledger.number(bounds[0], "threshold"), at_least is not None, because, only)
+    return Gate(gate_id, hard, measure, inputs.number(bounds[0], "threshold"), at_least is not None, because, only)
 
 
 def read(
@@ -77,10 +80,10 @@ def read(
     measured, model = (tuple(row for row in rows if row.partition == name) for name in ("measured", "model"))
     found = []
     for gate in sorted(gates, key=lambda gate: not gate.hard):
-        if not gate.patterns or subject.pattern in gate.patterns:
+        if gate.binds(subject):
             value = gate.measure(Candidate(action, footprint, subject, measured, () if gate.hard else model))
             is_unknown = value is None or (isinstance(value, float) and math.isnan(value))
-            reading = None if is_unknown else ledger.number(value, f"value of the gate {gate.id}")
+            reading = None if is_unknown else inputs.number(value, f"value of the gate {gate.id}")
             threshold = gate.threshold if gate.hard else thresholds.get(gate.id, gate.threshold)
             found.append(GateRecord(gate.id, gate.hard, threshold, reading, gate.is_floor))
     return found

@@ -1,10 +1,10 @@
 """The working ledger: the typed, bounded rows of one case."""
 
 import json
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from forebear.decisions import inputs
 from forebear.formats import records, secrets
 from forebear.model import refs
 from forebear.model.case import PARTITIONS, POLARITIES, Row
@@ -12,8 +12,6 @@ from forebear.model.errors import Refused
 from forebear.model.wording import listing, shorten
 
 ROWS_A_PARTITION = 200
-TEXT_CHARACTERS = 2000
-NAME_CHARACTERS = 200
 
 
 class Ledger:
@@ -44,7 +42,7 @@ class Ledger:
         advisory = self._partitions["advisory"]
         if row.id not in advisory and len(advisory) >= ROWS_A_PARTITION:
             return None
-        text = shorten(secrets.redact(row.text)[0], TEXT_CHARACTERS).encode(errors="replace").decode()
+        text = shorten(secrets.redact(row.text)[0], inputs.TEXT_CHARACTERS).encode(errors="replace").decode()
         return advisory.setdefault(row.id, replace(row, text=text, tier="advisory", polarity="context-only"))
 
 
@@ -52,56 +50,23 @@ def digest(rows: Iterable[Row]) -> str:
     return refs.digest(json.dumps(list(rows), default=records.to_plain))[:32]
 
 
-def name(value: object, what: str, required: bool = False) -> str:
-    """A key or label that the application gives."""
-    if value is None or isinstance(value, bool) or not isinstance(value, str | int):
-        if value is None and not required:
-            return ""
-        raise Refused(f"The {what} must be text, and is {type(value).__name__}.")
-    found = str(value).strip()
-    if (required and not found) or len(found) > NAME_CHARACTERS or not found.isprintable():
-        raise Refused(
-            f"The {what} must be one line of 1 to {NAME_CHARACTERS} characters, and is {shorten(ascii(value), 60)}."
-        )
-    if secrets.find(found):
-        raise Refused(f"The {what} holds a secret, which a trace would keep for good.")
-    return found
-
-
-def words(value: object, what: str) -> str:
-    """Free text, redacted."""
-    if not isinstance(value, str) or not value.strip():
-        raise Refused(f"The {what} must be text that is not empty.")
-    if len(value) > TEXT_CHARACTERS:
-        raise Refused(f"The {what} has {len(value):,} characters, and the limit is {TEXT_CHARACTERS:,}.")
-    return secrets.redact(value.strip().encode(errors="replace").decode())[0]
-
-
-def number(value: object, what: str) -> float:
-    try:
-        found = math.nan if isinstance(value, str | bytes) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        found = math.nan
-    if not math.isfinite(found):
-        raise Refused(f"The {what} must be a finite number, and is {shorten(repr(value), 60)}.")
-    return found
-
-
 def _checked(row: Row) -> Row:
-    row_id = name(row.id, "row's id", required=True)
+    row_id = inputs.name(row.id, "row's id", required=True)
     tier, polarity = (str(each).strip().lower() for each in (row.tier, row.polarity))
     tier = tier.replace("modelled", "modeled")
     for what, value, choices in (("tier", tier, PARTITIONS), ("polarity", polarity, POLARITIES)):
         if value not in choices:
             raise Refused(f"Row {row_id} has the {what} {value!r}. Choose from {listing(choices, 5, 'or')}.")
-    labels = {key: name(getattr(row, key), f"{key} of row {row_id}") for key in ("source", "asset", "name", "unit")}
+    labels = {
+        key: inputs.name(getattr(row, key), f"{key} of row {row_id}") for key in ("source", "asset", "name", "unit")
+    }
     return replace(
         row,
         id=row_id,
-        text=words(row.text, f"text of row {row_id}"),
+        text=inputs.words(row.text, f"text of row {row_id}"),
         tier=tier,
         polarity=polarity,
-        value=None if row.value is None else number(row.value, f"value of row {row_id}"),
-        provenance=row.provenance and words(row.provenance, f"provenance of row {row_id}"),
+        value=None if row.value is None else inputs.number(row.value, f"value of row {row_id}"),
+        provenance=row.provenance and inputs.words(row.provenance, f"provenance of row {row_id}"),
         **labels,  # type: ignore[arg-type]
     )

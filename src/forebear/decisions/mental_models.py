@@ -64,12 +64,8 @@ def compose(name: str, model: MentalModel, lines: Sequence[str], mission: str) -
 
 def concerns(model: MentalModel, subject: Subject, gates: Sequence[Gate]) -> bool:
     """A constraint concerns every case, unless it names a gate that is for other patterns."""
-    is_elsewhere = any(gate.id == model.constraint and not binds(gate, subject) for gate in gates)
+    is_elsewhere = any(gate.id == model.constraint and not gate.binds(subject) for gate in gates)
     return model.asset in ("", subject.asset) and model.family in ("", subject.family) and not is_elsewhere
-
-
-def binds(gate: Gate, subject: Subject) -> bool:
-    return not gate.patterns or subject.pattern in gate.patterns
 
 
 def _words(text: str) -> list[str]:

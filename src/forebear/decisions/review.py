@@ -85,19 +85,13 @@ def _lessons(ref: str, cards: Sequence[Settled]) -> Iterator[tuple[Bullet, list[
             reasons[_gist(card.reason, card)].append(card)
     for gist, alike in reasons.items():
         if _weight(alike) >= _TO_DRAFT:
-            yield (
-                _draft(
-                    ref, f"rejected {gist}", "Check first for a common reason for rejection", alike[-1].reason, alike
-                ),
-                alike,
-            )
+            lead = "Check first for a common reason for rejection"
+            yield _draft(ref, f"rejected {gist}", lead, alike[-1].reason, alike), alike
     for gist, alike in actions.items():
         verified = [card for card in alike if card.is_verified]
         if _weight(verified) >= max(_TO_DRAFT, _FALSE_ALARM * _weight([c for c in alike if not c.is_verified])):
-            yield (
-                _draft(ref, f"verified {gist}", "Prefer what has been verified", verified[-1].action, verified),
-                verified,
-            )
+            lead = "Prefer what has been verified"
+            yield _draft(ref, f"verified {gist}", lead, verified[-1].action, verified), verified
 
 
 def _draft(ref: str, gist: str, lead: str, words: str, cards: Sequence[Settled]) -> Bullet:

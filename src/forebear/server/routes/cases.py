@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, Field, FiniteFloat
 
-from forebear.decisions import ledger, verdicts
+from forebear.decisions import inputs, ledger, verdicts
 from forebear.formats import secrets
 from forebear.model import case as model
 from forebear.model.case import COOLDOWN, OPEN_CARD, Closure, Trace, Verdict
@@ -26,8 +26,8 @@ def _in_reach(moment: datetime) -> datetime:
 
 
 Time = Annotated[AwareDatetime, AfterValidator(_in_reach)]
-Label = Annotated[Name, AfterValidator(lambda name: ledger.name(name, "name"))]
-Key = Annotated[Name, AfterValidator(lambda name: ledger.name(name, "key", required=True))]
+Label = Annotated[Name, AfterValidator(lambda name: inputs.name(name, "name"))]
+Key = Annotated[Name, AfterValidator(lambda name: inputs.name(name, "key", required=True))]
 Labels = Annotated[tuple[Label, ...], Field(max_length=1000)]
 Words = Annotated[Line, AfterValidator(lambda text: secrets.redact(text)[0])]
 Epoch = Annotated[int, Field(ge=0, le=2**53)]
@@ -137,7 +137,7 @@ def open_case(call: Call, asked: Statement) -> Opening:
 def counsel(call: Call, asked: Consultation) -> Counsel:
     """What the banks, playbooks, corpus and past cases advise."""
     clerk = call.workspace.decisions._clerk
-    return clerk.counsel(ledger.words(asked.query, "query"), asked.k, asked.subject.plain(), asked.outlines())
+    return clerk.counsel(inputs.words(asked.query, "query"), asked.k, asked.subject.plain(), asked.outlines())
 
 
 @routes.write("/cases", "ratify", 8 * MOST_BYTES)

@@ -20,7 +20,7 @@ _QUERY_BYTES = 480
 _REFRESHING = {"refresh_after_consolidation": True}
 
 
-class Remote:
+class ServerBank:
     def __init__(self, server: Server, id: str, consolidates: bool) -> None:
         self.id, self._server, self._consolidates = id, server, consolidates
 

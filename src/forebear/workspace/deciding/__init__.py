@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from forebear.decisions import gates, ledger, verdicts
+from forebear.decisions import gates, inputs, verdicts
 from forebear.decisions.gates import Candidate, Gate
 from forebear.formats.decision_doctrine import FILE, Pattern
 from forebear.formats.playbook import Bullet
@@ -15,7 +15,7 @@ from forebear.model.errors import Refused
 from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import owner, procedures, reports, suggesting
-from forebear.workspace.deciding.case import Case, Clerk, names
+from forebear.workspace.deciding.case import Case, Clerk
 from forebear.workspace.deciding.clerk import LibraryClerk
 from forebear.workspace.deciding.in_force import Doctrine
 
@@ -81,22 +81,21 @@ class Decisions:
         tags: Sequence[str],
         obligations: Sequence[str],
     ) -> tuple[Opening, Clerk]:
-        doctrine, pattern = self._doctrine.in_force(), ledger.name(pattern, "pattern", required=True)
+        doctrine, pattern = self._doctrine.in_force(), inputs.name(pattern, "pattern", required=True)
         registered = doctrine.registry.patterns.get(pattern, Pattern())
         subject = Subject(
-            condition=ledger.name(condition, "condition key", required=True),
+            condition=inputs.name(condition, "condition key", required=True),
             pattern=pattern,
-            asset=ledger.name(asset, "asset"),
-            family=ledger.name(family, "family") or registered.family,
-            version=ledger.name(version, "version") or registered.version,
-            detector=ledger.name(detector, "detector"),
-            tags=names(tags, "tag"),
+            asset=inputs.name(asset, "asset"),
+            family=inputs.name(family, "family") or registered.family,
+            version=inputs.name(version, "version") or registered.version,
+            detector=inputs.name(detector, "detector"),
+            tags=inputs.names(tags, "tag"),
         )
-        if unknown := set(subject.tags) - set(doctrine.registry.tags):
-            raise Refused(f"The tag {min(unknown)} is not among the `tags` of {FILE}.")
+        doctrine.require_tags(subject.tags)
         if registered.version and subject.version != registered.version:
             raise Refused(f"{FILE} has version {registered.version} of {pattern}, and not {subject.version}.")
-        required = names([*registered.obligations, *names(obligations, "obligation")], "obligation")
+        required = inputs.names([*registered.obligations, *inputs.names(obligations, "obligation")], "obligation")
         stated = replace(subject, epoch=self._epoch(subject.asset, epoch))
         clerk = LibraryClerk(self._library, lambda: doctrine, lambda: self._banks)
         limits = dict(doctrine.registry.thresholds), doctrine.cooldown_days

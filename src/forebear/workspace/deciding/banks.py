@@ -76,7 +76,7 @@ class Banks:
         self, query: str, most: int, subject: Subject, doctrine: InForce, gates: Sequence[Gate]
     ) -> tuple[list[Advice], list[str]]:
         recipe = doctrine.registry.patterns.get(subject.pattern, Pattern()).recipe
-        binding = _directives(gate for gate in gates if mental_models.binds(gate, subject))
+        binding = _directives(gate for gate in gates if gate.binds(subject))
         advice = [Advice(f"directive:{gate}", text, "directive") for gate, text in binding.items()]
         advice += [Advice(f"recipe:{subject.pattern}", recipe, "playbook")] * bool(recipe)
         sources: dict[str, Callable[[], list[Advice]]] = {
@@ -136,11 +136,12 @@ class Banks:
     def _observations(self, subject: Subject, doctrine: InForce, most: int) -> list[Advice]:
         here = self._consolidated.at(subject.asset, subject.condition, _mission(doctrine), subject)
         told = {tally(each) for each in here}
-        elsewhere = (
+        related = (
             each
             for each in self._consolidated.overall(_mission(doctrine), subject)
-            if (each.pattern == subject.pattern or "" != each.family == subject.family) and tally(each) not in told
+            if each.pattern == subject.pattern or (each.family and each.family == subject.family)
         )
+        elsewhere = (each for each in related if tally(each) not in told)
         found = sorted([*here, *elsewhere], key=lambda each: each.pattern != subject.pattern)
         return [Advice(each.id, each.text, "observation") for each in found[:most]]
 

@@ -1,12 +1,12 @@
 """One open case."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from types import TracebackType
 from typing import Protocol, Self
 
-from forebear.decisions import gates, ledger, verdicts
+from forebear.decisions import gates, inputs, ledger, verdicts
 from forebear.decisions.gates import Gate
 from forebear.formats import secrets
 from forebear.model.case import (
@@ -84,17 +84,15 @@ class Case:
         recorded = times.start_of(recorded_time) if recorded_time else now
         if recorded.replace(microsecond=0) > now:
             raise Refused(f"Row {id} is recorded at {recorded:%Y-%m-%d %H:%M}, which is in the future.")
-        effective, asset = (
-            times.start_of(effective_time) if effective_time else recorded,
-            self._subject.asset if asset is None else asset,
-        )
+        effective = times.start_of(effective_time) if effective_time else recorded
+        asset = self._subject.asset if asset is None else asset
         row = Row(id, text, tier, source, effective, recorded, asset, name, value, unit, polarity, provenance)
         return self._open_ledger().observe(row)
 
     def recall(self, query: str, k: int = 5) -> list[Row]:
         """Read the banks, playbooks, corpus and past cases. Whatever they say becomes advisory rows."""
         working = self._open_ledger()
-        counsel = self._clerk.counsel(ledger.words(query, "query"), k, self._subject, self._gates)
+        counsel = self._clerk.counsel(inputs.words(query, "query"), k, self._subject, self._gates)
         now, asked = times.now(), shorten(secrets.redact(query)[0], 200)
         rows = [
             working.advise(Row(e.id, e.text, "advisory", e.source, e.at or now, now, provenance=asked))
@@ -118,19 +116,19 @@ class Case:
     ) -> Verdict:
         """Put the preferred action through the gates. That freezes the case and writes its trace."""
         rows, subject, opening = self._open_ledger().rows, self._subject, self._opening
-        action = ledger.words(action, "action")
+        action = inputs.words(action, "action")
         if window and (isinstance(window, str) or not isinstance(window, Sequence) or len(window) != 2):
             raise Refused("A window is a pair: its start and its end.")
         start, end = (times.start_of(window[0]), times.end_of(window[1])) if window else (None, None)
         if start and end and end < start:
             raise Refused("The window ends before it starts.")
-        touched = names([subject.asset] if assets is None else assets, "asset")
-        footprint = Footprint(touched, names(resources, "resource"), ledger.name(crew, "crew"), start, end)
-        others = tuple(ledger.words(each, "alternative") for each in _several(alternatives))
+        touched = inputs.names([subject.asset] if assets is None else assets, "asset")
+        footprint = Footprint(touched, inputs.names(resources, "resource"), inputs.name(crew, "crew"), start, end)
+        others = tuple(inputs.words(each, "alternative") for each in inputs.several(alternatives))
         records = gates.read(self._gates, opening.thresholds, subject, rows, action, footprint)
         hard = sum(record.hard for record in records)
         records[hard:hard] = verdicts.built_in(opening.cooldown_days)
-        return self._end(Action((action, *others), action, footprint, names(bullets, "bullet")), tuple(records))
+        return self._end(Action((action, *others), action, footprint, inputs.names(bullets, "bullet")), tuple(records))
 
     def _open_ledger(self) -> ledger.Ledger:
         if self._ledger is None:
@@ -148,13 +146,3 @@ class Case:
         self._ledger = None
         because = next((gate.because for gate in self._gates if gate.id == verdict.gate), "")
         return replace(verdict, why=f"{because.rstrip('.')}: {verdict.why}") if because else verdict
-
-
-def names(values: Sequence[str], what: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (ledger.name(each, what) for each in _several(values)))))
-
-
-def _several(values: Iterable[str] | None) -> Iterable[str]:
-    if values is None:
-        return ()
-    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]

@@ -11,7 +11,7 @@ from forebear.model import refs
 from forebear.model.casework import Advice
 from forebear.model.memory import SHARED
 from forebear.store.bank import Bank, Item, Reflection
-from forebear.store.hindsight import Remote
+from forebear.store.hindsight import ServerBank
 from forebear.store.hindsight.server import Server
 from forebear.workspace.context import Context
 
@@ -25,7 +25,7 @@ class HindsightBank:
         settings = context.settings()
         server = _server(settings.hindsight_url, settings.hindsight_seconds)
         # Nothing is derived from a dialogue, so nothing can outlive its retention.
-        self._remote = Remote(server, bank_id(context, scope), consolidates=scope == SHARED)
+        self._remote = ServerBank(server, bank_id(context, scope), consolidates=scope == SHARED)
         self._local = local
 
     def retain(self, items: Sequence[Item]) -> list[str]:

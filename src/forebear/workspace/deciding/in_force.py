@@ -1,6 +1,7 @@
 """The doctrine that a case is opened under. A case keeps its own copy, so nothing changes while it is open."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from forebear.formats import config, decision_doctrine, lockfile, text
@@ -15,6 +16,7 @@ from forebear.workspace.context import Context
 
 # Listing the whole project takes longer than a case does. The files that a case obeys are looked at every time.
 _RELIST_SECONDS = 2.0
+_COOLDOWN_DAYS = 14.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,9 @@ class InForce:
     def cooldown_days(self) -> float:
         return self.registry.thresholds.get(COOLDOWN, _COOLDOWN_DAYS)
 
-
-_COOLDOWN_DAYS = 14.0
+    def require_tags(self, tags: Iterable[str]) -> None:
+        if unknown := set(tags) - set(self.registry.tags):
+            raise Refused(f"The tag {min(unknown)} is not among the `tags` of {decision_doctrine.FILE}.")
 
 
 class Doctrine:

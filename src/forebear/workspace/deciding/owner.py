@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from forebear.decisions import freezing, ledger
+from forebear.decisions import freezing, inputs
 from forebear.decisions.quarantine import Quarantine
 from forebear.model.case import CLOSES, COOLDOWN, Approval, Closure, Rekey, Ruling, Trace, Verdict
 from forebear.model.casework import Where
@@ -24,15 +24,15 @@ def known(library: Library, case: str) -> Trace:
 def closure(case: str, status: str, now: datetime, by: str, verification: str, reason: str, shift: str) -> Closure:
     if (spelled := str(status).strip().lower().replace("_", "-").replace(" ", "-")) not in CLOSES:
         raise Refused(f"A card cannot close as {status!r}. Choose from {listing(CLOSES, last='or')}.")
-    reason = ledger.words(reason, "reason") if str(reason or "").strip() else ""
+    reason = inputs.words(reason, "reason") if str(reason or "").strip() else ""
     return Closure(
         case,
         spelled,
         now,
-        _person(by),
-        ledger.name(verification, "verification id"),
+        inputs.person(by),
+        inputs.name(verification, "verification id"),
         reason,
-        ledger.name(shift, "shift"),
+        inputs.name(shift, "shift"),
     )
 
 
@@ -49,13 +49,13 @@ def accept(library: Library, case: str, by: str, now: datetime) -> None:
         trace = _open_card(library, case)
         if trace.approval:
             raise Refused(f"{trace.approval.by} has already accepted card {trace.id}.")
-        library.add(Approval(trace.id, _person(by), now))
+        library.add(Approval(trace.id, inputs.person(by), now))
 
 
 def judge(library: Library, case: str, is_worthwhile: bool, by: str, now: datetime) -> None:
     with library.session():
         outcome = "owner_promoted" if is_worthwhile else "owner_dismissed"
-        library.add(Ruling(_withheld(library, case).id, outcome, _person(by), now))  # type: ignore[arg-type]
+        library.add(Ruling(_withheld(library, case).id, outcome, inputs.person(by), now))  # type: ignore[arg-type]
 
 
 def explore(library: Library, case: str, by: str, now: datetime) -> Verdict:
@@ -69,7 +69,7 @@ def explore(library: Library, case: str, by: str, now: datetime) -> Verdict:
         [latest] = library.briefs(Where(trace.observed.condition), 1)
         if latest.id != trace.id:
             raise Refused(f"{trace.observed.condition} has a later case, {latest.id}. Only the latest can be explored.")
-        seams = (*trace.policy.seams, f"{_person(by)} let case {trace.id} through")
+        seams = (*trace.policy.seams, f"{inputs.person(by)} let case {trace.id} through")
         policy = replace(trace.policy, waived=tuple(gate.id for gate in fired), seams=seams)
         again = replace(trace, id=new_id(), at=now, policy=policy, explores=trace.id, error=None)
         verdict = freezing.freeze(again, library, must_emit=True).verdict
@@ -84,9 +84,9 @@ def rekey(
     if bool(pattern) == bool(asset):
         raise Refused("Name either a pattern or an asset to re-key.")
     of = "pattern" if pattern else "asset"
-    name, value = ledger.name(pattern or asset, of), None if earlier is None else ledger.name(earlier, "earlier value")
+    name, value = inputs.name(pattern or asset, of), None if earlier is None else inputs.name(earlier, "earlier value")
     with library.session():
-        rekeys = list(Quarantine(library).rekeys(of, name, value, _person(by), now))
+        rekeys = list(Quarantine(library).rekeys(of, name, value, inputs.person(by), now))
         if not rekeys:
             raise NotFound(f"No memory of the {of} {name}{f' from {value}' * bool(value)} is quarantined.")
         for each in rekeys:
@@ -109,10 +109,3 @@ def _withheld(library: Library, case: str) -> Trace:
     if (trace := known(library, case)).verdict.status != "withhold":
         raise Refused(f"Case {trace.id} ended in {trace.verdict.status}, and was not withheld.")
     return trace
-
-
-def _person(by: str) -> str:
-    name = ledger.name(by, "name of whoever does this", required=True)
-    if name.lower().startswith(("agent/", "role/", "thread/")):
-        raise Refused(f"Only the owner or the application can do this, and not {name}.")
-    return name

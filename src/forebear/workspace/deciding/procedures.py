@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 
-from forebear.decisions import ledger, playbook, review
+from forebear.decisions import inputs, playbook, review
 from forebear.decisions.quarantine import Quarantine
 from forebear.formats.decision_doctrine import FILE, PLAYBOOKS
 from forebear.formats.playbook import Bullet, ref_of
@@ -21,7 +21,7 @@ from forebear.workspace.deciding.in_force import Doctrine, InForce
 
 
 def counted(library: Library, doctrine: InForce, pattern: str) -> list[Bullet]:
-    pattern = ledger.name(pattern, "pattern", required=True)
+    pattern = inputs.name(pattern, "pattern", required=True)
     following = playbook.followers(_evidence(library)[pattern])
     return [
         playbook.counted(each, following[each.id]) for each in playbook.bullets(doctrine.playbooks, pattern).values()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from forebear.decisions import ledger
+from forebear.decisions import inputs
 from forebear.formats import amendments, records, secrets
 from forebear.formats.decision_doctrine import FILE, PLAYBOOKS, PROMPTS
 from forebear.model import refs
@@ -25,7 +25,7 @@ class _Suggestion:
 
 def propose_registry(context: Context, path: tuple[str, ...], value: Any, why: str) -> str:
     """Suggest a value for one key of the registry, or None to take it out. It returns the proposal's id."""
-    path = tuple(ledger.name(each, "name", required=True) for each in path)
+    path = tuple(inputs.name(each, "name", required=True) for each in path)
     return propose(context, amendments.of_key(path, value), why)
 
 
@@ -35,7 +35,7 @@ def propose(context: Context, amendment: Amendment, why: str) -> str:
         raise Refused("The suggestion holds a secret, which doctrine would keep for good.")
     if amendment.value != amendment.value.encode(errors="replace").decode() or "\0" in amendment.value:
         raise Refused("The suggestion is not text.")
-    suggestion = _Suggestion(amendment, ledger.words(why, "reason for a suggestion"))
+    suggestion = _Suggestion(amendment, inputs.words(why, "reason for a suggestion"))
     ref = f"{context.store.private}/{FOLDER}/{refs.short_digest(amendment.file, *amendment.path)}.json"
     with context.store.lock():
         finding = _finding(context, ref, suggestion)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
-from forebear.decisions import ledger, verdicts
+from forebear.decisions import inputs, verdicts
 from forebear.decisions import opportunities as sequels
 from forebear.decisions import proof as proofs
 from forebear.decisions.quarantine import Quarantine
@@ -18,14 +18,12 @@ from forebear.workspace.deciding.owner import known
 
 def where(*names: str, is_open: bool = False) -> Where:
     """Spelled as `open` stores them."""
-    return replace(Where(*(ledger.name(each, "name to look for") for each in names)), is_open=bool(is_open))  # type: ignore[arg-type]
+    return replace(Where(*(inputs.name(each, "name to look for") for each in names)), is_open=bool(is_open))  # type: ignore[arg-type]
 
 
 def traces(library: Library, where: Where, most: int | None) -> list[Trace]:
-    if most is not None and (not isinstance(most, int) or not 0 <= most < 2**62):
-        raise Refused("A limit must be a whole number from 0.")
     with library.session():
-        return [known(library, case.id) for case in library.briefs(where, most)]
+        return [known(library, case.id) for case in library.briefs(where, inputs.limit(most))]
 
 
 def proof(library: Library, where: Where) -> int:
@@ -47,9 +45,8 @@ def opportunities(library: Library, gate: str, most: int | None) -> list[Opportu
     with library.session():
         after = sequels.sequels(library.briefs(Where()))
         blocks = (each for each in reversed(library.readings()) if each.fired and gate in ("", each.gate))
-        return [
-            _opportunity(each, known(library, each.case), after[each.case].outcome) for each in islice(blocks, most)
-        ]
+        latest = islice(blocks, inputs.limit(most))
+        return [_opportunity(each, known(library, each.case), after[each.case].outcome) for each in latest]
 
 
 def what_if(library: Library, thresholds: Mapping[str, float]) -> list[Replayed]:
@@ -77,7 +74,7 @@ def what_if(library: Library, thresholds: Mapping[str, float]) -> list[Replayed]
 
 
 def numbers(thresholds: Mapping[str, float]) -> dict[str, float]:
-    return {gate: ledger.number(value, f"threshold for {gate}") for gate, value in thresholds.items()}
+    return {gate: inputs.number(value, f"threshold for {gate}") for gate, value in thresholds.items()}
 
 
 def _opportunity(reading: Reading, trace: Trace, outcome: str) -> Opportunity:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from forebear.decisions import ledger
+from forebear.decisions import inputs
 from forebear.decisions.gates import Gate
 from forebear.formats import amendments, playbook
 from forebear.formats.decision_doctrine import PROMPTS
@@ -31,7 +31,7 @@ def suggest(
     why: str,
     remove: bool,
 ) -> str:
-    kind, name = str(kind).strip().lower(), ledger.name(name, "name", required=True)
+    kind, name = str(kind).strip().lower(), inputs.name(name, "name", required=True)
     if kind not in KINDS:
         raise Refused(f"There is no kind of suggestion {kind!r}. Choose from {listing(KINDS, len(KINDS), 'or')}.")
     takes_value = kind == "bullet" or not (remove or kind == "tag")
@@ -59,7 +59,7 @@ def _threshold(library: Library, gates: Mapping[str, Gate], gate: str, value: ob
         raise NotFound(f"No gate {gate} is registered, and no case has met one. `forebear case scorecard` lists them.")
     if is_hard[gate]:
         raise Refused(f"{gate} is a hard gate, and is never tuned.")
-    if (number := ledger.number(value, f"threshold for {gate}")) < 0 and gate == COOLDOWN:
+    if (number := inputs.number(value, f"threshold for {gate}")) < 0 and gate == COOLDOWN:
         raise Refused("The cooldown is a number of days, and cannot be under 0.")
     return number
 
@@ -84,6 +84,6 @@ def _prompt(name: str, content: str) -> Amendment:
 def _text(value: object, kind: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise Refused(f"A {kind} must be text that is not empty.")
-    if kind != "prompt" and len(value) > ledger.TEXT_CHARACTERS:
-        raise Refused(f"The {kind} has {len(value):,} characters, and the limit is {ledger.TEXT_CHARACTERS:,}.")
+    if kind != "prompt" and len(value) > inputs.TEXT_CHARACTERS:
+        raise Refused(f"The {kind} has {len(value):,} characters, and the limit is {inputs.TEXT_CHARACTERS:,}.")
     return value.removeprefix("\ufeff").replace("\r\n", "\n").strip()

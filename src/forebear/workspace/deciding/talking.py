@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from forebear.decisions import authority, ledger
+from forebear.decisions import authority, inputs
 from forebear.model import scopes
 from forebear.model.case import Verdict
 from forebear.model.casework import Advice
@@ -22,7 +22,7 @@ from forebear.workspace.deciding.local_bank import LocalBank
 
 class Thread:
     def __init__(self, context: Context, banks: Banks, id: str) -> None:
-        self.scope = scopes.parse("thread/" + ledger.name(id, "thread's id", required=True).removeprefix("thread/"))
+        self.scope = scopes.parse("thread/" + inputs.name(id, "thread's id", required=True).removeprefix("thread/"))
         self._context, self._banks, self._bank = context, banks, banks.of(self.scope)
 
     def dialogue(self, library: Library) -> Dialogue:

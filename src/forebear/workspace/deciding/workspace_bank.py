@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from forebear.decisions import ledger
+from forebear.decisions import inputs
 from forebear.decisions.gates import Gate
 from forebear.decisions.mental_models import Answer
 from forebear.decisions.observations import Observation
 from forebear.formats import records
-from forebear.formats.decision_doctrine import FILE
 from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.fact import entity_slug
 from forebear.model.memory import SHARED
@@ -20,7 +19,6 @@ from forebear.store.library import Library
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import owner, proposing
 from forebear.workspace.deciding.banks import Banks
-from forebear.workspace.deciding.case import names
 from forebear.workspace.deciding.in_force import Doctrine
 from forebear.workspace.deciding.talking import Thread
 
@@ -36,12 +34,11 @@ class WorkspaceBank:
 
     def remember(self, text: str, *, type: str = "world", asset: str = "", tags: Sequence[str] = ()) -> str:
         """Keep a world fact, and return its id."""
-        kind, tags = entity_slug(ledger.name(type, "type", required=True)), names(tags, "tag")
+        kind, tags = entity_slug(inputs.name(type, "type", required=True)), inputs.names(tags, "tag")
         if kind == LEARNING:
             raise Refused("Only a close leaves a learning fact. Give this one another type.")
-        if unknown := set(tags) - set(self._doctrine.in_force().registry.tags):
-            raise Refused(f"The tag {min(unknown)} is not among the `tags` of {FILE}.")
-        text, asset = cleaned(text)[0], ledger.name(asset, "asset")
+        self._doctrine.in_force().require_tags(tags)
+        text, asset = cleaned(text)[0], inputs.name(asset, "asset")
         item = Item(memory_id(SHARED, asset, normalised(text)), text, kind, self._context.now(), "bank", asset, tags)
         return self._banks.shared.retain([item])[0]
 
@@ -63,16 +60,16 @@ class WorkspaceBank:
     ) -> str:
         """Propose a mental model to the owner, and return the proposal's id."""
         about = {"asset": asset, "family": family, "constraint": constraint}
-        if not (stated := {key: ledger.name(value, key) for key, value in about.items() if value}):
+        if not (stated := {key: inputs.name(value, key) for key, value in about.items() if value}):
             raise Refused("A mental model is about an asset, a family or a constraint. Name one.")
-        value = {"question": ledger.words(question, "question"), **stated}
+        value = {"question": inputs.words(question, "question"), **stated}
         return proposing.propose_registry(self._context, ("models", name), value, why)
 
     def confirm(self, thread: str, memory: str, *, by: str = "", case: str = "") -> str:
         """Copy one memory of a thread to the bank, on a person's word or with a verified case. Returns its new id."""
-        by, origin = ledger.name(by, "name of whoever confirms"), Thread(self._context, self._banks, thread)
+        by, origin = inputs.name(by, "name of whoever confirms"), Thread(self._context, self._banks, thread)
         grounds = self._grounds(by, case)
-        if (said := origin.find(ledger.name(memory, "memory's id", required=True))) is None:
+        if (said := origin.find(inputs.name(memory, "memory's id", required=True))) is None:
             raise NotFound(f"{origin.scope} has no memory {memory}, or it has expired.")
         what = f"{said.id} from {origin.scope}"
         item = Item(memory_id(SHARED, normalised(said.text)), said.text, "dialogue", self._context.now())
@@ -85,7 +82,7 @@ class WorkspaceBank:
             raise
 
     def _grounds(self, by: str, case: str) -> str:
-        if by.lower().startswith(("agent/", "role/", "thread/")) or not (by or case):
+        if inputs.is_agent(by) or not (by or case):
             raise Refused("Only a person's confirmation, or a verified case, lets something out of a thread.")
         if not case:
             return f"confirmed by {by}"

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from forebear.decisions import freezing
 from forebear.decisions.quarantine import Quarantine
 from forebear.model import lock
-from forebear.model.case import CARDS, TURNED_DOWN, Trace
+from forebear.model.case import TURNED_DOWN, Trace
 from forebear.model.casework import Scorecard, Where
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import Decisions
+from forebear.workspace.deciding.owner import known
 from forebear.workspace.desk.memo import Memo
 
 
@@ -43,14 +45,14 @@ class Cases:
         return self._decisions.scorecard(), sorted(self._cooldowns(), key=lambda each: each.until)
 
     def _cooldowns(self) -> Iterator[Cooldown]:
-        """The keys whose latest card was turned down, for as long as that withholds the same evidence."""
+        """The keys for which the gate would withhold the same evidence."""
         length, now = timedelta(self._decisions._doctrine.in_force().cooldown_days), self._context.now()
         earliest = str((now - length).date() - timedelta(1))
         with self._library.session():
-            cards = (case for case in reversed(self._library.briefs(Where())) if case.status in CARDS)
-            latest, quarantine = {(case.condition, case.pattern): case for case in cards}, Quarantine(self._library)
-            for case in latest.values():
-                if case.closed in TURNED_DOWN and (case.day or earliest) >= earliest and not quarantine.holds(case):
-                    card = self._library.trace(case.id)
-                    if card and card.closure and card.closure.at + length > now:
-                        yield Cooldown(card, card.closure.at + length)
+            cases, quarantine = self._library.briefs(Where()), Quarantine(self._library)
+            recent = (case for case in cases if case.closed in TURNED_DOWN and (case.day or earliest) >= earliest)
+            for key in dict.fromkeys((case.condition, case.pattern) for case in recent):
+                if found := freezing.turned_down(self._library, *key):
+                    card, closure = found
+                    if closure.at + length > now and not quarantine.holds(card):
+                        yield Cooldown(known(self._library, card.id), closure.at + length)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from forebear.decisions import ledger
+from forebear.decisions import inputs
 from forebear.decisions.mental_models import Answer
 from forebear.decisions.observations import Observation
 from forebear.formats import records
@@ -13,7 +13,7 @@ from forebear.model.case import Closure, Rekey, Trace, Verdict
 from forebear.model.casework import Advice, Opening, Opportunity, Replayed, Scorecard
 from forebear.store.remote import Remote, part
 from forebear.workspace.deciding import Decisions
-from forebear.workspace.deciding.case import Clerk, names
+from forebear.workspace.deciding.case import Clerk
 from forebear.workspace.deciding.dialogue import Dialogue
 from forebear.workspace.deciding.workspace_bank import WorkspaceBank
 from forebear.workspace.remote.clerk import RemoteClerk, outlines
@@ -39,12 +39,12 @@ class RemoteDecisions(Decisions):
         opening = self._remote.ask(
             Opening,
             "/cases/open",
-            condition=ledger.name(condition, "condition key", required=True),
-            pattern=ledger.name(pattern, "pattern", required=True),
-            **{what: ledger.name(value, what) for what, value in labels.items()},
+            condition=inputs.name(condition, "condition key", required=True),
+            pattern=inputs.name(pattern, "pattern", required=True),
+            **{what: inputs.name(value, what) for what, value in labels.items()},
             epoch=epoch,
-            tags=names(tags, "tag"),
-            obligations=names(obligations, "obligation"),
+            tags=inputs.names(tags, "tag"),
+            obligations=inputs.names(obligations, "obligation"),
         )
         return opening, RemoteClerk(self._remote)
 
@@ -115,7 +115,7 @@ class RemoteBank(WorkspaceBank):
         self._remote, self._outlines = remote, gates
 
     def remember(self, text: str, *, type: str = "world", asset: str = "", tags: Sequence[str] = ()) -> str:
-        return self._remote.ask(str, "/bank/facts", text=text, type=type, asset=asset, tags=names(tags, "tag"))
+        return self._remote.ask(str, "/bank/facts", text=text, type=type, asset=asset, tags=inputs.names(tags, "tag"))
 
     def observations(self) -> list[Observation]:
         return self._remote.every(Observation, "/bank/observations")
