@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,6 +41,7 @@ def demo(session: Session) -> None:
 
 
 def _tell(session: Session) -> None:
+    session.progress.hide_steps()
     say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
     say("These are real runs on a scratch copy, with some lines of their output left out.")
 
@@ -76,8 +78,9 @@ def _run(session: Session, line: str, *kept: str) -> None:
     """Run a command and show what it prints: all of it, or the lines that hold one of `kept`."""
     say(f"$ forebear {line}", wrap=False, bold=True)
     main, printed = click.get_current_context().find_root().command, io.StringIO()
+    settings: dict[str, Any] = {"color": sys.stdout.isatty(), "obj": session.scratch_home}
     with contextlib.redirect_stdout(printed):
-        if main.main(shlex.split(line), "forebear", standalone_mode=False, color=True, obj=session.scratch_home):
+        if main.main(shlex.split(line), "forebear", standalone_mode=False, **settings):
             raise click.exceptions.Exit(2)
     lines = list(filter(click.unstyle, printed.getvalue().split("\n")))
     for each in _excerpt(lines, kept) if kept else lines:
