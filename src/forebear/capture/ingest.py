@@ -13,7 +13,7 @@ from forebear.formats.chat import Turn
 from forebear.formats.transcripts import daily_note
 from forebear.formats.transcripts.project import Project
 from forebear.formats.transcripts.reader import Draft
-from forebear.model import limits, refs
+from forebear.model import limits
 from forebear.model.errors import NotText, Unreadable
 from forebear.model.progress import Progress
 from forebear.model.wording import count, listing
@@ -24,7 +24,7 @@ from forebear.store.discovery import transcripts as discovery
 from forebear.store.discovery.transcripts import Candidate
 from forebear.store.disk import cause
 from forebear.store.evidence import Evidence
-from forebear.store.ledger import Bookmark, Ledger, Source
+from forebear.store.ledger import Bookmark, Ledger, Source, source_name
 from forebear.store.sources import SourceFile
 
 _BATCH_BYTES = 3 * limits.MIB
@@ -91,7 +91,7 @@ class Ingest:
 
     def _if_changed(self, candidate: Candidate) -> tuple[Candidate, SourceFile, Source] | None:
         ref = self._around.ref_of(candidate)
-        name = refs.short_digest(ref, self._scope, length=16)
+        name = source_name(ref, self._scope)
         source = self._ledger.sources.get(name) or Source(name, ref)
         if source.elsewhere:
             if not (candidate.is_given or source.elsewhere == _UNKNOWN or self._ran_here(source.elsewhere)):

@@ -11,7 +11,7 @@ from forebear.formats.evidence import Entry
 from forebear.formats.transcripts import daily_note, mail
 from forebear.model import refs
 from forebear.model.errors import Refused
-from forebear.store.ledger import Source
+from forebear.store.ledger import Source, source_name
 
 _HOSTS = (*transcripts.READERS, mail.HOST, daily_note.HOST)
 _MOST_LINE = 2**31
@@ -23,7 +23,7 @@ class Receiving(Ingest):
         sieves: dict[str, Sieve] = {}
         for sent in stretches:
             if sent.file not in sieves:
-                name = refs.short_digest(sent.file, self._scope, length=16)
+                name = source_name(sent.file, self._scope)
                 source = self._touched[name] = self._ledger.sources.get(name) or Source(name, sent.file)
                 sieves[sent.file] = Sieve(source, self._scope, self._policy, self._ledger.owners)
             if sifted := sieves[sent.file].sift(sent.draft, is_whole=False):

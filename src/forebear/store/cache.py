@@ -1,7 +1,9 @@
 """Results that took long to compute. Losing or damaging one costs only time."""
 
+import os
 import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +12,13 @@ from forebear.model.errors import Unreadable
 from forebear.store.quick import write_whole
 
 T = TypeVar("T")
+
+
+@cache
+def code_stamp() -> str:
+    """Changes with Forebear's own code, also between two installs that have one version number."""
+    files = (f"{at}/{name}" for at, _, names in os.walk(Path(__file__).parent.parent) for name in names)
+    return str(max(os.stat(file).st_ctime_ns for file in files if file.endswith(".py")))
 
 
 class Cache:

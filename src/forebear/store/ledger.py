@@ -98,6 +98,11 @@ class Ledger:
                 yield (copy, key), [int(each, 16) for each in marks.split()]
 
 
+def source_name(file: str, scope: str) -> str:
+    """Also that of its copy. One file that is read for two scopes is two sources."""
+    return refs.short_digest(file, scope, length=16)
+
+
 def mark(*parts: str) -> int:
     """What an event is known by. Every one is held in memory, where 60 bits take half the room of a string."""
     return int(refs.short_digest(*parts, length=15), 16)

@@ -42,6 +42,10 @@ def applied_exclusions(private: str) -> str:
     return f"{private}/ingest/exclusions"
 
 
+def cases(private: str) -> str:
+    return f"{private}/cases"
+
+
 def marks(private: str) -> str:
     return f"{private}/marks.json"
 

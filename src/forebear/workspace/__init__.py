@@ -12,6 +12,7 @@ from forebear.model.progress import Hint, Progress
 from forebear.model.record import Hit, Remembered
 from forebear.model.report import Offer, Report
 from forebear.model.story import Forgetting, Story
+from forebear.store import cards
 from forebear.workspace.context import Context
 from forebear.workspace.times import When
 
@@ -61,7 +62,7 @@ class Workspace:
         With FOREBEAR_URL set, the memory is that server's, unless `local` asks for the files.
         """
         place = Path(folder), Path(home) if home else None, progress or Progress()
-        if os.environ.get("FOREBEAR_URL") and not local:
+        if cards.is_served() and not local:
             from forebear.workspace.remote import RemoteWorkspace
 
             return RemoteWorkspace(*place)

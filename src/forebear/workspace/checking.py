@@ -19,9 +19,10 @@ from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.report import Report
 from forebear.model.rule import GUARDS
 from forebear.search.embedder import SWITCHED_OFF
+from forebear.store.cache import code_stamp
 from forebear.store.evidence import Evidence
 from forebear.workspace import nominating, proving
-from forebear.workspace.context import Context, Look, code_stamp
+from forebear.workspace.context import Context, Look
 
 if TYPE_CHECKING:
     from forebear.govern.survey import Survey

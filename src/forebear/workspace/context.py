@@ -7,18 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
-from forebear.formats import config, export, records
+from forebear.formats import export, records
 from forebear.govern.queue import Queue
-from forebear.model import limits, refs, scopes
-from forebear.model.change import Change
+from forebear.model import refs, scopes
+from forebear.model.change import Change, Operation
 from forebear.model.confidence import Lifecycle
-from forebear.model.errors import NotFound, Stale, Unreadable
+from forebear.model.errors import NotFound, Stale
 from forebear.model.fact import Entity
 from forebear.model.marks import Marks
 from forebear.model.memory import MAIN, NOTE_FOLDERS
@@ -28,13 +27,12 @@ from forebear.model.snapshot import Layout
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.search.embedder import Embedder
-from forebear.store import git, places
+from forebear.store import git, places, settings_files
 from forebear.store.authority import LocalStore
 from forebear.store.base import Store
 from forebear.store.cache import Cache
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import discover
-from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.store.home import forebear_home, private_folder
 from forebear.store.lock import Lock
@@ -48,6 +46,7 @@ from forebear.workspace import times
 if TYPE_CHECKING:
     from forebear.crystallize.shelf import Shelf
     from forebear.search.index import Index
+    from forebear.store.library.local import LocalLibrary
 
 T = TypeVar("T")
 
@@ -61,13 +60,6 @@ class Look:
     settings: Settings
     checkout: Checkout
     sources: Sources
-
-
-@cache
-def code_stamp() -> str:
-    """Changes with Forebear's own code, also between two installs that have one version number."""
-    files = (f"{at}/{name}" for at, _, names in os.walk(Path(__file__).parent.parent) for name in names)
-    return str(max(os.stat(file).st_ctime_ns for file in files if file.endswith(".py")))
 
 
 class Context:
@@ -115,6 +107,16 @@ class Context:
 
         return LocalIndex(self.private / "index", model, lock)
 
+    def library(self) -> "LocalLibrary":
+        """The caller closes it."""
+        from forebear.store.library.local import LocalLibrary
+
+        return LocalLibrary(self.store, self.private / "cache" / "cases.sqlite")
+
+    def has_cases(self) -> bool:
+        """Asking the library itself would create its index."""
+        return bool(self.store.names(places.cases(self.store.private)))
+
     def clear_caches(self) -> None:
         self.cache.clear()
         shutil.rmtree(self.private / "cache", ignore_errors=True)
@@ -127,32 +129,15 @@ class Context:
         return times.now()
 
     def settings(self) -> Settings:
-        """The user's, then the project's, then the user's for this workspace."""
-        settings = Settings()
-        for path in (
-            self.home / config.USER_FILE,
-            self.root / config.PROJECT_FILE,
-            self.private / config.USER_FILE,
-        ):
-            trusted = path.name == config.USER_FILE
-            ref = str(path) if trusted else path.name
-            try:
-                data = read_file(path, limits.DOCUMENT_BYTES)
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                raise Unreadable(ref, cause(error)) from None
-            settings = config.apply(settings, data, ref, trusted=trusted, in_project=self._is_in_project)
-        return settings
+        return settings_files.read(self.home, self.root, self.private, self._is_in_project)
 
     def embedder(self, settings: Settings) -> Embedder:
         return Embedder(Embedder.chosen(settings.model), self.private / "cache", self.progress)
 
     def marks(self) -> Marks:
         ref = places.marks(self.store.private)
-        stamp = self.store.stamp(ref)
-        if self._marks[0] != stamp:
-            self._marks = stamp, records.load(data, Marks, ref) if (data := self.store.read(ref)) else Marks()
+        if self._marks[0] != (stamp := self.store.stamp(ref)):
+            self._marks = stamp, self.load(refs.name(ref), Marks, Marks())
         return self._marks[1]
 
     def lifecycle(self) -> Lifecycle:
@@ -213,13 +198,14 @@ class Context:
                 self.progress.notice(warning)
             return result
 
-    def apply(self, change: Change, by: str, is_final: bool = False) -> None:
-        """A final Change stays in the log, and cannot be undone."""
-        self.store.apply(change, by, self.now())
+    def apply(self, change: Change, by: str, is_final: bool = False) -> Operation:
+        """The one way in which a workflow applies a Change. A final one stays in the log, and cannot be undone."""
+        operation = self.store.apply(change, by, self.now())
         if is_final:
             self.store.erase({replace(edit, mode=None) for edit in change.edits}.__contains__)
         if self._recorded is not None:
             self._recorded.append(change)
+        return operation
 
     @contextmanager
     def recording(self) -> Iterator[list[Change]]:

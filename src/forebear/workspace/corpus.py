@@ -15,9 +15,10 @@ from forebear.model import refs
 from forebear.model.corpus import Added, Answer, Document, Method, Ontology, Passage, Problem, parse_citation
 from forebear.model.errors import NotFound, Refused, Unreadable
 from forebear.model.wording import listing
+from forebear.store.cache import code_stamp
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
-from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.context import Context
 
 _OWNER = "owner"
 _TERMS = "corpus-terms"

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import forebear
-from forebear.formats import config, memory_index, secrets
+from forebear.formats import memory_index, secrets
 from forebear.model import scopes
 from forebear.model.progress import Progress
 from forebear.model.rule import GUARDS
-from forebear.store import cards, places, quick
+from forebear.store import cards, places, quick, settings_files
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -36,11 +36,10 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
     store, private = context.store, context.private
     is_lost = expects_state and os.listdir(private) == ["workspace.json"]
     files = [
-        *(private / name for name in ("workspace.json", "queue.json", config.USER_FILE)),
+        *(private / name for name in ("workspace.json", "queue.json")),
         *(context.root / ref for ref in (places.marks(store.private), places.lifecycle(store.private))),
         *(context.root / GUARDS / name for name in ("", *store.names(GUARDS))),
-        context.root / config.PROJECT_FILE,
-        context.home / config.USER_FILE,
+        *settings_files.paths(context.home, context.root, private),
         Path(forebear.__file__),
     ]
     inputs = {str(path): quick.stamp(str(path)) for path in files}  # first, so that a later save makes it stale

@@ -18,9 +18,10 @@ from forebear.model.errors import Unreadable
 from forebear.model.line import Line, Reading
 from forebear.model.snapshot import Layout
 from forebear.store import committed
+from forebear.store.cache import code_stamp
 from forebear.store.checkout import Checkout
 from forebear.store.draft import TextDraft
-from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.context import Context
 
 LEDGER = "lines.json"
 # A rule may have come here from a file that is gone.

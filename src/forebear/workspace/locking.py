@@ -15,11 +15,11 @@ from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import NotFound, NotText, Refused
 from forebear.model.lock import FILE, Adoption, Comparison, Lock, Pins, Release
 from forebear.store import committed, git
-from forebear.store.cache import Cache
+from forebear.store.cache import Cache, code_stamp
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import shared
 from forebear.store.home import forebear_home
-from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.context import Context
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def adopt(context: Context, by: str) -> Adoption:
         locked = locked.released(pinning.adopt(locked.pins, doctrine.pins, by, now.date()), by, now.date())
         number = locked.releases[-1].number
         change = Change(f"Lock doctrine as release {number}", (Edit(FILE, data, lockfile.render(locked, data)),))
-        operation = context.store.apply(change, by, now)
+        operation = context.apply(change, by)
     if not context.checkout().is_listed(FILE):
         context.progress.notice(f"Git ignores {FILE}, so CI will not see it. `git add -f {FILE}` tracks it.")
     return Adoption(number, operation.id, adopted)
@@ -122,7 +122,7 @@ def preview_restore(context: Context, number: int, by: str) -> Change:
 
 def restore(context: Context, number: int, by: str) -> Operation:
     with context.store.lock():
-        return context.store.apply(preview_restore(context, number, by), by, context.now())
+        return context.apply(preview_restore(context, number, by), by)
 
 
 def _overwritten(locked: Pins, doctrine: Doctrine, edits: tuple[Edit, ...]) -> tuple[str, ...]:

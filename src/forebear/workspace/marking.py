@@ -166,7 +166,7 @@ def _out_of_reach(context: Context, indexer: Indexer, found: Found, holds: Calla
 
 
 def _cases_that_recalled(context: Context, ids: set[str]) -> list[str]:
-    logs = files_at(context.store, f"{context.store.private}/cases")
+    logs = files_at(context.store, places.cases(context.store.private))
     lines = ((line, ref) for ref, log in logs if ref.endswith(".jsonl") for line in log.splitlines())
     entries = (case_log.parse(line, ref) for line, ref in lines if any(each.encode() in line for each in ids))
     traces = (each for each in entries if isinstance(each, Trace))

@@ -14,8 +14,9 @@ from forebear.model.finding import Remedy
 from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
 from forebear.recall import summaries
+from forebear.store.cache import code_stamp
 from forebear.store.draft import TextDraft
-from forebear.workspace.context import Context, Look, code_stamp
+from forebear.workspace.context import Context, Look
 
 if TYPE_CHECKING:
     from forebear.govern.remedies.draft import Draft

@@ -19,9 +19,10 @@ from forebear.model.memory import MAIN, SHARED
 from forebear.model.question import Judgements
 from forebear.model.record import wording_digest
 from forebear.model.settings import Settings
+from forebear.store.cache import code_stamp
 from forebear.store.evidence import Evidence
 from forebear.store.exclusions import Exclusions
-from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.context import Context
 from forebear.workspace.lines import Lines
 
 _STATE = "observed.json"

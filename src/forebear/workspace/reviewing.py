@@ -86,7 +86,7 @@ def accept(context: Context, proposal_id: str, choice: Choice, edited: Mapping[s
         change = plan(context, planner(context), proposal, choice, edited)
         if seen and seen != basis(change):
             raise Stale("A file that this proposal writes", "Look at it again.")
-        operation = context.store.apply(change, choice.by, context.now())
+        operation = context.apply(change, choice.by)
         try:
             queue.accepted(proposal, change)
         except ForebearError as error:  # the change stands, and the next check rebuilds the queue
@@ -110,7 +110,7 @@ def silence(context: Context, finding_id: str, why: str, by: str) -> Operation:
     ref = config.PROJECT_FILE if is_shared else f"{context.store.private}/{config.USER_FILE}"
     before = context.store.read(ref)
     edit = Edit(ref, before, config.with_silence(before, finding, secrets.mask(why)))
-    return context.store.apply(Change(f"Silence {finding.kind} in {finding.refs[0]}", (edit,)), by, context.now())
+    return context.apply(Change(f"Silence {finding.kind} in {finding.refs[0]}", (edit,)), by)
 
 
 def basis(change: Change) -> str:

@@ -23,7 +23,7 @@ from forebear.store import places
 from forebear.store.batch import Batch
 from forebear.store.draft import TextDraft
 from forebear.store.evidence import Evidence
-from forebear.store.ledger import Ledger
+from forebear.store.ledger import Ledger, source_name
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ class _Ages:
 
     @cached_property
     def _sessions(self) -> dict[tuple[str, str], float]:
-        given = (source for source in self.ledger.sources.values() if source.name == _name(source.file, self.scope))
+        given = (each for each in self.ledger.sources.values() if each.name == source_name(each.file, self.scope))
         return {(source.file, key): held.latest for source in given for key, held in source.sessions.items()}
 
     def _is_ingested(self, record: Record) -> bool:
@@ -142,13 +142,9 @@ class _Ages:
         return any(refs.file_of(source) in files for source in sources[:1])
 
 
-def _name(file: str, scope: str) -> str:
-    return refs.short_digest(file, scope, length=16)
-
-
 def _copies(ledger: Ledger) -> set[str]:
     """Those that may be a thread's. A source is named for its scope, which spares reading the main agent's."""
-    others = (source for source in ledger.sources.values() if source.name != _name(source.file, MAIN))
+    others = (source for source in ledger.sources.values() if source.name != source_name(source.file, MAIN))
     return {held.copy for source in others for held in source.sessions.values()}
 
 

@@ -26,7 +26,7 @@ def preview(context: Context, change_id: str | None, by: str = "(whoever undoes 
 
 def undo(context: Context, change_id: str | None, by: str) -> Operation:
     with context.store.lock():
-        return context.store.apply(preview(context, change_id, by), by, context.now())
+        return context.apply(preview(context, change_id, by), by)
 
 
 def diffs(context: Context, file: str, is_shown: Callable[[str], bool] = bool) -> list[tuple[Operation, str]]:

@@ -11,6 +11,7 @@ from forebear.formats import case_log
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Trace
 from forebear.model.casework import Brief, Reading, Settled, Where
 from forebear.model.errors import Unreadable, WriteFailed
+from forebear.store import places
 from forebear.store.base import Store
 from forebear.store.library.tables import Tables
 
@@ -21,7 +22,7 @@ _FILE_BYTES = 256 * 1024
 class LocalLibrary:
     def __init__(self, store: Store, index: Path) -> None:
         self._store, self._path = store, index
-        self._folder = f"{store.private}/cases"
+        self._folder = places.cases(store.private)
         self._turn = threading.RLock()
         self._open: Tables | None = None
         self._depth = 0

@@ -12,7 +12,6 @@ from forebear.formats.playbook import Bullet
 from forebear.model.case import Closure, Rekey, Subject, Trace, Verdict
 from forebear.model.casework import Opening, Opportunity, Replayed, Scorecard
 from forebear.model.errors import Refused
-from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import owner, procedures, reports, suggesting
 from forebear.workspace.deciding.case import Case, Clerk
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 class Decisions:
     def __init__(self, context: Context, indexer: Callable[[], "Indexer"]) -> None:
         self._context, self._indexer = context, indexer
-        self._library = LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")
+        self._library = context.library()
         self._doctrine = Doctrine(context)
         self._gates: dict[str, Gate] = {}
 

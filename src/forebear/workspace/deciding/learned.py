@@ -13,7 +13,6 @@ from forebear.recall.ranking import Ranked
 from forebear.store.bank import LEARNING, Bank, Item
 from forebear.store.base import Store
 from forebear.store.library import Library
-from forebear.store.library.local import LocalLibrary
 from forebear.workspace.context import Context
 
 _BATCH = 1000
@@ -42,10 +41,7 @@ def in_proportion(context: Context, found: Sequence[Ranked], most: int) -> list[
     learned = [each for each in found if is_learned(each.record.entity)]
     others = [each for each in found if not is_learned(each.record.entity)]
     try:
-        with (
-            closing(LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")) as library,
-            library.session(),
-        ):
+        with closing(context.library()) as library, library.session():
             learned = [e for e in learned if not authority.is_quarantined(library, authority.case_in(e.record.text))]
     except ForebearError as error:
         context.say_once(f"{error} Learning facts were left out.")

@@ -12,10 +12,10 @@ from forebear.model import refs
 from forebear.model.casework import Settled
 from forebear.model.errors import ForebearError
 from forebear.model.finding import Finding
+from forebear.store.cache import code_stamp
 from forebear.store.draft import TextDraft
 from forebear.store.library import Library
-from forebear.store.library.local import LocalLibrary
-from forebear.workspace.context import Context, code_stamp
+from forebear.workspace.context import Context
 from forebear.workspace.deciding import reports
 from forebear.workspace.deciding.in_force import Doctrine, InForce
 
@@ -30,11 +30,11 @@ def counted(library: Library, doctrine: InForce, pattern: str) -> list[Bullet]:
 
 def findings(context: Context) -> list[Finding]:
     store = context.store
-    if not store.names(f"{store.private}/cases"):
+    if not context.has_cases():
         return []
     files = (FILE, *(f"{PLAYBOOKS}/{name}" for name in store.names(PLAYBOOKS)))
     try:
-        with closing(LocalLibrary(store, context.private / "cache" / "cases.sqlite")) as library:
+        with closing(context.library()) as library:
             stamps = (f"{ref} {store.stamp(ref)}" for ref in files)
             with library.session():
                 key = refs.short_digest(library.stamp(), str(context.root), code_stamp(), *stamps, length=32)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from forebear.formats.decision_doctrine import FILE
 from forebear.model.wording import count
-from forebear.store.library.local import LocalLibrary
 from forebear.workspace import threads
 from forebear.workspace.context import Context
 from forebear.workspace.deciding.banks import Banks, bank_for
@@ -31,9 +30,9 @@ def expire(context: Context, indexer: "Indexer") -> str:
 
 
 def consolidate(context: Context, indexer: "Indexer") -> str:
-    if not context.store.names(f"{context.store.private}/cases") and not context.store.stamp(FILE):
+    if not context.has_cases() and not context.store.stamp(FILE):
         return ""
-    with closing(LocalLibrary(context.store, context.private / "cache" / "cases.sqlite")) as library:
+    with closing(context.library()) as library:
         banks = Banks(context, lambda: indexer, library, Doctrine(context))
         missed, observations = banks.catch_up(), banks.observations()
         banks.refresh_models(())

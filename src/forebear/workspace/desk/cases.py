@@ -26,21 +26,19 @@ class Cases:
         self._context, self._decisions, self._library = context, decisions, decisions._library
         self.summary = Memo(self._summarise, key=self._stamp, hint=context.store.revision)
 
-    def exist(self) -> bool:
-        """Asking the library itself would create its index."""
-        return bool(self._context.store.names(f"{self._context.store.private}/cases"))
-
     def latest(self, most: int, *, condition: str, pattern: str) -> list[Trace]:
-        return self._decisions.cases(condition=condition, pattern=pattern, limit=most) if self.exist() else []
+        if not self._context.has_cases():
+            return []
+        return self._decisions.cases(condition=condition, pattern=pattern, limit=most)
 
     def _stamp(self) -> object:
-        if not self.exist():
+        if not self._context.has_cases():
             return None
         with self._library.session():
             return self._library.stamp(), self._context.store.stamp(lock.FILE)
 
     def _summarise(self) -> tuple[Scorecard, list[Cooldown]]:
-        if not self.exist():
+        if not self._context.has_cases():
             return Scorecard((), ()), []
         return self._decisions.scorecard(), sorted(self._cooldowns(), key=lambda each: each.until)
 

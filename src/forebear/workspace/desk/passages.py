@@ -13,6 +13,7 @@ from forebear.model.memory import MAIN
 from forebear.model.wording import shorten
 from forebear.store.draft import TextDraft
 from forebear.store.evidence import Evidence
+from forebear.store.ledger import source_name
 from forebear.workspace.context import Context
 
 _AROUND, _WIDTH, _WIDTH_AROUND = 2, 400, 200
@@ -48,7 +49,7 @@ def around(context: Context, draft: Draft, quote: Quote) -> Passage:
 
 
 def _events(context: Context, file: str) -> list[Event]:
-    sessions = Evidence(context.store).sessions(refs.short_digest(file, MAIN, length=16))
+    sessions = Evidence(context.store).sessions(source_name(file, MAIN))
     return [e for session in sessions for e in session.events if e.kind in _SPEAKERS and (e.text or e.path)]
 
 

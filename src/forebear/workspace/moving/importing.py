@@ -15,10 +15,11 @@ from forebear.model.memory import MAIN
 from forebear.model.moving import Imported, Skipped
 from forebear.model.record import Remembered, normalised
 from forebear.model.wording import count
-from forebear.recall.remembering import Scribe, Statement
+from forebear.recall.remembering import Statement
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
+from forebear.workspace.remembering import new_scribe
 
 # A digest of each entry, so that what was since edited, merged or removed does not come back. An undo takes it away.
 _RECEIPTS = "imports"
@@ -52,8 +53,7 @@ def import_data(context: Context, data: bytes, name: str, scope: str | None) -> 
 class _Filing:
     def __init__(self, context: Context, draft: TextDraft) -> None:
         self._context, self._draft, self._now = context, draft, context.now()
-        climate = context.climate(context.settings(), self._now)
-        self._scribe = Scribe(draft, context.trees, climate, context.name)
+        self._scribe = new_scribe(context, draft, self._now)
         self.done: list[Remembered] = []
         self.skipped: list[Skipped] = []
         self.relations: dict[str, list[Relation]] = defaultdict(list)

@@ -28,7 +28,7 @@ def pull(context: Context, theirs: Ratified) -> Pulled:
     with context.store.lock():
         pulling = _Pulling(context, theirs)
         change = pulling.change()
-        applied = context.store.apply(change, PULL, context.now()).id if change.edits else None
+        applied = context.apply(change, PULL).id if change.edits else None
     return Pulled(tuple(each.ref for each in change.edits), tuple(pulling.skipped), applied)
 
 
