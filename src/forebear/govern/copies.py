@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from forebear.formats import markdown
+from forebear.govern import subjects
 from forebear.model.memory import Memory
-from forebear.search.words import fold
 
 # Not NFKC, which would turn 10² into 102.
 _FORMS = {code: unicodedata.normalize("NFKC", chr(code)) for code in (*range(0xFB00, 0xFB07), *range(0xFF01, 0xFFA0))}
@@ -51,15 +51,6 @@ def group(memories: Iterable[Memory]) -> list[list[Memory]]:
     return [copies for words, same in alike for copies in _by_subject(words, same) if len(copies) > 1]
 
 
-def names(text: str, entity: str) -> bool:
-    words = "-".join(re.findall(r"[^\W_]+", fold(text)))
-    return f"-{entity}-" in f"-{words}-" if entity.isascii() else entity in words
-
-
-def short_name(entity: str) -> str:
-    return entity.partition("-")[0]
-
-
 def _prose(text: str) -> str:
     text = _BULLET.sub("", text)
     if "*" in text or "_" in text:
@@ -73,18 +64,18 @@ def _by_subject(words: str, same: list[Memory]) -> Iterator[list[Memory]]:
     """Under two people, "Prefers short meetings" is two facts. With its subject named, it is one."""
     facts = [each for each in same if each.kind == "fact"]
     entities = {fact.name for fact in facts}
-    short = [short_name(entity) for entity in entities]
+    short = [subjects.short_name(entity) for entity in entities]
     # "The service" names neither service-a nor service-b.
-    is_named = any(names(words, name) for name in (short if len(set(short)) == len(short) else entities))
+    is_named = any(subjects.names(words, name) for name in (short if len(set(short)) == len(short) else entities))
     is_distinctive = len(_WORD.findall(words[:200])) >= _WORDS_FOR_A_MATCH
     has_rival_keys = len({fact.values("key") for fact in facts} - {()}) > 1
     found = defaultdict(list)
     for each in same:
         if is_named or (is_distinctive and len(entities) <= 1):
             subject = ""
+        elif each.kind == "fact":
+            subject = f"fact {each.name}"
         else:
-            subject = (
-                f"fact {each.name}" if each.kind == "fact" else "" if is_distinctive else f"note {each.description}"
-            )
+            subject = "" if is_distinctive else f"note {each.description}"
         found[subject, each.values("key") if has_rival_keys else ()].append(each)
     yield from found.values()

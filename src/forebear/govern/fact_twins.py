@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from forebear.govern import copies
+from forebear.govern import copies, subjects
 from forebear.model.memory import Memory
 from forebear.search import agreement
 from forebear.search.similar import Weights, with_meaning
@@ -63,5 +63,5 @@ def _can_be_one(one: Memory, other: Memory) -> bool:
 
 
 def _names_entity_of(fact: Memory, other: Memory) -> bool:
-    name = copies.short_name(other.name)
-    return copies.names(fact.body, other.name if name == copies.short_name(fact.name) else name)
+    name = subjects.short_name(other.name)
+    return subjects.names(fact.body, other.name if name == subjects.short_name(fact.name) else name)

@@ -1,14 +1,13 @@
 """Which of several duplicates stays, and which may give way to it. Scopes are walls."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from forebear.govern import copies
 from forebear.govern.prose import Piece
+from forebear.govern.subjects import entity_of, names_its_entity, opens_with_its_entity
 from forebear.model import refs, scopes
-from forebear.model.fact import Entity
 from forebear.model.finding import Remedy
 from forebear.model.memory import SHARED, Memory
 from forebear.model.snapshot import Snapshot
@@ -57,7 +56,7 @@ class Keepers:
             refs.is_outside(memory.ref),
             memory.values("status") not in ((), ("active",)),
             memory.kind != "fact",
-            memory.kind == "fact" and not _opens_with_its_entity(memory),
+            memory.kind == "fact" and not opens_with_its_entity(memory),
             not {memory.type, *memory.values("category")} & set(LASTING),
             -len(copies.wording(memory.body)),
             memory.is_ours,
@@ -69,10 +68,10 @@ class Keepers:
         if memory.kind == keeper.kind == "fact":
             return _has_the_subject(keeper, memory)
         if memory.kind == "fact":
-            return _is_named(memory)
+            return names_its_entity(memory)
         if keeper.kind == "fact":  # a link can lead to a note, but not to a fact
             indexes = self._snapshot.indexes.get(memory.surface, ())
-            return _is_named(keeper) and set(self._dependents([memory])) <= {memory.ref, *indexes}
+            return names_its_entity(keeper) and set(self._dependents([memory])) <= {memory.ref, *indexes}
         return True
 
     def _predecessors(self, fact: Memory) -> list[str]:
@@ -96,25 +95,8 @@ class Keepers:
         return {link: files for link, files in found.items() if len(holders[link]) <= 1}
 
 
-def entity_of(fact: Memory) -> Entity:
-    return Entity.holding(refs.file_of(fact.ref), fact.surface, fact.scope)
-
-
 def _has_the_subject(keeper: Memory, fact: Memory) -> bool:
     """Whether `fact` says no more through the entity that it is filed under than the keeper does."""
     if keeper.name == fact.name:
         return keeper.scope != fact.scope or entity_of(keeper).group == entity_of(fact).group
-    return _is_named(fact) or _opens_with_its_entity(keeper)
-
-
-def _is_named(fact: Memory) -> bool:
-    return copies.names(fact.body, _name(fact))
-
-
-def _opens_with_its_entity(fact: Memory) -> bool:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?i)^\W*the ", "", fact.body[:200]))
-    return copies.names(" ".join(words[: _name(fact).count("-") + 1]), _name(fact))
-
-
-def _name(fact: Memory) -> str:
-    return copies.short_name(fact.name) if entity_of(fact).group == "people" else fact.name
+    return names_its_entity(fact) or opens_with_its_entity(keeper)

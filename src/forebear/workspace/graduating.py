@@ -19,10 +19,10 @@ def graduate(context: Context) -> Graduation:
     survey, result = checking.examine(context, look, now, checking.proven(context, look, now))
     held = checking.sift(context, look, result, now).held
 
-    standings = candidates.standings(survey, every_note=True)
-    found = [(each, graduate_check.describe(each, survey)) for each in candidates.find(survey, standings)]
+    renown = candidates.renown(survey, every_note=True)
+    found = [(each, graduate_check.describe(each, survey)) for each in candidates.find(survey, renown)]
     found.sort(key=lambda each: each[1].rank)
-    scored = scores.score(survey, standings, found, held)
+    scored = scores.score(survey, renown, found, held)
     page = report.render(survey, [each for each in found if each[1].id not in held], scored, warnings)
     sidecar = {"format": records.FORMAT, "date": now.date(), "scored": scored, "warnings": warnings}
 

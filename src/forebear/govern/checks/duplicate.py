@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forebear.govern import copies, prose
+from forebear.govern import copies, prose, subjects
 from forebear.govern.graduation import candidates
 from forebear.govern.keepers import Keepers
 from forebear.govern.survey import Survey
@@ -38,7 +38,7 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 
 def _reported_elsewhere(survey: Survey) -> set[str]:
-    graduating = candidates.find(survey, candidates.standings(survey, every_note=False))
+    graduating = candidates.find(survey, candidates.renown(survey))
     pieces = (piece for candidate in graduating for piece in candidate.pieces)
     return {*survey.covered, *(piece.key for piece in pieces), *survey.promoted_facts}
 
@@ -52,13 +52,13 @@ def _members(groups: list[set[str]]) -> dict[str, set[str]]:
 
 
 def _of_wholes(memories: list[Memory], score: float, keepers: Keepers) -> Finding:
-    facts, layers = [each for each in memories if each.kind == "fact"], {each.scope: 0 for each in memories}
+    facts, layers = [each for each in memories if each.kind == "fact"], dict.fromkeys(each.scope for each in memories)
     notes = len(memories) - len(facts)
     said = [count(notes, "note")] * bool(notes)
     said += [f"{count(len(facts), 'fact')} under {listing(dict.fromkeys(fact.name for fact in facts))}"] * bool(facts)
     where = f", in {listing(layers)}," * (len(layers) > 1)
     # A note need not be about the entity that a fact is filed under, unless the words name it.
-    is_unnamed = bool(notes and facts) and not any(copies.names(f.body, copies.short_name(f.name)) for f in facts)
+    is_unnamed = bool(notes and facts) and not any(subjects.names(f.body, subjects.short_name(f.name)) for f in facts)
     possible = score < 1 or is_unnamed
     places = tuple(each.ref for each in memories)
     return Finding(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
 
 from forebear.formats import dates, markdown
@@ -37,46 +38,51 @@ _HISTORY = re.compile(
 )
 
 
+@dataclass(frozen=True, slots=True)
+class _Deadline:
+    day: date
+    is_sure: bool
+    quote: Quote
+    splice: Splice | None = None
+
+
 def find(survey: Survey) -> Iterator[Finding]:
     yield from faded.find(survey)
     snapshot = survey.snapshot
     facts = [fact.ref for fact in snapshot.facts if fact.values("status") not in (("completed",), ("done",))]
     indexes = [ref for each in snapshot.indexes.values() for ref in each]
-    for ref in (
-        *(note.ref for note in survey.live_notes),
-        *facts,
-        *indexes,
-        *(file.ref for file in snapshot.instructions),
-    ):
-        passed = list(_passed(ref, snapshot.by_ref.get(ref), survey))
-        if not passed:
-            continue
-        day = passed[0][0]
-        others = [str(other) for other, *_ in passed if other != day]
-        splices = tuple(splice for *_, splice in passed if splice)
-        yield Finding(
-            "expired",
-            tuple(dict.fromkeys(quote.ref for _, _, quote, _ in passed)),
-            f"{day} passed {count((snapshot.now.date() - day).days, 'day')} ago: “{shorten(passed[0][2].text, 140)}”"
-            + f" So did {listing(others)}." * bool(others),
-            tuple(dict.fromkeys(f"{ref} → {day}" for day, *_ in passed)),
-            tuple(quote for _, _, quote, _ in passed),
-            possible=not any(sure for _, sure, *_ in passed),
-            strength=(snapshot.now.date() - day).days,
-            remedy=Remedy("splice", f"Mark the deadline in {ref} as passed", (ref,), splices=splices)
-            if splices
-            else None,
-        )
+    notes, instructions = (note.ref for note in survey.live_notes), (file.ref for file in snapshot.instructions)
+    for ref in (*notes, *facts, *indexes, *instructions):
+        if passed := list(_passed(ref, snapshot.by_ref.get(ref), survey)):
+            yield _finding(ref, passed, snapshot.now.date())
 
 
-def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[tuple[date, bool, Quote, Splice | None]]:
+def _finding(ref: str, passed: list[_Deadline], today: date) -> Finding:
+    first, days_ago = passed[0], (today - passed[0].day).days
+    message = f"{first.day} passed {count(days_ago, 'day')} ago: “{shorten(first.quote.text, 140)}”"
+    if others := [str(each.day) for each in passed if each.day != first.day]:
+        message += f" So did {listing(others)}."
+    splices = tuple(each.splice for each in passed if each.splice)
+    return Finding(
+        "expired",
+        tuple(dict.fromkeys(each.quote.ref for each in passed)),
+        message,
+        tuple(dict.fromkeys(f"{ref} → {each.day}" for each in passed)),
+        tuple(each.quote for each in passed),
+        possible=not any(each.is_sure for each in passed),
+        strength=days_ago,
+        remedy=Remedy("splice", f"Mark the deadline in {ref} as passed", (ref,), splices=splices) if splices else None,
+    )
+
+
+def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[_Deadline]:
     text, today = survey.snapshot.text(ref), survey.snapshot.now.date()
     if not _ANY_CUE.search(text):
         return
     lines = text.split("\n")
-    for key in _KEYS if note else ():
+    for key in _KEYS:
         if note and (day := dates.first(" ".join(note.values(key)))) and day < today:
-            yield day, True, Quote(ref, f"{key}: {day}"), None
+            yield _Deadline(day, True, Quote(ref, f"{key}: {day}"))
     prose = markdown.without_code(text)
     for mention in dates.find(prose):
         number, column = markdown.position(text, mention.end)
@@ -100,14 +106,7 @@ def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[tuple[dat
             day = mention.in_year(anchor.year + 1)
         if day < today and not (note and note.written and day < note.written):
             sentence = markdown.plain(text[mention.start - len(before) : mention.end + len(after)])
-            splice = (
-                None
-                if in_header or ref not in survey.snapshot.documents
-                else Splice.of(ref, lines[number - 1], column, column, _MARK)
-            )
-            yield (
-                day,
-                mention.has_year or bool(stated),
-                Quote(survey.snapshot.place(ref, number), shorten(sentence, 200)),
-                splice,
-            )
+            quote = Quote(survey.snapshot.place(ref, number), shorten(sentence, 200))
+            can_mark = not in_header and ref in survey.snapshot.documents
+            splice = Splice.of(ref, lines[number - 1], column, column, _MARK) if can_mark else None
+            yield _Deadline(day, mention.has_year or bool(stated), quote, splice)

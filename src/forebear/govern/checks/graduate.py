@@ -13,7 +13,7 @@ from forebear.model.wording import count, listing, shorten
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    for candidate in candidates.find(survey, candidates.standings(survey, every_note=False)):
+    for candidate in candidates.find(survey, candidates.renown(survey)):
         yield describe(candidate, survey)
 
 

@@ -23,13 +23,13 @@ def find(survey: Survey) -> Iterator[Finding]:
         lines = survey.snapshot.lines(ref) if flaw.line else []
         header = lines[: survey.snapshot.by_ref[ref].body_line - 1] if lines else []
         splices = tuple(_quoting(ref, header))
+        message = f"{flaw.cause[0].upper()}{flaw.cause[1:]}."
+        if splices:
+            message += " Forebear reads it whole; other tools may not."
         yield Finding(
             "malformed",
             (where,),
-            flaw.cause[0].upper()
-            + flaw.cause[1:]
-            + "."
-            + " Forebear reads it whole; other tools may not." * bool(splices),
+            message,
             (ref,),
             tuple(Quote(where, shorten(line, 200)) for line in lines[(flaw.line or 1) - 1 :][:1]),
             possible=flaw.kind == "lossy",

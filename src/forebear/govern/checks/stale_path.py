@@ -19,6 +19,7 @@ _KNOWN_GONE = re.compile(
     r"|no longer|used to|legacy|not exist|(?:git )?rm)\b|删除|移除|削除",
     re.IGNORECASE,
 )
+_SENTENCE_BREAK = re.compile(r"\n\s*\n|\n\s*[-*|] |[.!?]\s|\n\w+:")
 # Every project has these, so one of them alone does not say which is meant.
 _EVERYWHERE = re.compile(
     r"(?i)\..*|(?:readme|index|main|config|settings|package|setup|utils?|__init__|mod|lib|app|types|tests?|skill|memory"
@@ -51,11 +52,11 @@ def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | Non
         if ("/" in match[0] or not names_another_repository) and (path := deleted.meant(match[0], ref)):
             cited[path].append(match)
     # A note that says once that a path is gone is history, and so is a graduated document's origin.
-    cited = {path: found for path, found in cited.items() if not any(_is_history(m) for m in found)}
+    folders = [folder for folder in survey.snapshot.folders if folder != "."]
     cited = {
         path: found
         for path, found in cited.items()
-        if not any(refs.is_within(path, f) for f in survey.snapshot.folders if f != ".")
+        if not any(map(_is_history, found)) and not any(refs.is_within(path, folder) for folder in folders)
     }
     if not cited:
         return None
@@ -70,14 +71,8 @@ def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | Non
         for match in matches:
             number, column = markdown.position(text, match.start())
             if in_prose[match.start()] != " " and number >= (memory.body_line if memory else 1):
-                splices.append(
-                    _marking(
-                        ref,
-                        lines[number - 1],
-                        column + len(match[0].rstrip(".")),
-                        f"{fate} in {deletion.commit}",
-                    )
-                )
+                end = column + len(match[0].rstrip("."))
+                splices.append(_marking(ref, lines[number - 1], end, f"{fate} in {deletion.commit}"))
                 break
     remedy = Remedy("splice", f"Mark what git removed in {ref}", (ref,), splices=tuple(splices))
     return Finding(
@@ -95,8 +90,8 @@ def _in_document(ref: str, survey: Survey, deleted: "_Deleted") -> Finding | Non
 
 def _is_history(match: re.Match[str]) -> bool:
     text = match.string
-    before = re.split(r"\n\s*\n|\n\s*[-*|] |[.!?]\s|\n\w+:", text[max(0, match.start() - 160) : match.start()])[-1]
-    after = re.split(r"\n\s*\n|\n\s*[-*|] |[.!?]\s|\n\w+:", text[match.start() : match.end() + 160])[0]
+    before = _SENTENCE_BREAK.split(text[max(0, match.start() - 160) : match.start()])[-1]
+    after = _SENTENCE_BREAK.split(text[match.start() : match.end() + 160])[0]
     return bool(_KNOWN_GONE.search(before + " " + after[len(match[0].rstrip(".")) :]))
 
 

@@ -13,8 +13,8 @@ from forebear.model.snapshot import Mention
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    """One note on the cited route."""
+class Renown:
+    """How widely one note is cited and known."""
 
     note: Memory
     citations: list[Mention]
@@ -28,7 +28,7 @@ class Standing:
 @dataclass(frozen=True, slots=True)
 class Candidate:
     pieces: list[Piece]
-    cited: Standing | None
+    cited: Renown | None
     twins: Twins | None
     proof: Proof | None
     layer: str
@@ -43,38 +43,37 @@ class Candidate:
         return "cited" if self.cited else "relearned" if self.twins else "proven"
 
 
-def standings(survey: Survey, every_note: bool) -> dict[str, Standing]:
+def renown(survey: Survey, every_note: bool = False) -> dict[str, Renown]:
     """For every note, or only for those with enough citations to need their spread measured."""
     snapshot = survey.snapshot
     cited = {n.ref: citations.counted(n, survey.mentions.get(n.ref, ()), snapshot) for n in snapshot.notes}
     notes = [n for n in snapshot.notes if every_note or len(cited[n.ref]) >= snapshot.settings.min_citations]
     if not notes:
         return {}
-    spread = Spread(snapshot, survey.resolver, survey.mentions)
-    spread.look_for_phrases(notes)
-    return {note.ref: Standing(note, cited[note.ref], spread.of(note)) for note in notes}
+    spread = Spread(notes, snapshot, survey.resolver, survey.mentions)
+    return {note.ref: Renown(note, cited[note.ref], spread.of(note)) for note in notes}
 
 
-def find(survey: Survey, known: dict[str, Standing]) -> list[Candidate]:
+def find(survey: Survey, known: dict[str, Renown]) -> list[Candidate]:
     settings = survey.snapshot.settings
     cited = {
-        ref: standing
-        for ref, standing in known.items()
+        ref: each
+        for ref, each in known.items()
         if "cited" in settings.routes
-        and len(standing.citations) >= settings.min_citations
-        and len(standing.witnesses) >= settings.min_spread
+        and len(each.citations) >= settings.min_citations
+        and len(each.witnesses) >= settings.min_spread
         and ref not in survey.superseded
         and ref not in survey.covered
     }
     is_open = {*(note.ref for note in survey.live_notes), *(fact.ref for fact in survey.snapshot.facts)}
     proofs = {ref: each for ref, each in survey.proofs.items() if ref in is_open and ref not in survey.covered}
 
-    def candidate(pieces: list[Piece], standing: Standing | None, twins: Twins | None) -> Candidate:
+    def candidate(pieces: list[Piece], its_renown: Renown | None, twins: Twins | None) -> Candidate:
         proven = [proofs.pop(piece.memory.ref) for piece in pieces if not piece.passage and piece.memory.ref in proofs]
         # What others cite is shared in all but name, and only a whole memory can move to a role.
-        is_for_all = standing or any(piece.passage for piece in pieces)
+        is_for_all = its_renown or any(piece.passage for piece in pieces)
         layer = SHARED if is_for_all else ladder.next_layer([piece.memory for piece in pieces], settings)
-        return Candidate(pieces, standing, twins, next(iter(proven), None), layer)
+        return Candidate(pieces, its_renown, twins, next(iter(proven), None), layer)
 
     found = []
     for twins in survey.relearned:
@@ -85,5 +84,5 @@ def find(survey: Survey, known: dict[str, Standing]) -> list[Candidate]:
         )
         pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
         found.append(candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
-    found += (candidate([Piece(standing.note)], standing, None) for standing in cited.values())
+    found += (candidate([Piece(each.note)], each, None) for each in cited.values())
     return found + [candidate([Piece(survey.snapshot.by_ref[ref])], None, None) for ref in list(proofs)]

@@ -10,7 +10,7 @@ from forebear.model.settings import Settings
 _DETAIL = re.compile(r"`[^`\n]+`|[\w.-]+(?:/[\w.-]+)+|\b\d[\w.]*\w|(?<=[a-z,] )[A-Z][\w-]+")
 
 
-def roles_of(memory: Memory, settings: Settings) -> set[str]:
+def _roles_of(memory: Memory, settings: Settings) -> set[str]:
     kind, _, name = memory.scope.partition("/")
     return {name} if kind == "role" else {role for role, agents in settings.roles.items() if name in agents}
 
@@ -19,7 +19,7 @@ def next_layer(memories: Sequence[Memory], settings: Settings) -> str:
     """The role that all their agents share, else `shared`."""
     if any(not memory.scope.startswith("agent/") for memory in memories):
         return SHARED
-    common = set.intersection(*(roles_of(memory, settings) for memory in memories))
+    common = set.intersection(*(_roles_of(memory, settings) for memory in memories))
     return f"role/{min(common)}" if common else SHARED
 
 
@@ -30,8 +30,8 @@ def is_within_a_role(memories: Sequence[Memory], settings: Settings) -> bool:
 
 def spans_roles(memories: Sequence[Memory], settings: Settings) -> bool:
     """One agent that is in several roles is still one learner."""
-    roles = {role for memory in memories for role in roles_of(memory, settings)}
-    learners = {memory.scope for memory in memories if roles_of(memory, settings)}
+    roles = {role for memory in memories for role in _roles_of(memory, settings)}
+    learners = {memory.scope for memory in memories if _roles_of(memory, settings)}
     return min(len(roles), len(learners)) >= max(2, settings.min_roles)
 
 
@@ -44,7 +44,7 @@ def own_details(memories: Sequence[Memory], settings: Settings) -> Iterator[tupl
     """For each version, its role's name and the names, paths and numbers that no other version has."""
     for memory in memories:
         text, others = markdown.without_fences(memory.body), " ".join(m.body for m in memories if m is not memory)
-        names = {*roles_of(memory, settings), memory.scope.partition("/")[2]} - {""}
+        names = {*_roles_of(memory, settings), memory.scope.partition("/")[2]} - {""}
         named = (found[0] for name in sorted(names) for found in re.finditer(rf"(?i)\b{re.escape(name)}\b", text))
         details = (each for each in (*named, *_DETAIL.findall(text)) if each.casefold() not in others.casefold())
         if found := list(dict.fromkeys(details)):

@@ -1,10 +1,10 @@
-"""Every note's standing, and the conditions under which scoring cannot be trusted."""
+"""Every note's score, and the conditions under which scoring cannot be trusted."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from forebear.formats import dates
-from forebear.govern.graduation.candidates import Candidate, Standing
+from forebear.govern.graduation.candidates import Candidate, Renown
 from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.cooldown import Verdict
@@ -38,7 +38,7 @@ def warnings(snapshot: Snapshot) -> Iterator[str]:
 
 def score(
     survey: Survey,
-    standings: Mapping[str, Standing],
+    known: Mapping[str, Renown],
     candidates: list[tuple[Candidate, Finding]],
     held: Mapping[str, Verdict],
 ) -> tuple[Scored, ...]:
@@ -46,17 +46,17 @@ def score(
     for candidate, finding in candidates:
         for piece in candidate.pieces:
             by_note[piece.memory.ref].append((candidate, finding))
-    facts = {ref: Standing(survey.snapshot.by_ref[ref], [], []) for ref in by_note if ref not in standings}
-    scored = [_scored(standing, by_note[ref], held, survey) for ref, standing in {**standings, **facts}.items()]
+    facts = {ref: Renown(survey.snapshot.by_ref[ref], [], []) for ref in by_note if ref not in known}
+    scored = [_scored(renown, by_note[ref], held, survey) for ref, renown in {**known, **facts}.items()]
     return tuple(sorted(scored, key=lambda s: (not s.candidate, -s.agent_spread, -s.vault_citations, s.ref)))
 
 
 def _scored(
-    standing: Standing, mine: list[tuple[Candidate, Finding]], held: Mapping[str, Verdict], survey: Survey
+    renown: Renown, mine: list[tuple[Candidate, Finding]], held: Mapping[str, Verdict], survey: Survey
 ) -> Scored:
-    note, snapshot = standing.note, survey.snapshot
+    note, snapshot = renown.note, survey.snapshot
     current = [(candidate, finding) for candidate, finding in mine if finding.id not in held]
-    is_cited = any(candidate.cited is standing for candidate, _ in current)
+    is_cited = any(candidate.cited is renown for candidate, _ in current)
     relearned = [
         Trace("relearned", piece.memory.agent, piece.memory.ref, piece.line, shorten(piece.headline, 160))
         for candidate, _ in current
@@ -79,14 +79,14 @@ def _scored(
         type=note.type,
         candidate=bool(current),
         routes=("cited",) * is_cited + ("relearned",) * bool(relearned) + ("proven",) * bool(proven),
-        vault_citations=len(standing.citations),
-        agent_spread=len(standing.witnesses),
-        federation_citations=sum(mention.ref in federation for mention in standing.citations),
+        vault_citations=len(renown.citations),
+        agent_spread=len(renown.witnesses),
+        federation_citations=sum(mention.ref in federation for mention in renown.citations),
         age_days=_age(note, survey),
         needs_description=not note.description,
         targets=layers or tuple(target.label for target in snapshot.layout.targets.for_type(note.type)),
-        trace=(*standing.trace, *relearned, *proven),
-        citations=tuple(refs.at_line(mention.ref, mention.line) for mention in standing.citations),
+        trace=(*renown.trace, *relearned, *proven),
+        citations=tuple(refs.at_line(mention.ref, mention.line) for mention in renown.citations),
         withheld=withheld,
         proposal=current[0][1].proposal if current else None,
     )

@@ -14,7 +14,9 @@ from forebear.model.snapshot import Mention, Snapshot
 class Spread:
     """A witness is an agent (its definition, skills and memory folder together) or a federation file."""
 
-    def __init__(self, snapshot: Snapshot, resolver: Resolver, mentions: Mapping[str, Sequence[Mention]]) -> None:
+    def __init__(
+        self, notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver, mentions: Mapping[str, Sequence[Mention]]
+    ) -> None:
         self._mentions = mentions
         self._witnesses: dict[str, list[str]] = defaultdict(list)
         for surface in snapshot.layout.surfaces:
@@ -30,19 +32,18 @@ class Spread:
 
         agents = {witness.removeprefix("federation/") for each in self._witnesses.values() for witness in each}
         house = (*phrases.HOUSE_WORDS, *snapshot.settings.house_words, refs.name(snapshot.layout.project))
-        self._breakers = {phrases.spelled(words) for words in (*house, *agents - {"main"})}
-        self._snapshot = snapshot
-        self._phrases: dict[str, set[str]] = {}
+        breakers = {phrases.spelled(words) for words in (*house, *agents - {"main"})}
+        self._phrases = {note.ref: phrases.of(note.description or note.title, breakers) for note in notes}
         self._places: dict[str, dict[str, tuple[str, int]]] = defaultdict(dict)
+        self._look_for_phrases(snapshot)
 
-    def look_for_phrases(self, notes: Sequence[Memory]) -> None:
+    def _look_for_phrases(self, snapshot: Snapshot) -> None:
         """The third layer, and the slow one, so it runs only for the notes whose spread is wanted."""
-        self._phrases = {note.ref: phrases.of(note.description or note.title, self._breakers) for note in notes}
         if not (every := set().union(*self._phrases.values())):
             return
         finder = phrases.Finder(every)
         for ref, witnesses in self._witnesses.items():
-            for phrase, line in finder.search(self._snapshot.documents[ref].text):
+            for phrase, line in finder.search(snapshot.documents[ref].text):
                 self._places[phrase].setdefault(" ".join(witnesses), (ref, line))
 
     def of(self, note: Memory) -> list[Trace]:

@@ -46,9 +46,9 @@ def find(locked: Pins, doctrine: Doctrine) -> tuple[Drift, ...]:
 def _between(old: _Version, new: _Version) -> Iterator[Drift]:
     runs = list(differences(old.pins, new.pins))
     left = {old.pins[at].hash: old.pins[at] for gone, _ in runs for at in gone}
-    leaving = Counter(old.pins[at].hash for gone, _ in runs for at in gone)
-    arriving = leaving & Counter(new.pins[at].hash for _, come in runs for at in come)
-    leaving = arriving.copy()
+    went = Counter(old.pins[at].hash for gone, _ in runs for at in gone)
+    came = Counter(new.pins[at].hash for _, come in runs for at in come)
+    leaving, arriving = went & came, went & came  # the moves, counted down at each end
     for gone, come in runs:
         lost, fresh = [], []
         for at in gone:

@@ -7,9 +7,10 @@ from forebear.formats import facts, instructions, note
 from forebear.govern import prose
 from forebear.govern.prose import Piece
 from forebear.govern.resolver import Resolver
+from forebear.govern.subjects import entity_of
 from forebear.model import limits, refs
 from forebear.model.errors import Refused, Stale
-from forebear.model.fact import Entity, Fact
+from forebear.model.fact import Fact
 from forebear.model.finding import Part
 from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
@@ -71,7 +72,7 @@ class Draft(TextDraft):
     def open_fact(self, memory: Memory) -> tuple[facts.FactFile, Fact]:
         """Its file as it stands in this draft, and the fact in it."""
         ref = refs.file_of(memory.ref)
-        file, entity = facts.FactFile(self.text(ref), ref), Entity.holding(ref, memory.surface, memory.scope)
+        file, entity = facts.FactFile(self.text(ref), ref), entity_of(memory)
         if (fact := next((each for each in file.facts if entity.id_of(each) == memory.id), None)) is None:
             raise Stale(ref)
         return file, fact

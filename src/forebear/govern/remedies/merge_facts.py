@@ -5,9 +5,9 @@ from typing import Any
 
 from forebear.formats import facts, secrets
 from forebear.formats.facts import FactFile
-from forebear.govern.keepers import entity_of
 from forebear.govern.remedies.draft import Draft
 from forebear.govern.remedies.heritage import Past
+from forebear.govern.subjects import entity_of
 from forebear.model import refs
 from forebear.model.errors import Refused, Stale
 from forebear.model.fact import Fact, Source

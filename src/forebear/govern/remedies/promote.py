@@ -4,9 +4,10 @@ from forebear.formats import facts, memory_index, own_note, secrets
 from forebear.govern import prose
 from forebear.govern.remedies import relink
 from forebear.govern.remedies.draft import Draft
+from forebear.govern.subjects import entity_of
 from forebear.model import refs
 from forebear.model.errors import Refused
-from forebear.model.fact import Entity, Source
+from forebear.model.fact import Source
 from forebear.model.finding import Remedy
 from forebear.model.memory import Memory
 from forebear.store import places
@@ -58,10 +59,8 @@ def _facts(memories: list[Memory], tree: str, draft: Draft) -> None:
         originals.append((fact, file.unknown(fact.position)))
         file.remove(fact.position)
         draft.write(refs.file_of(memory.ref), file.render())
-    (fact, unknown), ref = (
-        originals[0],
-        f"{tree}/{Entity.holding(refs.file_of(lead.ref), lead.surface, '').path}/items.json",
-    )
+    fact, unknown = originals[0]
+    ref = f"{tree}/{entity_of(lead).path}/items.json"
     sources = [
         source
         for memory, (each, _) in zip(memories, originals, strict=True)

@@ -5,18 +5,18 @@ import re
 
 from forebear.formats import frontmatter, instructions, markdown, secrets
 from forebear.govern.remedies.draft import Draft
+from forebear.govern.subjects import entity_of
 from forebear.model import refs, scopes
 from forebear.model.clash import Side
 from forebear.model.confidence import Archived
 from forebear.model.errors import ChoiceNeeded, Refused, Stale
-from forebear.model.fact import Entity
 from forebear.model.finding import Remedy
 from forebear.model.memory import SHARED, Memory
 from forebear.model.record import memory_id, normalised
 from forebear.search import agreement
 from forebear.store import standings
 
-CHOICES = ("first", "second", "both")
+_CHOICES = ("first", "second", "both")
 _MOST_TERMS_REPLACED = 4
 _DESCRIPTION = re.compile(r"(?mi)^([ \t]*description[ \t]*:).*(?:\n[ \t]+(?![\w-]+:(?:\s|$))\S.*)*")
 
@@ -53,7 +53,7 @@ def retire(side: Side, successor: str, draft: Draft) -> None:
         standings.update(draft, archived={memory.id: Archived(memory.ref, now.timestamp(), f"gave way to {successor}")})
         return
     file, fact = draft.open_fact(memory)
-    entity = Entity.holding(refs.file_of(side.ref), memory.surface, memory.scope)
+    entity = entity_of(memory)
     link = next((file.link(each.position) for each in file.facts if entity.id_of(each) == successor), successor)
     file.set(fact.position, status="superseded", superseded_by=link, ends=now)
     draft.write(refs.file_of(side.ref), file.render())
@@ -62,12 +62,14 @@ def retire(side: Side, successor: str, draft: Draft) -> None:
 def _chosen(sides: tuple[Side, ...], draft: Draft) -> tuple[Side, Side]:
     choice, (first, second) = draft.choice, sides
     if choice.to is None and not choice.when:
-        raise ChoiceNeeded("Say which stands: --to first, --to second, or --to both --when CONDITION.", "keep", CHOICES)
+        raise ChoiceNeeded(
+            "Say which stands: --to first, --to second, or --to both --when CONDITION.", "keep", _CHOICES
+        )
     if choice.to == "both" and not (choice.when or "").strip():
         raise ChoiceNeeded('Say when the second holds, as in --when "on Windows".', "when", ())
     names = [
         {name, side.place, *[side.ref, _id(side, draft)] * (first.ref != second.ref)}
-        for name, side in zip(CHOICES, sides, strict=False)
+        for name, side in zip(_CHOICES, sides, strict=False)
     ]
     if choice.to in names[1]:
         return second, first
