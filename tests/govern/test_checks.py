@@ -308,3 +308,11 @@ def test_a_second_check_sees_every_kind_of_change(project, monkeypatch):
     assert project.findings() == []
     monkeypatch.setenv("FOREBEAR_NOW", "2026-09-06")
     assert project.findings("expired")
+
+
+def test_a_forgotten_note_with_broken_frontmatter_is_no_finding(project):
+    with project.workspace as workspace:
+        kept = workspace.remember("Prefer small commits.")
+        workspace.forget(kept.id)
+    project.write(kept.ref, project.read(kept.ref).replace("---\n", "---\nremark: one: two\n", 1))
+    assert project.findings() == []

@@ -82,6 +82,13 @@ def test_a_passage_that_repeats_a_reviewer_was_not_learned_separately(project):
     assert [finding.kind for finding in project.findings()] == ["duplicate"]
 
 
+@pytest.mark.parametrize(("name", "kind"), [("UTF-8", "graduate"), ("TLS-1", "graduate"), ("SHOP-8", "duplicate")])
+def test_a_ticket_in_two_passages_shows_one_event_and_a_standard_does_not(project, name, kind):
+    project.note("runtime", "Choices in the runtime wrapper", f"{FILLER[0]}{JUNIT[0]} See {name}.")
+    project.note("habits", "Habits for the handbook", f"{FILLER[1]}{JUNIT[1]} See {name}.", agent="qa")
+    assert [finding.kind for finding in project.findings()] == [kind]
+
+
 def test_one_finding_lists_the_whole_group_and_the_lift_keeps_every_version(project):
     third = (
         "live-db",

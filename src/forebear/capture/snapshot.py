@@ -96,7 +96,7 @@ def parse(
                 is_put_away = sources.marks.hides(memory.slug, "") or memory.slug in sources.archived
                 if not (surface.kind == "private-notes" and is_put_away):
                     memories.append(memory)
-                flaws += note_flaws
+                    flaws += note_flaws
     return Snapshot(now, settings, sources.layout, documents, tuple(memories), indexes, tuple(flaws), sources.archived)
 
 

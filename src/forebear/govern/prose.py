@@ -30,10 +30,13 @@ _NORMATIVE = re.compile(
 _COMMANDING = re.compile(
     rf"(?i)\b(?:must|should)\b|(?:^|, |so )(?:always|never|do not|don['’]t|prefer|avoid|{_COMMANDS}) (?!is|are|was|of)"
 )
+NO_STANDARD = "(?!(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP|TLS)-)"
+"""A pattern to stand before a ticket's key, since "UTF-8" is spelled as one is."""
 _OUTCOME = re.compile(
     r"\b(?:approved|rejected|closed|fixed|resolved|merged|shipped|released|deployed|completed?|finished|landed"
     r"|reviewed|rolled back|incident|outage|postmortem|status|progress|standup|meeting|retro|handoff|session log"
-    r"|(?:round|sprint|phase|iter|iteration|pr|issue|ticket|release) ?#?\d+)\b|(?-i:\b[A-Z]{1,8}-\d+\b)|#\d+"
+    r"|(?:round|sprint|phase|iter|iteration|pr|issue|ticket|release) ?#?\d+)\b|#\d+"
+    rf"|(?-i:\b{NO_STANDARD}[A-Z]{{1,8}}-\d+\b)"
     r"|已完成|已上线|已修复|完了",
     re.IGNORECASE,
 )
@@ -41,7 +44,6 @@ _HEARSAY = re.compile(
     r"(?i)\b(?:audit(?:or)?|review(?:er)?|round \d+)(?:'s)? (?:\w+ )?"
     r"(?:said|called|caught|ruled|settled|pointed|raised)\b"
 )
-_STANDARD = re.compile(r"\b(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP)-\d+")
 _LABELLED = re.compile(r"[-*\s_]*(?:why|how to apply|how|fix|reason|example|evidence|because)\b[^:\n]{0,30}:", re.I)
 
 
@@ -207,7 +209,7 @@ def is_normative(text: str) -> bool:
 def is_event(memory: Memory) -> bool:
     """Whether the note logs something that happened, rather than what to do from now on."""
     said = headline(memory)
-    reports = _OUTCOME.search(_STANDARD.sub("", f"{memory.title} {said}"))
+    reports = _OUTCOME.search(f"{memory.title} {said}")
     dated = f"{memory.slug} {said} {first_sentence(memory.body)[:40]}"
     if not (reports or dates.find(re.sub(r"as of \S+", "", dated))):
         return False

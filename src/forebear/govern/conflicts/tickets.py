@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from forebear.govern.conflicts.statements import Statement
+from forebear.govern.prose import NO_STANDARD
 from forebear.model.clash import Clash
 from forebear.search.words import terms
 
 _TICKET = re.compile(
-    r"(?<![\w/-])(?!(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP|TLS)-)(?P<key>[A-Z]{1,10}-\d{1,6})(?![\w-]|\.\d|['’]s)"
+    rf"(?<![\w/-]){NO_STANDARD}(?P<key>[A-Z]{{1,10}}-\d{{1,6}})(?![\w-]|\.\d|['’]s)"
     r"|(?<![\w/&])(?:(?i:PR|issue|bug|ticket) ?#?|#(?=\d\d))(?P<number>\d{1,6})\b"
     r"|(?<![\w-])(?P<step>(?i:(?:sub-?)?task|phase|milestone|stage|sprint|story|epic|wave) #?\d+(?:\.\d+)*[a-z]?)\b"
 )
