@@ -118,6 +118,14 @@ def test_what_is_not_text_never_breaks_a_route(served, description, odd):
         assert answer.status_code < 500, (route.path, answer.text)
 
 
+def test_no_valid_request_is_too_long_for_a_url(description):
+    """The HTTP server drops a head of over 64 KiB, and a character can take 12 bytes of it."""
+    for path, operations in description["paths"].items():
+        schemas = json.dumps([each["schema"] for each in operations.get("get", {}).get("parameters", ())])
+        assert '"array"' not in schemas, path
+        assert 12 * sum(map(int, re.findall(r'"maxLength": (\d+)', schemas))) < 60_000, path
+
+
 def test_the_description_gives_each_route_its_scheme_and_its_errors(description):
     assert description["components"]["securitySchemes"] == {"token": {"type": "http", "scheme": "bearer"}}
     for route in ROUTES:

@@ -138,13 +138,13 @@ def get_item(call: Call, asked: AtAddress) -> Item | None:
     return _items(call, asked).get(asked.namespace, asked.key)
 
 
-@routes.get("/items/namespaces", "read")
+@routes.query("/items/namespaces", "read")
 def namespaces(call: Call, asked: Below) -> Page[tuple[str, ...]]:
     """Those that hold a value."""
     return asked.of([each for each in _items(call, asked).namespaces() if each[: len(asked.prefix)] == asked.prefix])
 
 
-@routes.get("/items", "read")
+@routes.query("/items/list", "read")
 def items(call: Call, asked: Below) -> Page[Item]:
     """Oldest first."""
     return asked.of(_items(call, asked).below(asked.prefix))

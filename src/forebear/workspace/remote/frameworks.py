@@ -54,10 +54,12 @@ class RemoteItems(Items):
         return records.from_plain(found, Item) if found else None
 
     def namespaces(self) -> list[Namespace]:
-        return self._remote.every(Namespace, "/items/namespaces", scope=self.scope)
+        found = self._remote.pages("/items/namespaces", {"scope": self.scope})
+        return records.from_plain(list(found), list[Namespace])
 
     def below(self, prefix: Namespace) -> list[Item]:
-        return self._remote.every(Item, "/items", scope=self.scope, prefix=prefix)
+        found = self._remote.pages("/items/list", {"scope": self.scope, "prefix": prefix})
+        return records.from_plain(list(found), list[Item])
 
     def search(self, query: str, items: Sequence[Item], page: slice) -> list[tuple[Item, float | None]]:
         among = [{"namespace": each.namespace, "key": each.key} for each in items]
