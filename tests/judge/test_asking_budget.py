@@ -10,8 +10,8 @@ from support import tree
 
 from forebear.judge.answerer import Failed, Reply
 from forebear.judge.answers import Answers
-from forebear.judge.asking import Failure, ask, standing
-from forebear.judge.ledger import Spend
+from forebear.judge.asking import Failure, ask
+from forebear.judge.ledger import Spend, standing
 from forebear.judge.questions import pose
 from forebear.model.errors import Unreadable
 from forebear.model.progress import Progress

@@ -114,7 +114,7 @@ def test_what_belongs_to_this_machine_needs_no_server(project, monkeypatch):
         raise Unavailable("It called the server.")
 
     monkeypatch.setattr("forebear.store.remote.Remote._call", unreachable)
-    monkeypatch.setattr("forebear.workspace.connecting._require_importable", lambda *_: None)
+    monkeypatch.setattr("forebear.store.connections.launch.require_importable", lambda *_: None)
 
     connected = project.json("connect", "claude-code", "--yes")
     assert connected["applied"] and "FOREBEAR_TOKEN" in connected["next_steps"][-1]

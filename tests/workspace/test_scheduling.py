@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 from support import Project, tree
@@ -248,3 +249,19 @@ def test_a_path_that_cannot_be_written_is_refused(machine, tmp_path, name, messa
     machine.has("crontab")
     result = Project(tmp_path / name).run("schedule")
     assert (result.exit_code, message in result.stderr, machine.table.exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("removal", ["unschedule", "uninstall"])
+def test_the_shared_crontab_is_edited_only_under_its_lock(project, monkeypatch, removal):
+    workspace, asked = project.workspace, []
+
+    class Watching:
+        def remove(self, name):
+            with pytest.raises(TimeoutError):
+                FileLock(workspace.private.parent.parent / "schedule.lock").acquire(timeout=0)
+            asked.append(name)
+            return False
+
+    monkeypatch.setattr("forebear.store.schedulers.SCHEDULERS", {"cron": Watching()})
+    getattr(workspace, removal)()
+    assert asked == [f"forebear-{workspace.private.name}"]

@@ -9,15 +9,13 @@ from typing import Literal
 
 from forebear.judge.answerer import Answerer, Failed, Reply
 from forebear.judge.answers import Answers
-from forebear.judge.ledger import Call, Ledger, Spend, Standing, standing
+from forebear.judge.ledger import Call, Ledger, Spend
 from forebear.judge.storage import Storage
 from forebear.judge.validation import Unsound, parsed
 from forebear.model.progress import Progress
 from forebear.model.question import Question
 from forebear.model.settings import Settings
 from forebear.model.tokens import estimate
-
-__all__ = ["Asked", "Failure", "Standing", "ask", "standing"]
 
 Stop = Literal["done", "daily_calls", "daily_tokens", "rate_limit", "failures"]
 

@@ -121,7 +121,8 @@ def _refuse_other_sites(request: Request) -> None:
 async def _form(request: Request, seat: Seat) -> ImmutableMultiDict[str, str]:
     body = bytearray()
     async for chunk in request.stream():
-        if len(body := body + chunk) > _MOST_FORM_BYTES:
+        body += chunk
+        if len(body) > _MOST_FORM_BYTES:
             raise Denied(413, f"That form is over {_MOST_FORM_BYTES >> 20} MiB, so nothing was done.")
     values = ImmutableMultiDict[str, str](parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
     if not compare_digest(values.get("form_token", "").encode(), seat.form_token.encode()):
@@ -136,24 +137,25 @@ def _answer(page: Page, visit: Visit, seat: Seat) -> Response:
         try:
             with seat.attempt():
                 return page(visit)
-        except ForebearError as error:
-            return _trouble(visit, error)
         except Exception as error:
-            if os.environ.get("FOREBEAR_DEBUG"):
+            if os.environ.get("FOREBEAR_DEBUG") and not isinstance(error, ForebearError):
                 raise
             return _trouble(visit, error)
 
 
 def _trouble(visit: Visit, error: Exception) -> Response:
-    is_stale = isinstance(error, Stale | Conflicted) or (
-        isinstance(error, NotFound) and visit.path.startswith("/inbox")
-    )
-    status = (
-        409 if is_stale else 404 if isinstance(error, NotFound) else 400 if isinstance(error, ForebearError) else 500
-    )
+    status = _status(error, visit.path)
     message = str(error) if status < 500 else f"Unexpected {type(error).__name__}: {error}."
     message = message.removesuffix(" Run `forebear check` to look again.")
     return visit.page("trouble.html", status, message=secrets.mask(message), code=status)
+
+
+def _status(error: Exception, path: str) -> int:
+    if isinstance(error, Stale | Conflicted):
+        return 409
+    if isinstance(error, NotFound):  # a proposal that is gone was settled elsewhere
+        return 409 if path.startswith("/inbox") else 404
+    return 400 if isinstance(error, ForebearError) else 500
 
 
 def _file(visit: Visit) -> Response:

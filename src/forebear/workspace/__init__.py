@@ -418,7 +418,7 @@ class Workspace:
         """Remove that job, and return the schedulers that had it."""
         from forebear.workspace import scheduling
 
-        return scheduling.remove(self._context)
+        return scheduling.remove(self._context.home, self._context.private)
 
     def connect(self, host: str, *, dry_run: bool = False) -> "Rewiring":
         """Give an agent host this project's hooks, MCP server and ask rules."""

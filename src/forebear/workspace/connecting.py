@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from forebear.model.change import Change
 from forebear.model.errors import Refused, Stale, Unreadable
 from forebear.model.wording import listing
 from forebear.store import git
+from forebear.store.connections import launch
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
@@ -89,24 +89,23 @@ def _rewire(context: Context, host: str, remove: bool, dry_run: bool) -> Rewirin
 
 def _wanted(context: Context, host: str) -> "Link":
     from forebear.store.connections.hosts import HOSTS
-    from forebear.store.connections.launch import Launch, python
     from forebear.store.connections.links import Link
 
     if host not in HOSTS:
         raise Refused(f"There is no host {host}. Choose from: {', '.join(HOSTS)}.")
     if os.name != "posix":
         raise Refused("Connecting needs a POSIX shell. On Windows, run Forebear and the host in WSL.")
-    project = context.root if HOSTS[host].is_per_worktree else _main(context)
-    if unwritable := next((path for path in (project, context.home, python()) if _is_unwritable(path)), None):
+    project = context.root if HOSTS[host].is_per_worktree else context.lasting_root
+    if unwritable := next(filter(_is_unwritable, (project, context.home, launch.python())), None):
         raise Refused(f"{str(unwritable)!a} cannot be written in a host's settings. Rename the folder.")
-    files = HOSTS[host].files(Launch(host, project, context.home, context.private.name))
-    return Link(host, context.private.name, str(project), project != context.main, python(), tuple(files))
+    files = HOSTS[host].files(launch.Launch(host, project, context.home, context.private.name))
+    return Link(host, context.private.name, str(project), project != context.main, launch.python(), tuple(files))
 
 
 def _advice(context: Context, new: "Link", old: "Link | None", change: Change) -> Rewiring:
     from forebear.store.connections.hosts import HOSTS
 
-    _require_importable(context, new.program)
+    launch.require_importable(new.program, {"HOME": str(Path.home())}, context.private)
     host, project = HOSTS[new.host], Path(new.project)
     try:
         obstacles = host.obstacles(project, new.files)
@@ -169,16 +168,5 @@ def _is_same(one: "Link", other: "Link") -> bool:
     return (one.host, one.workspace) == (other.host, other.workspace) and is_same_checkout
 
 
-def _main(context: Context) -> Path:
-    """The worktrees of a bare repository have no main checkout."""
-    return context.main if (context.main / ".git").exists() else context.root
-
-
 def _is_unwritable(path: object) -> bool:
     return any(letter < " " or letter == "\x7f" or "\ud800" <= letter <= "\udfff" for letter in str(path))
-
-
-def _require_importable(context: Context, python: str) -> None:
-    probe, bare = [python, "-P", "-c", "import forebear"], {"HOME": str(Path.home())}
-    if subprocess.run(probe, env=bare, cwd=context.private, capture_output=True).returncode:
-        raise Refused(f"{python} cannot import Forebear without this shell's variables. Install it with pip.")

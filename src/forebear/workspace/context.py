@@ -95,6 +95,11 @@ class Context:
         self._marks: tuple[str | None, Marks] = None, Marks()
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
 
+    @property
+    def lasting_root(self) -> Path:
+        """The main checkout, which outlives a worktree. Those of a bare repository have none."""
+        return self.main if (self.main / ".git").exists() else self.root
+
     def rehearsal(self) -> "Context":
         return Context(self.root, self.home, self.progress, is_rehearsal=True)
 

@@ -75,7 +75,8 @@ def pin(context: Context, indexer: Indexer, memory_id: str, is_pinned: bool, by:
         raise Refused(f"{memory_id} is archived, and so read-only. Run `forebear restore {memory_id}` first.")
 
     def with_it(marks: Marks) -> Marks:
-        return replace(marks, pinned=tuple(sorted({*marks.pinned, memory_id} - {"" if is_pinned else memory_id})))
+        pinned = {*marks.pinned, memory_id} if is_pinned else set(marks.pinned) - {memory_id}
+        return replace(marks, pinned=tuple(sorted(pinned)))
 
     _mark(context, look_up(context, indexer, memory_id), with_it, f"{'Pin' if is_pinned else 'Unpin'} {memory_id}", by)
 
@@ -170,4 +171,4 @@ def _cases_that_recalled(context: Context, ids: set[str]) -> list[str]:
     lines = ((line, ref) for ref, log in logs if ref.endswith(".jsonl") for line in log.splitlines())
     entries = (case_log.parse(line, ref) for line, ref in lines if any(each.encode() in line for each in ids))
     traces = (each for each in entries if isinstance(each, Trace))
-    return list({trace.id: 0 for trace in traces if any(row.id in ids for row in trace.context.rows)})
+    return list(dict.fromkeys(trace.id for trace in traces if any(row.id in ids for row in trace.context.rows)))

@@ -12,7 +12,7 @@ from forebear.store.connections import plan
 from forebear.store.connections.links import Links, content
 from forebear.store.disk import Disk, cause
 from forebear.store.home import Identity
-from forebear.store.schedulers import SCHEDULERS
+from forebear.workspace import scheduling
 from forebear.workspace.context import Context
 
 _SHARED = ("workspaces/lock", "connections/lock", "connections/journal", "schedule.lock")
@@ -38,10 +38,10 @@ def uninstall(context: Context, private_state: bool, all_projects: bool, dry_run
     chosen, removal = every if all_projects else [context.private], Removal()
     _disconnect(context, None if all_projects else context.private.name, dry_run, removal)
     for private in chosen:
-        if (private / "schedule.json").exists():
+        if scheduling.is_recorded(private):
             removal.schedules.append(_project(private) or private.name)
         if not dry_run:
-            _unschedule(private)
+            scheduling.remove(context.home, private)
     if private_state:
         removal.private.extend(map(str, chosen))
         if not dry_run:
@@ -67,19 +67,6 @@ def _disconnect(context: Context, workspace: str | None, dry_run: bool, removal:
         removal.connections.append(link.host if workspace else f"{link.host} in {link.project}")
         removal.diffs.append(plan.diff(change, [link]))
         removal.left.extend(change.warnings)
-
-
-def _unschedule(private: Path) -> None:
-    """By the private folder alone, since the project may be gone. A scheduler need only answer if there was a job."""
-    record = content(str(private / "schedule.json")) or b""
-    for name, scheduler in SCHEDULERS.items():
-        try:
-            scheduler.remove(f"forebear-{private.name}")
-        except ForebearError:
-            if f'"scheduler": "{name}"'.encode() in record:
-                raise
-    for name in ("schedule.json", "schedule.sh"):
-        (private / name).unlink(missing_ok=True)
 
 
 def _project(private: Path) -> str | None:

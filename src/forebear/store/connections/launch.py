@@ -1,12 +1,15 @@
-"""The commands by which a host starts Forebear. They depend on neither its PATH nor its variables."""
+"""The commands by which a host or a scheduler starts Forebear. They depend on neither its PATH nor its variables."""
 
 import os
 import shlex
+import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from forebear.model.errors import Refused
 from forebear.store import cards
 
 # Codex and Gemini start servers with few of their own variables.
@@ -31,7 +34,7 @@ class Launch:
 
     @property
     def server(self) -> dict[str, Any]:
-        words, variables = _program("-C", str(self.project), "mcp", "--host", self.host), self.variables
+        words, variables = _program("-C", str(self.project), "mcp", "--host", self.host), state_variables(self.home)
         if any("$" in each for each in (*words, *variables.values())):
             words, variables = ["/bin/sh", "-c", _shell(variables, words)], {}
         entry = {"command": words[0], "args": words[1:], "env": variables}
@@ -41,11 +44,20 @@ class Launch:
             variables |= {name: form % name for name in _OF_A_SERVER}
         return entry
 
-    @property
-    def variables(self) -> dict[str, str]:
-        folders = {name: str(folder(name, Path())) for name in _FOLDERS if os.environ.get(name)}
-        words = {name: os.environ[name] for name in _WORDS if os.environ.get(name)}
-        return {"FOREBEAR_HOME": str(self.home), **folders, **words}
+
+def state_variables(home: Path, *more_folders: str) -> dict[str, str]:
+    """Those of this shell that locate state, in a form that does not depend on the current folder."""
+    folders = {name: str(folder(name, Path())) for name in (*more_folders, *_FOLDERS) if os.environ.get(name)}
+    words = {name: os.environ[name] for name in _WORDS if os.environ.get(name)}
+    return {"FOREBEAR_HOME": str(home), **folders, **words}
+
+
+def require_importable(program: str, variables: dict[str, str], cwd: Path) -> None:
+    with suppress(OSError):
+        probe = [program, "-P", "-c", "import forebear"]
+        if subprocess.run(probe, env=variables, cwd=cwd, capture_output=True).returncode == 0:
+            return
+    raise Refused(f"{program} cannot import Forebear without this shell's variables. Install it with pip first.")
 
 
 def python() -> str:

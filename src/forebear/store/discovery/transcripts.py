@@ -107,7 +107,7 @@ def _files(top: Path, others: re.Pattern[str] = _LOG, notes: bool = False) -> li
             found.append(Path(error.filename))
 
     for folder, subfolders, names in os.walk(top, onerror=unlisted):
-        subfolders[:] = sorted(set(subfolders) - {*NEVER_WALKED, ".git", "tool-results"})
+        subfolders[:] = sorted(set(subfolders) - {*NEVER_WALKED, "tool-results"})
         for name in sorted(names):
             is_wanted = _LOG.fullmatch(name) or others.fullmatch(name) or (notes and daily_note.day_of(name))
             if is_wanted and name[0] != "." and not _NOT_TRANSCRIPTS.fullmatch(name):

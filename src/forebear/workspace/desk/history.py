@@ -2,7 +2,6 @@
 
 from forebear.model.change import Change, Operation
 from forebear.model.errors import NotFound
-from forebear.workspace import undoing
 from forebear.workspace.context import Context
 
 
@@ -12,9 +11,6 @@ class History:
 
     def operations(self) -> list[Operation]:
         return self._context.store.history()
-
-    def undone_by(self, operations: list[Operation]) -> dict[str, str]:
-        return undoing.undone_by(operations)
 
     def one(self, change_id: str) -> tuple[Operation, Change | None]:
         """Without the Change once its contents have expired."""

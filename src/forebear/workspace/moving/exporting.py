@@ -35,10 +35,17 @@ def write(target: Path, files: Iterable[File]) -> int:
     """All of them, or none."""
     with _writing(target):
         try:
-            return len([_write(target, file) for file in files])
+            written = 0
+            for file in files:
+                _write(target, file)
+                written += 1
+            return written
         except BaseException:
             for path in list(target.iterdir()):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
             raise
 
 
@@ -58,10 +65,9 @@ def _refuse_unfit(context: Context, target: Path, name: str) -> None:
         raise Refused(f"{name} is inside {inside}, where every memory would be found twice. Name a folder outside it.")
 
 
-def _write(target: Path, file: File) -> Path:
+def _write(target: Path, file: File) -> None:
     (path := target / file.path).parent.mkdir(parents=True, exist_ok=True)
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as opened:
         opened.write(file.data)
     if file.day:
         os.utime(path, (noon := datetime.combine(file.day, time(12), UTC).timestamp(), noon))
-    return path
