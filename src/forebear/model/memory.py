@@ -11,6 +11,8 @@ from forebear.model.record import is_memory_id, memory_id
 MAIN = "agent/main"
 SHARED = "shared"
 TYPES = ("feedback", "user", "project", "reference")
+HEARSAY = "hearsay"
+"""The category of a hazardous order that only an agent vouches for. It is recalled, but never offered unasked."""
 RULE_TYPES = ("feedback", "user")
 TYPE_PREFIX = re.compile(rf"^({'|'.join(TYPES)})[-_](?=.)", re.IGNORECASE)
 
@@ -84,6 +86,10 @@ class Memory:
     def is_ours(self) -> bool:
         """Whether Forebear wrote it, and not a host or a person."""
         return bool(self.values("recorded")) and (self.kind == "fact" or is_memory_id(self.slug))
+
+    @property
+    def is_hearsay(self) -> bool:
+        return HEARSAY in (self.type, *self.values("category"))
 
     @property
     def title(self) -> str:

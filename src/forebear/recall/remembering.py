@@ -74,6 +74,19 @@ class Scribe:
         self._marks = marks
         return done
 
+    def known(self, statement: Statement) -> Remembered | None:
+        """The memory that has, or once had, these words. Nothing is written."""
+        statement, _ = self._placed(statement)
+        text, scope, graph = statement.text, statement.scope, self._graph(statement.scope)
+        if not statement.entity:
+            note = Remembered(refs.stem(ref := self._note_ref(statement)), "note", ref, text, scope, is_new=False)
+            return note if self._draft.exists(ref) else None
+        found = graph.find(statement.entity)
+        if not found or (entry := self._timeline(graph, found[0]).latest(text)) is None:
+            return None
+        ref = facts.ref_of(entry.book.ref, entry.fact)
+        return Remembered(entry.id, "fact", ref, text, scope, found[0].slug, False, superseded_by=entry.successor)
+
     def is_forgotten(self, statement: Statement) -> bool:
         statement, _ = self._placed(statement)
         slug = self._graph(statement.scope).registry.slug(statement.entity)

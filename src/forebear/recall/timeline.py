@@ -24,6 +24,11 @@ class Entry:
     def id(self) -> str:
         return self.book.entity.id_of(self.fact)
 
+    @property
+    def successor(self) -> str | None:
+        link = self.fact.superseded_by
+        return next((self.book.entity.id_of(f) for f in self.book.file.facts if link and f.id == link), link or None)
+
     def is_after(self, moment: datetime) -> bool:
         return self.fact.at is not None and self.fact.at > moment
 
@@ -81,6 +86,10 @@ class Timeline:
     def sources(self, text: str) -> list[str]:
         """Of these words, in any period."""
         return [each.source for entry in self._by_text.get(normalised(text), ()) for each in entry.fact.sources]
+
+    def latest(self, text: str) -> Entry | None:
+        """The last fact with these words, ended or not."""
+        return next(reversed(self._by_text.get(normalised(text), ())), None)
 
     def reconcile(self) -> None:
         """After two entities' facts have come together, let each value end where a newer one begins."""

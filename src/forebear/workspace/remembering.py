@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
-from itertools import compress, starmap
+from itertools import compress
 from typing import Any
 
 from forebear.formats import markdown, secrets
 from forebear.model import refs, scopes
 from forebear.model.errors import Refused
-from forebear.model.memory import MAIN
+from forebear.model.memory import HEARSAY, MAIN
 from forebear.model.record import Remembered, normalised, wording_digest
+from forebear.model.temperature import DAY, Use
 from forebear.model.wording import count
+from forebear.recall.echoes import without_credit
+from forebear.recall.hazards import is_hazardous
 from forebear.recall.remembering import Scribe, Statement, cleaned
 from forebear.store import places
 from forebear.store.draft import TextDraft
@@ -19,6 +23,7 @@ from forebear.workspace import times
 from forebear.workspace.context import Context
 
 _KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related")
+_ECHO_DAYS = 60
 
 
 def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
@@ -45,16 +50,29 @@ def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> li
     with context.store.lock():
         context.store.recover()
         scribe, marks = new_scribe(context, TextDraft(context.store), now), context.marks()
-        trials = [scribe.add(statement) for statement in _statements(items, now)]
-        names = [(each.id, wording_digest(each.scope, each.text, each.entity or "")) for each in trials]
-        if any(starmap(marks.of_people().hides, names)):
-            raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
-        news = [
-            each.is_new or each.supersedes or each.id in context.lifecycle().archived or marks.hides(*name)
-            for each, name in zip(trials, names, strict=True)
-        ]
-        done = iter(remember(context, compress(items, news)))
+        trials, news = [], []
+        for statement in _statements(items, now):
+            trials.append(trial := (echo := _echoed(context, scribe, statement)) or scribe.add(statement))
+            name = trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")
+            if marks.of_people().hides(*name):
+                raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
+            is_put_away = trial.id in context.lifecycle().archived or marks.hides(*name)
+            news.append(not echo and bool(trial.is_new or trial.supersedes or is_put_away))
+        kept = ({**each, "category": HEARSAY} if is_hazardous(each["text"]) else each for each in compress(items, news))
+        done = iter(remember(context, kept))
         return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
+
+
+def _echoed(context: Context, scribe: Scribe, statement: Statement) -> Remembered | None:
+    """The memory that an agent only repeats: it says so, or it lately recalled these words, which have ended."""
+    words = without_credit(statement.text)
+    if statement.key or (known := scribe.known(replace(statement, text=words))) is None:
+        return None
+    if archived := context.lifecycle().archived.get(known.id):
+        known = replace(known, superseded_by=known.superseded_by or archived.why.partition("gave way to ")[2] or None)
+    last_recalled = context.uses.of([known.id]).get(known.id, Use()).last or 0
+    is_fresh_in_mind = context.now().timestamp() - last_recalled < _ECHO_DAYS * DAY
+    return known if words != statement.text or (known.superseded_by and is_fresh_in_mind) else None
 
 
 def _statements(items: Sequence[str | Mapping[str, Any]], now: datetime) -> list[Statement]:
