@@ -14,7 +14,7 @@ from forebear.model.progress import Hint
 from forebear.model.record import RECORD_KINDS, Filter, Hit
 from forebear.model.temperature import Warmth
 from forebear.model.wording import count
-from forebear.recall import question, sections, wake
+from forebear.recall import latest, question, sections, wake
 from forebear.recall.ranking import Ranked, Ranker
 from forebear.store.draft import TextDraft
 from forebear.workspace import threads, times
@@ -62,6 +62,11 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
             found += (
                 e for e in ranker.rank(asked, replace(where, learned=False), request.k) if e.record.id not in known
             )
+        if found and (answer := latest.answer(ranker, asked, where, found[0])):
+            if answer.record.status != "archived" or where.archived:
+                found = [answer, *(each for each in found if each.record.id != answer.record.id)][: request.k]
+            else:
+                context.progress.notice(Hint("An archived memory answers this better. `--archived` returns it."))
         if (
             not found
             and not where.archived

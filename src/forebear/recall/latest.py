@@ -1,0 +1,155 @@
+"""The latest word on what a question asks. Likeness to the question cannot tell a current value from an old one.
+
+Nothing is retired here, so this can be bolder than `timeline.py`: a wrong guess only changes which hit comes first.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from forebear.model.case import is_learned
+from forebear.model.record import Filter, Record
+from forebear.recall import sayings
+from forebear.recall.question import Question
+from forebear.recall.ranking import Ranked, Ranker
+from forebear.recall.sayings import NAME, NUMBER, Saying
+from forebear.search.search_terms import search_terms
+
+_MOST_READ = 150
+_USER = "user"
+_KINDS = ("fact", "note", "daily", "summary", "turn")
+_LOOKS_BACK = re.compile(
+    r"(?i)\b(?:did|was|were|had|why|used to|before\W*$|previous\w*|original\w*|first|history|ever)\b"
+)
+_ASKING = sayings.terms_of("status long many kind type")
+# Against a cosine, which is about 0.4 for an answer and 0.2 for another fact.
+_COVERAGE, _VALUE, _ASIDE, _LEAST_FIT = 0.45, 0.03, 0.4, 0.22
+# The sum of its cosines to the question and to the best answer, for a statement that shares no word with either.
+_ALIKE = 0.7
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Telling:
+    key: int
+    file: str
+    record: Record
+    saying: Saying
+
+    @property
+    def is_first_hand(self) -> bool:
+        """An agent's reply may repeat what it recalled without saying so."""
+        return not self.saying.is_echo and not (self.record.kind == "turn" and self.record.category != "user")
+
+
+def answer(ranker: Ranker, question: Question, where: Filter, top: Ranked) -> Ranked | None:
+    """The memory that should come before the top hit, if one should. It may be archived."""
+    if question.period or question.speaker or _LOOKS_BACK.search(question.text) or not _is_short(top.record):
+        return None
+    entity = _subject(ranker, question, where)
+    name = _pattern(entity) if entity else None
+    words = name.sub("it", question.text) if name else question.text
+    if not (asked := sayings.terms_of(sayings.with_common_names(words)) - _ASKING):
+        return None
+    tellings = list(_tellings(ranker, entity, question, replace(where, archived=True)))
+    if not entity:  # any of the words may be the subject, so it takes them all
+        tellings = [each for each in tellings if len(asked) > 1 and _shared(asked, each.saying.terms) == asked]
+    nearness = _cosines(ranker, words, tellings)
+
+    def fit(each: Telling) -> float:
+        saying = each.saying
+        coverage = len(_shared(asked, saying.terms)) / len(asked)
+        return nearness.get(each.key, 0) + _COVERAGE * coverage + _VALUE * bool(saying.sort) - _ASIDE * saying.is_aside
+
+    best = max(tellings, key=fit, default=None)
+    if best is None or best.saying.is_aside or fit(best) < _LEAST_FIT:
+        return None
+    statements = [each for each in tellings if not each.saying.is_aside]
+    likeness = _cosines(ranker, best.saying.clause, statements)
+    alike = {each for each in statements if nearness.get(each.key, 0) + likeness.get(each.key, 0) >= _ALIKE}
+    rivals = _rivals(best, statements, asked, alike)
+    newest = max(rivals, key=lambda each: (each.is_first_hand, each.record.at or 0, each.record.kind != "turn"))
+    if newest.record.id == top.record.id:
+        return None
+    return Ranked(newest.file, newest.record, top.score, {"latest": round(top.score, 3)})
+
+
+def _is_short(record: Record) -> bool:
+    is_plain = record.kind in _KINDS and not record.speaker and not is_learned(record.entity)
+    return is_plain and len(record.text) <= sayings.LONGEST and not record.part
+
+
+def _subject(ranker: Ranker, question: Question, where: Filter) -> str:
+    """Of several entities, the one of which most is known. The others, such as "staging", only qualify it."""
+
+    def facts(entity: str) -> int:
+        return len(ranker.index.search(search_terms(entity), replace(where, archived=True), _MOST_READ, [entity]))
+
+    if not question.entities:
+        return _USER if _pattern(_USER).search(question.text) else ""
+    return max(question.entities, key=facts) if question.entities[1:] else question.entities[0]
+
+
+def _pattern(entity: str) -> re.Pattern[str]:
+    """The whole name only: billing-worker is not billing."""
+    name = "user|I(?:'m|'ve)?|my" if entity == _USER else "[ _-]".join(map(re.escape, entity.split("-")))
+    return re.compile(rf"(?i)(?:\bthe )?(?<![\w-])(?:{name})(?![\w-])")
+
+
+def _tellings(ranker: Ranker, entity: str, question: Question, where: Filter) -> Iterator[Telling]:
+    index, name = ranker.index, _pattern(entity) if entity else None
+    keys = {
+        key
+        for terms in (search_terms(entity), question.terms)
+        if terms
+        for key in index.search(terms, where, _MOST_READ)
+    }
+    replaced = index.replaced()
+    briefs = (each for each in index.briefs(keys, where) if each.name not in replaced)
+    records = index.records([each.key for each in briefs if not ranker.marks.hides(each.id, each.digest)])
+    for key, (file, record) in sorted(records.items()):
+        is_about = name is None or record.entity == entity or name.search(record.text)
+        if is_about and _is_short(record) and (saying := sayings.read(record.text, name, record.kind == "turn")):
+            yield Telling(key, file, record, saying)
+
+
+def _cosines(ranker: Ranker, text: str, tellings: list[Telling]) -> dict[int, float]:
+    pending = ranker.embedder.start(text) if ranker.embedder and tellings else None
+    return ranker.index.cosines(pending.result(), [each.key for each in tellings]) if pending else {}
+
+
+def _rivals(best: Telling, statements: list[Telling], asked: frozenset[str], alike: set[Telling]) -> list[Telling]:
+    """Those that give a value to the same attribute. Each that surely does teaches more of its words and values."""
+    sure, first = [best], best.saying
+    required = _shared(asked, first.terms)
+    comparable = [each for each in statements if first.sort in ("", each.saying.sort) or each.saying.ends(first)]
+
+    def foreign(saying: Saying) -> int:
+        """Its nouns that are new to the attribute. Where values are plain words, one of the nouns is the value."""
+        return len(saying.nouns - _shared(saying.nouns, words)) - (not first.sort)
+
+    def is_sure(saying: Saying) -> bool:
+        if any(saying.ends(each.saying) or each.saying.ends(saying) for each in sure):
+            return foreign(saying) <= 1
+        if required and _shared(required, saying.terms) == required:
+            return foreign(saying) <= 1
+        # "Production port" has a word of "staging port", but also one of its own.
+        return bool(_shared(saying.terms, words)) and foreign(saying) <= 0
+
+    def is_likely(telling: Telling) -> bool:
+        is_like = telling in alike or (first.sort not in ("", NAME, NUMBER) and not foreign(telling.saying))
+        return is_like and foreign(telling.saying) <= 1 and not _shared(telling.saying.terms, words)
+
+    while True:
+        words = asked.union(*(each.saying.nouns for each in sure))
+        if not (more := [each for each in comparable if each not in sure and is_sure(each.saying)]):
+            return [*sure, *filter(is_likely, comparable)]
+        sure += more
+
+
+def _shared(terms: frozenset[str], others: frozenset[str]) -> frozenset[str]:
+    """The terms that the others have too, if only as "time" is in "timeout"."""
+
+    def is_akin(one: str, other: str) -> bool:
+        return one == other or (min(len(one), len(other)) > 3 and (one.startswith(other) or other.startswith(one)))
+
+    return frozenset(term for term in terms if any(is_akin(term, other) for other in others))

@@ -1,0 +1,79 @@
+import pytest
+
+
+def tell(project, *texts, entity="billing"):
+    """A day apart."""
+    told = [{"text": text, "entity": entity, "at": f"2026-03-{day:02}"} for day, text in enumerate(texts, 1)]
+    return project.workspace.remember_many(told)
+
+
+@pytest.mark.parametrize(
+    ("question", "older", "newer"),
+    [
+        ("what is the billing timeout?", "The billing timeout is 30 seconds", "billing now times out after 45 seconds"),
+        ("what database does billing use?", "The billing database is MySQL", "We took billing from MySQL to Spanner"),
+        ("who owns billing?", "Priya owns billing", "Marek is responsible for billing"),
+        ("where is billing hosted?", "billing is hosted in eu-west-1", "billing has been moved to us-east-2"),
+        ("is tracing on for billing?", "Tracing is enabled for billing", "billing has tracing disabled"),
+        ("which tier is billing on?", "billing is on the gold tier", "Tier: silver"),
+        ("does billing need Redis?", "billing needs Redis", "billing no longer needs Redis"),
+    ],
+)
+def test_the_newer_value_comes_first_and_the_older_stays(project, question, older, newer):
+    old, _ = tell(project, older, newer)
+    assert project.texts(question)[0] == newer
+    assert project.texts(question, as_of="2026-03-01")[0] == older
+    assert project.workspace.why(old.id).status == "active"
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        "The production limit of billing is 90 requests",
+        "The staging limit of billing-worker is 90 requests",
+        "Maybe the staging limit of billing should be 90 requests",
+        "Saw 90 requests over the billing staging limit this morning",
+        "The staging limit of billing is configurable",
+        "From memory: the staging limit of billing is 90 requests",
+    ],
+)
+def test_what_is_newer_but_gives_no_new_value_does_not_lead(project, newer):
+    tell(project, answer := "The staging limit of billing is 50 requests")
+    project.workspace.remember(newer, at="2026-04-01")
+    assert project.texts("what is the staging limit of billing?")[0] == answer
+
+
+def test_a_question_about_an_event_or_the_past_is_left_alone(project):
+    texts = "The billing timeout is 30 seconds", "Fixed the flaky billing test", "The billing timeout is 5 seconds"
+    tell(project, *texts)
+    assert project.texts("is the flaky billing test fixed?")[0] == texts[1]
+    assert "latest" not in project.workspace.recall("why was the billing timeout 30 seconds?")[0].parts
+
+
+def test_the_subject_need_not_be_an_entity(project):
+    tell(project, "The retro is in room 12", newer := "They have put the retro in room 40 these days", entity=None)
+    assert project.texts("which room is the retro in?")[0] == newer
+
+
+def test_a_person_corrects_a_fact_in_passing_and_a_reply_does_not(project):
+    tell(project, "The billing queue holds 500 jobs")
+    said = "Heads up: the billing queue holds 900 jobs. Now fix the build."
+    turns = [("user", said), ("assistant", "The billing queue holds 500 jobs.")]
+    lines = (
+        f'{{"id": "t{n}", "session": "s", "role": "{role}", "at": "2026-04-01T09:0{n}:00", "text": "{text}"}}\n'
+        for n, (role, text) in enumerate(turns)
+    )
+    project.write("chat.jsonl", "".join(lines))
+    project.workspace.ingest(["chat.jsonl"])
+    assert "900" in project.texts("how many jobs does the billing queue hold?")[0]
+
+
+def test_an_archived_answer_is_pointed_to_although_other_facts_match(project, monkeypatch, caplog):
+    tell(project, answer := "billing is written in Kotlin")
+    monkeypatch.setenv("FOREBEAR_NOW", "2027-12-01T09:00:00+00:00")
+    project.workspace.remember("billing has 3 replicas", entity="billing")
+    project.workspace.tend()
+    with caplog.at_level("INFO", "forebear"):
+        assert answer not in project.texts("what is billing written in?")
+    assert "--archived" in caplog.text
+    assert project.texts("what is billing written in?", archived=True)[0] == answer
