@@ -18,6 +18,7 @@ SMALL_TALK = [("Ana", "Morning! Lovely weather."), ("Bo", "Indeed. The trains we
     [
         ("## Do not", "Do not: Write Go."),
         ("**Never:**", "Never: Write Go."),
+        ("## 禁止", "禁止: Write Go."),
         ("## Do not\n\n- Guess.\n\nFor the tools:", "Write Go."),
         ("Speed does not matter here.", "Write Go."),
     ],

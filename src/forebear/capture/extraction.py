@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from forebear.capture.records.paragraphs import TIME_OF_DAY
 from forebear.formats import chat, dates, durable, first_person, lasting, markdown, relative_dates, speech
 from forebear.model import refs
 from forebear.model.event import Event, Session
@@ -14,7 +15,6 @@ from forebear.model.wording import shorten
 
 _LONGEST, _MOST_EVIDENCE = 300, 1200
 _CATEGORIES = ("preference", "decision", "milestone", "relationship", "status", "measurement", "context")
-TIME_OF_DAY = re.compile(r"^\d\d?:\d\d\W+")
 _REMEMBER = re.compile(r"(?i)^(?:remember|keep in mind|note)(?: that|(?: this)?[,:]) ")
 _CLAUSE_END = re.compile(
     r" [-–—]+ |—|; |,? (?:and|but|so) (?=(?:I|i|it|we|my|now|she|he|they)\b)|, (?=(?:it|which|please|can|let's)\b)"

@@ -6,9 +6,8 @@ from forebear.formats.evidence import Entry
 from forebear.model import refs
 from forebear.model.marks import Marks
 from forebear.model.settings import Settings
+from forebear.model.temperature import DAY
 from forebear.store.exclusions import Exclusions
-
-_DAY_SECONDS = 86_400
 
 
 class Policy:
@@ -18,7 +17,7 @@ class Policy:
         self.purged = {each.digest for each in marks.forgotten if each.purged}
         self.now = now.timestamp()
         days = settings.evidence_days
-        self.oldest_kept = self.now - days * _DAY_SECONDS if days else float("-inf")
+        self.oldest_kept = self.now - days * DAY if days else float("-inf")
         self.digest = refs.short_digest(repr((settings.exclude_sessions, settings.exclude_paths, days)))
 
     def excludes(self, file: str, key: str, folder: str, launched_in: str) -> bool:

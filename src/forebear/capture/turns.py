@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from forebear.capture.records import turn_digest
+from forebear.capture.records.turns import turn_digest
 from forebear.formats import chat
 from forebear.formats.chat import Turn
 from forebear.formats.evidence import Entry, Stretch

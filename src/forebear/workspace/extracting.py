@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from forebear.capture.extraction import TIME_OF_DAY, Extracted
+from forebear.capture.extraction import Extracted
+from forebear.capture.records.paragraphs import TIME_OF_DAY
 from forebear.model import scopes
 from forebear.model.errors import ForebearError
 from forebear.model.marks import Marks

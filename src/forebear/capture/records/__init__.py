@@ -1,0 +1,33 @@
+"""One file of a surface as the records that recall searches. Secrets are masked on the way."""
+
+from dataclasses import replace
+
+from forebear.capture.records import entities, notes, paragraphs, turns
+from forebear.capture.records.times import seconds
+from forebear.formats import dates, links, memory_index, note, secrets
+from forebear.model.fact import Entity
+from forebear.model.memory import NOTE_FOLDERS, Surface
+from forebear.model.record import Record
+from forebear.store.base import Store
+from forebear.store.draft import TextDraft
+
+SURFACES = (*NOTE_FOLDERS, "life", "lessons", "instructions", "doctrine", "turns")
+
+
+def read(store: Store, ref: str, surface: Surface) -> list[Record]:
+    """Raises Unreadable."""
+    content = TextDraft(store).text(ref)
+    if surface.kind == "turns":
+        return list(turns.read(content, ref))
+    if surface.kind == "life":
+        return list(entities.read(store, content, ref, Entity.holding(ref, surface.ref, surface.scope)))
+    content = secrets.mask(content)
+    if surface.kind in ("instructions", "lessons"):
+        return list(paragraphs.read(content, ref, "lesson" if surface.kind == "lessons" else "doctrine", surface.scope))
+    if memory_index.is_index(ref):  # its pointers say nothing that the notes do not
+        return [each for each in paragraphs.read(content, ref, "note", surface.scope) if not links.find(each.text)]
+    memory, _ = note.parse(content, ref, surface)
+    if memory.kind == "daily":
+        day = seconds(dates.moment(memory.written))
+        return [replace(each, at=day) for each in paragraphs.read(content, ref, "daily", surface.scope)]
+    return list(notes.read(memory, surface))
