@@ -66,8 +66,9 @@ class Forebear:
     def end_week(self, day: Day) -> dict[str, int]:
         if failed := [step for step in self.workspace.tend().steps if step.status == "failed"]:
             raise RuntimeError(failed)
-        memories = self.workspace.check().memories
-        waiting, decided = review(self.workspace, self.year, day)
+        report = self.workspace.check()
+        waiting = {finding.id for finding in report.findings if finding.proposal}
+        decided = review(self.workspace, self.year, day, report.queue)
         new, self.proposed = waiting - self.proposed, waiting | self.proposed
         self.wake()
         for file in self.project.rglob("*.md"):
@@ -75,7 +76,7 @@ class Forebear:
         self.audit.run(day, SCOPES)
         _set_clock(day.date + timedelta(3), 9)
         return {
-            "memories": memories,
+            "memories": report.memories,
             "records": self.workspace.index(),
             "tokens": self.tokens,
             "proposals": len(new),

@@ -13,26 +13,23 @@ from year.scoring import value_given
 DECISIONS_A_WEEK = 10
 
 
-def review(workspace: Workspace, year: Year, day: Day) -> tuple[set[str], int]:
-    """The findings that were waiting, and how many of them she decided."""
-    waiting = workspace.proposals(all=True)
+def review(workspace: Workspace, year: Year, day: Day, queue) -> int:
+    """How many she decided."""
     decided = 0
-    for offer in waiting:
+    for finding in queue:
         if decided == DECISIONS_A_WEEK:
             break
         try:
-            if offer.blocked:
-                workspace.defer(offer.id)
-            elif offer.finding.kind != "conflict":
-                workspace.accept(offer.id, by=year.user)
-            elif side := _side_to_keep(year, day, offer.finding):
-                workspace.accept(offer.id, by=year.user, to=side)
+            if finding.kind != "conflict":
+                workspace.accept(finding.proposal, by=year.user)
+            elif side := _side_to_keep(year, day, finding):
+                workspace.accept(finding.proposal, by=year.user, to=side)
             else:
-                workspace.reject(offer.id)
+                workspace.reject(finding.proposal)
             decided += 1
         except ForebearError:
-            continue  # an earlier decision has changed what it was about
-    return {offer.finding.id for offer in waiting}, decided
+            continue  # it cannot be applied, or an earlier decision has changed what it was about
+    return decided
 
 
 def _side_to_keep(year: Year, day: Day, finding) -> str | None:
