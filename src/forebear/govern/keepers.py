@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from forebear.govern import copies
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece
 from forebear.govern.subjects import entity_of, names_its_entity, opens_with_its_entity
 from forebear.model import refs, scopes
 from forebear.model.finding import Remedy

@@ -8,7 +8,7 @@ import numpy as np
 
 from forebear.formats import dates, markdown
 from forebear.govern import prose
-from forebear.govern.prose import Passage, Piece
+from forebear.govern.pieces import Passage, Piece, passages
 from forebear.govern.resolver import Resolver
 from forebear.model.memory import RULE_TYPES, Memory
 from forebear.model.progress import Progress
@@ -123,7 +123,7 @@ class Likeness:
         units = [
             (memory, passage.around(block), text)
             for memory in lessons
-            for passage in prose.passages(memory)
+            for passage in passages(memory)
             for block in passage.blocks
             if block.kind != "code" and len(text := markdown.plain(block.text)) >= _SHORTEST_PASSAGE
             if not passage.around(block).is_side_remark
@@ -195,4 +195,4 @@ def _piece(memory: Memory, passage: Passage) -> Piece:
 
 def _opening(memory: Memory) -> Piece:
     is_long = len(memory.body) > _ONE_LESSON_CHARACTERS
-    return Piece(memory, next(iter(prose.passages(memory)), None) if is_long else None)
+    return Piece(memory, next(iter(passages(memory)), None) if is_long else None)

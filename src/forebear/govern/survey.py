@@ -6,7 +6,7 @@ from functools import cached_property
 from forebear.govern import coverage, fact_twins, supersession, twins
 from forebear.govern.graduation import citations, ladder
 from forebear.govern.likeness import Likeness, Pair
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
 from forebear.model import scopes
 from forebear.model.graduation import Proof

@@ -6,7 +6,7 @@ from itertools import product
 
 from forebear.govern import prose
 from forebear.govern.likeness import Likeness, Pair, can_agree
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
 from forebear.model.memory import RULE_TYPES
 
@@ -40,7 +40,7 @@ class Twins:
         lessons = [piece for piece in self.pieces if not prose.is_event(piece.memory)]
         return any(
             one.memory.scope != other.memory.scope
-            and not prose.tell_of_one_event(one, other)
+            and not prose.tell_of_one_event([piece.text for piece in (one, other) if piece.passage])
             and (one.passage or not resolver.links_to(one.memory.ref, other.memory.ref))
             and (other.passage or not resolver.links_to(other.memory.ref, one.memory.ref))
             for one, other in product(lessons, repeat=2)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forebear.govern import prose
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece
 from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy

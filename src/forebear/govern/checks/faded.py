@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from forebear.govern.prose import Piece, headline
+from forebear.govern.pieces import Piece
+from forebear.govern.prose import headline
 from forebear.govern.survey import Survey
 from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.wording import count, listing, shorten

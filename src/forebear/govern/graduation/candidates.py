@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from forebear.govern.graduation import citations, ladder
 from forebear.govern.graduation.spread import Spread
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece
 from forebear.govern.survey import Survey
 from forebear.govern.twins import Twins
 from forebear.model.graduation import Proof, Trace

@@ -4,8 +4,7 @@ import shlex
 from dataclasses import dataclass, replace
 
 from forebear.formats import facts, instructions, note
-from forebear.govern import prose
-from forebear.govern.prose import Piece
+from forebear.govern.pieces import Piece, passages
 from forebear.govern.resolver import Resolver
 from forebear.govern.subjects import entity_of
 from forebear.model import limits, refs
@@ -57,11 +56,12 @@ class Draft(TextDraft):
 
     def piece(self, part: Part) -> Piece:
         memory = self.snapshot.by_ref.get(part.ref)
-        if memory and part.whole:
+        if memory is None:
+            raise Stale(part.ref)
+        if part.whole:
             return Piece(memory)
-        passages = prose.passages(memory) if memory else []
-        for passage in (each.around(block) for each in passages for block in each.blocks):
-            if memory and passage.digest == part.digest:
+        for passage in (each.around(block) for each in passages(memory) for block in each.blocks):
+            if passage.digest == part.digest:
                 return Piece(memory, passage)
         raise Stale(part.ref)
 

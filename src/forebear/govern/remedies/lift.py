@@ -3,9 +3,8 @@
 import re
 
 from forebear.formats import dates, doctrine, instructions, links, markdown, memory_index, secrets
-from forebear.govern import prose
-from forebear.govern.prose import Piece
-from forebear.govern.remedies import relink
+from forebear.govern.pieces import GRADUATED, Piece
+from forebear.govern.remedies import relink, rule_line
 from forebear.govern.remedies.draft import Draft
 from forebear.model import refs
 from forebear.model.errors import ChoiceNeeded, Refused
@@ -149,14 +148,14 @@ def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
     lines = draft.lines(note.ref)
     bullet = markdown.BULLET.match(lines[piece.line - 1])
     link = links.render(title(lead), draft.route(note.ref, ref))
-    lines[piece.line - 1 : piece.passage.last_line] = [f"{bullet[0] if bullet else ''}{prose.GRADUATED}{link}"]
+    lines[piece.line - 1 : piece.passage.last_line] = [f"{bullet[0] if bullet else ''}{GRADUATED}{link}"]
     draft.set_lines(note.ref, lines)
 
 
 def _add_rule(pieces: list[Piece], ref: str, draft: Draft) -> None:
     layout = draft.snapshot.layout
     file = layout.rule_file
-    words, is_command = prose.rule(pieces)
+    words, is_command = rule_line.choose(pieces)
     if not is_command:
         draft.warnings.append(
             f"No sentence tells an agent what to do. Read the new line in {file}, and edit it if need be."
