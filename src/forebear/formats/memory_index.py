@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from forebear.formats import frontmatter, links, markdown
 from forebear.formats.links import Link
 from forebear.model import limits, refs
-from forebear.model.memory import RULE_TYPES, Memory
+from forebear.model.memory import RULE_TYPES, Memory, Surface
 from forebear.model.wording import shorten
 
 MAIN = "MEMORY.md"
@@ -15,6 +15,11 @@ _RULE = re.compile(r"(?i)(?:^|[-*—:)] +|\[|\*\*)(?:rule\b|always |never |do no
 _NAME = re.compile(
     r"MEMORY(?:[-_. (].*)?\.(?i:md)|(?i:_?index\.md|memory(?:[-_. ](?:archive|index|copy|backup|old))?\.md)"
 )
+
+
+def loaded_whole(surface: Surface) -> list[str]:
+    """What a host puts in context by itself: an instruction file, or the index of a folder of notes."""
+    return [ref for ref in surface.files if ref == surface.ref or is_index(ref)]
 
 
 def is_index(ref: str) -> bool:

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from typing import BinaryIO
 
 from forebear.model import limits
-from forebear.model.errors import NotText
+from forebear.model.errors import NotText, Unreadable
 
 _BOMS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -35,6 +35,14 @@ def read(stream: BinaryIO, most: int) -> str:
     if len(data := stream.read(most + 1)) > most:
         raise NotText(f"it is too large: the limit is {most // limits.MIB} MiB")
     return decode(data)
+
+
+def decode_file(data: bytes, ref: str) -> str:
+    """Raises Unreadable, which names the file, in place of NotText."""
+    try:
+        return decode(data)
+    except NotText as error:
+        raise Unreadable(ref, str(error)) from None
 
 
 def mended(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from forebear.formats import text
 from forebear.model.change import Change, Edit
-from forebear.model.errors import NotText, Refused, Unreadable
+from forebear.model.errors import NotText, Refused
 from forebear.store.base import Store
 
 
@@ -21,10 +21,7 @@ class TextDraft:
         if ref in self._after:
             content = self._after[ref] or ""
             return content if isinstance(content, str) else text.decode(content)
-        try:
-            return text.decode(self._original(ref) or b"")
-        except NotText as error:
-            raise Unreadable(ref, str(error)) from None
+        return text.decode_file(self._original(ref) or b"", ref)
 
     def lines(self, ref: str) -> list[str]:
         return content.removesuffix("\n").split("\n") if (content := self.text(ref)) else []

@@ -66,10 +66,7 @@ class Entities:
         self._change(scope, f"Archive {name}", lambda graph: reshaping.archive(graph, name))
 
     def _marks(self, scope: str | None) -> Marks:
-        if not scopes.is_thread(scope := scopes.parse(scope or MAIN)):
-            return self._context.marks()
-        indexer = self._indexer()
-        return indexer.run(lambda: threads.marks(self._context, indexer, scope))
+        return threads.current_marks(self._context, self._indexer, scopes.parse(scope or MAIN))
 
     def _graph(self, scope: str | None, draft: TextDraft | None = None) -> Graph:
         scope = scopes.parse(scope or MAIN)

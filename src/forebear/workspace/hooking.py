@@ -47,7 +47,7 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
     agents = {f"agent/{agent}" for members in settings.roles.values() for agent in members}
     loaded: dict[str, list[str]] = {}
     for surface in context.layout(settings).surfaces:
-        whole = [ref for ref in surface.files if ref == surface.ref or memory_index.is_index(ref)]
+        whole = memory_index.loaded_whole(surface)
         for host in surface.hosts:
             loaded.setdefault(host, []).extend(whole)
     forgotten = context.marks().forgotten

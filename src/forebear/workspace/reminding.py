@@ -15,7 +15,7 @@ def reminders(context: Context, indexer: Indexer, prompt: str, scope: str, host:
     def choose() -> list[Reminder]:
         visible, marks = scopes.readable(scope, indexer.settings.roles), threads.marks(context, indexer, scope)
         surfaces = (each for each in indexer.layout.surfaces if host in each.hosts)
-        loaded = {ref for each in surfaces for ref in each.files if ref == each.ref or memory_index.is_index(ref)}
+        loaded = {ref for each in surfaces for ref in memory_index.loaded_whole(each)}
 
         def is_fit(seen: Seen) -> bool:
             return seen.file not in loaded and not marks.hides(seen.id, seen.digest)

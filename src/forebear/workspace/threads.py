@@ -1,7 +1,7 @@
 """A thread's retention. What has expired is hidden at once, and `tend` removes it for good."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -45,6 +45,13 @@ def marks(context: Context, indexer: "Indexer", scope: str) -> Marks:
     # By id alone, since the same words may have been said again since.
     expired = (Forgotten(each.id, each.id, before) for each in _Ages(context, scope, before).expired(indexer))
     return replace(known, forgotten=(*known.forgotten, *expired))
+
+
+def current_marks(context: Context, indexer: Callable[[], "Indexer"], scope: str) -> Marks:
+    """The same from outside `indexer.run`. Only a thread needs the index, so never call it under the store's lock."""
+    if not scopes.is_thread(scope):
+        return context.marks()
+    return indexer().run(lambda: marks(context, indexer(), scope))
 
 
 def every(context: Context) -> list[str]:

@@ -9,7 +9,7 @@ from forebear.formats.decision_doctrine import Registry
 from forebear.govern.lock.doctrine import KINDS, pins_of
 from forebear.model import lock, refs
 from forebear.model.case import COOLDOWN
-from forebear.model.errors import NotText, Refused, Unreadable
+from forebear.model.errors import Refused
 from forebear.model.settings import Settings
 from forebear.workspace import locking
 from forebear.workspace.context import Context
@@ -64,7 +64,7 @@ class Doctrine:
             _refuse_drift(files, locked.pins)
             digest = lock.digest(locked.pins)
         registry = decision_doctrine.parse(files.pop(decision_doctrine.FILE) or b"")
-        pages = {ref: _text(ref, content or b"") for ref, content in files.items()}
+        pages = {ref: text.decode_file(content or b"", ref) for ref, content in files.items()}
         playbooks = {ref: each for ref, each in pages.items() if refs.parent(ref) == decision_doctrine.PLAYBOOKS}
         prompts = {refs.stem(ref): each for ref, each in pages.items() if ref not in playbooks}
         return InForce(digest, self._context.settings(), registry, playbooks, prompts)
@@ -79,10 +79,3 @@ def _refuse_drift(files: dict[str, bytes | None], pins: lock.Pins) -> None:
             raise Refused(
                 f"{ref} differs from {lock.FILE}, so no case can open. Revert it, or adopt it with `forebear lock`."
             )
-
-
-def _text(ref: str, data: bytes) -> str:
-    try:
-        return text.decode(data)
-    except NotText as error:
-        raise Unreadable(ref, str(error)) from None

@@ -27,10 +27,7 @@ class Bound:
 
     def _marks(self) -> Marks:
         """What is forgotten or, in a thread, has expired. Never call it under the store's lock."""
-        if not scopes.is_thread(self.scope):
-            return self._context.marks()
-        indexer = self._workspace._indexer
-        return indexer.run(lambda: threads.marks(self._context, indexer, self.scope))
+        return threads.current_marks(self._context, lambda: self._workspace._indexer, self.scope)
 
     def _revive(self, draft: TextDraft, digests: dict[str, str]) -> None:
         """What is written again is no longer forgotten or archived. The digests are by id."""

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from forebear.formats import note, secrets, text
 from forebear.model import refs
-from forebear.model.errors import NotFound, NotText, Refused, Unreadable
+from forebear.model.errors import NotFound, Refused
 from forebear.model.marks import Marks
 from forebear.model.record import memory_id, wording_digest
 from forebear.recall.remembering import MOST_CHARACTERS
@@ -46,7 +46,7 @@ class Files(Bound):
         found = self._at(ref, self._marks())
         if ref in found:
             self._use([memory_id(ref)])
-            return secrets.redact(_decoded(found[ref], path))[0]
+            return secrets.redact(text.decode_file(found[ref], path))[0]
         if not found and ref != self._folder:
             raise NotFound(f"The path {path} does not exist. Please provide a valid path.")
         return {ROOT + each.removeprefix(self._folder): len(data) for each, data in found.items()}
@@ -66,7 +66,7 @@ class Files(Bound):
         def plan(draft: TextDraft, ref: str, found: dict[str, bytes]) -> str:
             if ref not in found:
                 raise NotFound(f"The path {path} does not exist. Please provide a valid path.")
-            return self._write(draft, ref, edit(secrets.redact(_decoded(found[ref], path))[0]))
+            return self._write(draft, ref, edit(secrets.redact(text.decode_file(found[ref], path))[0]))
 
         return self._change("Edit", path, plan)
 
@@ -157,10 +157,3 @@ def _could_escape(name: str) -> bool:
     while (decoded := unquote(name)) != name:
         name = decoded
     return name == ".." or "/" in name or bool(_UNFIT.search(name))
-
-
-def _decoded(data: bytes, path: str) -> str:
-    try:
-        return text.decode(data)
-    except NotText as error:
-        raise Unreadable(path, str(error)) from None
