@@ -77,3 +77,9 @@ def test_an_archived_answer_is_pointed_to_although_other_facts_match(project, mo
         assert answer not in project.texts("what is billing written in?")
     assert "--archived" in caplog.text
     assert project.texts("what is billing written in?", archived=True)[0] == answer
+
+
+def test_a_newer_note_that_lost_a_conflict_does_not_lead(project):
+    kept, _ = tell(project, "The cache holds 500 entries", "The cache holds 900 entries", entity=None)
+    project.accept("conflict", to=kept.id)
+    assert project.texts("how many entries does the cache hold?", archived=True)[0] == kept.text

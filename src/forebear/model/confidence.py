@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from forebear.model.settings import Settings
 from forebear.model.temperature import DAY
 
+GAVE_WAY = "gave way to "
 DECAYING_KINDS = ("note", "fact")
 
 
@@ -26,6 +27,11 @@ class Archived:
     origin: str = ""
     """Where its file was, if that was moved out of a host's folder."""
     index_lines: tuple[str, ...] = ()
+
+    @property
+    def successor(self) -> str | None:
+        """What it lost a conflict to, if that is why."""
+        return self.why.partition(GAVE_WAY)[2] or None
 
 
 @dataclass(frozen=True, slots=True)

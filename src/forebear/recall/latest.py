@@ -4,18 +4,20 @@ Nothing is retired here, so this can be bolder than `timeline.py`: a wrong guess
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from forebear.model.case import is_learned
+from forebear.model.memory import HEARSAY
 from forebear.model.record import Filter, Record
 from forebear.recall import sayings
 from forebear.recall.question import Question
 from forebear.recall.ranking import Ranked, Ranker
 from forebear.recall.sayings import NAME, NUMBER, Saying
+from forebear.search import cues
 from forebear.search.search_terms import search_terms
 
-_MOST_READ = 150
+_MOST_READ, _MOST_ASKED = 150, 8
 _USER = "user"
 _KINDS = ("fact", "note", "daily", "summary", "turn")
 _LOOKS_BACK = re.compile(
@@ -38,19 +40,24 @@ class Telling:
     @property
     def is_first_hand(self) -> bool:
         """An agent's reply may repeat what it recalled without saying so."""
-        return not self.saying.is_echo and not (self.record.kind == "turn" and self.record.category != "user")
+        is_reply = self.record.kind == "turn" and self.record.category != "user"
+        return not (is_reply or self.saying.is_echo or self.record.category == HEARSAY)
 
 
-def answer(ranker: Ranker, question: Question, where: Filter, top: Ranked) -> Ranked | None:
-    """The memory that should come before the top hit, if one should. It may be archived."""
+def answer(
+    ranker: Ranker, question: Question, where: Filter, top: Ranked, has_lost: Callable[[str], bool]
+) -> Ranked | None:
+    """The memory that should come before the top hit, if one should. It may be archived, unless it lost a conflict."""
     if question.period or question.speaker or _LOOKS_BACK.search(question.text) or not _is_short(top.record):
         return None
     entity = _subject(ranker, question, where)
     name = _pattern(entity) if entity else None
     words = name.sub("it", question.text) if name else question.text
-    if not (asked := sayings.terms_of(sayings.with_common_names(words)) - _ASKING):
+    asked = sayings.terms_of(sayings.with_common_names(words)) - _ASKING
+    if not 0 < len(asked) <= _MOST_ASKED:
         return None
-    tellings = list(_tellings(ranker, entity, question, replace(where, archived=True)))
+    every = _tellings(ranker, entity, question, replace(where, archived=True))
+    tellings = [each for each in every if each.record.status != "archived" or not has_lost(each.record.id)]
     if not entity:  # any of the words may be the subject, so it takes them all
         tellings = [each for each in tellings if len(asked) > 1 and _shared(asked, each.saying.terms) == asked]
     nearness = _cosines(ranker, words, tellings)
@@ -104,7 +111,9 @@ def _tellings(ranker: Ranker, entity: str, question: Question, where: Filter) ->
         for key in index.search(terms, where, _MOST_READ)
     }
     replaced = index.replaced()
-    briefs = (each for each in index.briefs(keys, where) if each.name not in replaced)
+    briefs = (
+        each for each in index.briefs(keys, where) if each.name not in replaced and not each.cues & cues.SUPERSEDED
+    )
     records = index.records([each.key for each in briefs if not ranker.marks.hides(each.id, each.digest)])
     for key, (file, record) in sorted(records.items()):
         is_about = name is None or record.entity == entity or name.search(record.text)

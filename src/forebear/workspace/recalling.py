@@ -49,6 +49,9 @@ class Request:
 def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
     now = context.now()
 
+    def has_lost(memory_id: str) -> bool:
+        return bool((archived := context.lifecycle().archived.get(memory_id)) and archived.successor)
+
     def search() -> list[Ranked]:
         where, registry = _filter(request, indexer, now)
         waiting = 0 if request.is_look else indexer.embed(_VECTORS_A_RECALL)
@@ -62,7 +65,7 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
             found += (
                 e for e in ranker.rank(asked, replace(where, learned=False), request.k) if e.record.id not in known
             )
-        if found and (answer := latest.answer(ranker, asked, where, found[0])):
+        if found and (answer := latest.answer(ranker, asked, where, found[0], has_lost)):
             if answer.record.status != "archived" or where.archived:
                 found = [answer, *(each for each in found if each.record.id != answer.record.id)][: request.k]
             else:

@@ -69,7 +69,7 @@ def _echoed(context: Context, scribe: Scribe, statement: Statement) -> Remembere
     if statement.key or (known := scribe.known(replace(statement, text=words))) is None:
         return None
     if archived := context.lifecycle().archived.get(known.id):
-        known = replace(known, superseded_by=known.superseded_by or archived.why.partition("gave way to ")[2] or None)
+        known = replace(known, superseded_by=known.superseded_by or archived.successor)
     last_recalled = context.uses.of([known.id]).get(known.id, Use()).last or 0
     is_fresh_in_mind = context.now().timestamp() - last_recalled < _ECHO_DAYS * DAY
     return known if words != statement.text or (known.superseded_by and is_fresh_in_mind) else None

@@ -8,7 +8,7 @@ from forebear.govern.remedies.draft import Draft
 from forebear.govern.subjects import entity_of
 from forebear.model import refs, scopes
 from forebear.model.clash import Side
-from forebear.model.confidence import Archived
+from forebear.model.confidence import GAVE_WAY, Archived
 from forebear.model.errors import ChoiceNeeded, Refused, Stale
 from forebear.model.finding import Remedy
 from forebear.model.memory import SHARED, Memory
@@ -50,7 +50,7 @@ def retire(side: Side, successor: str, draft: Draft) -> None:
     """Nothing is removed: a fact keeps its period, and a note goes to the archive."""
     memory, now = draft.snapshot.by_ref[side.ref], draft.snapshot.now
     if memory.kind != "fact":
-        standings.update(draft, archived={memory.id: Archived(memory.ref, now.timestamp(), f"gave way to {successor}")})
+        standings.update(draft, archived={memory.id: Archived(memory.ref, now.timestamp(), GAVE_WAY + successor)})
         return
     file, fact = draft.open_fact(memory)
     entity = entity_of(memory)
