@@ -59,10 +59,8 @@ def blocked(session: Session, gate: str, limit: int) -> None:
         return
     for each in found:
         say(f"{each.case}  {each.condition}  {each.outcome}", wrap=False, bold=True)
-        say(
-            f"{each.gate} ({each.gate_class}), {reading_words(each.value, each.threshold)}: {shorten(each.candidate, 80)}",
-            2,
-        )
+        reading = reading_words(each.value, each.threshold)
+        say(f"{each.gate} ({each.gate_class}), {reading}: {shorten(each.candidate, 80)}", indent=2)
     if not found:
         say("Nothing has been blocked.")
 
