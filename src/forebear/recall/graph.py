@@ -1,12 +1,13 @@
 """One scope's knowledge graph, as it stands in a draft."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from forebear.formats import facts, registry, views
 from forebear.formats.facts import FactFile
-from forebear.formats.registry import Registry
+from forebear.formats.registry import Registry, Relation
 from forebear.model import refs
 from forebear.model.errors import NotFound, Refused
 from forebear.model.fact import GROUPS, Entity, entity_slug
@@ -45,6 +46,13 @@ class Graph:
 
     def registry_of(self, tree: str) -> Registry:
         return registry.parse(self.draft.text(f"{tree}/{registry.FILE}"), f"{tree}/{registry.FILE}")
+
+    def register(self, tree: str, aliases: Mapping[str, str], relations: Iterable[Relation] = ()) -> None:
+        known = self.registry_of(tree)
+        joined = Registry({**known.aliases, **aliases}, tuple(dict.fromkeys([*known.relations, *relations])))
+        if joined != known:
+            self.draft.write(f"{tree}/{registry.FILE}", registry.render(joined))
+            vars(self).pop("registry", None)  # so that it is read again
 
     @property
     def entities(self) -> list[Entity]:

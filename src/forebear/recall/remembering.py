@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from forebear.formats import claims, facts, own_note, records, registry, secrets
+from forebear.formats import claims, facts, own_note, records, secrets
 from forebear.formats.registry import Relation
 from forebear.model import refs
 from forebear.model.errors import Refused
@@ -95,10 +95,8 @@ class Scribe:
     def relate(self, scope: str, relations: Iterable[Relation]) -> None:
         """By name. Either end may be no entity."""
         graph = self._graph(scope)
-        known, slug = graph.registry_of(graph.trees[0]), graph.registry.slug
-        named = (Relation(slug(each.subject), each.kind, slug(each.object)) for each in relations)
-        if (joined := tuple(dict.fromkeys([*known.relations, *named]))) != known.relations:
-            self._draft.write(f"{graph.trees[0]}/{registry.FILE}", registry.render(replace(known, relations=joined)))
+        slug = graph.registry.slug
+        graph.register(graph.trees[0], {}, (Relation(slug(r.subject), r.kind, slug(r.object)) for r in relations))
 
     def finish(self) -> None:
         climate = replace(self._climate, marks=self._marks)

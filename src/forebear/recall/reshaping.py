@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from forebear.formats import registry, views
+from forebear.formats import views
 from forebear.formats.registry import Relation
 from forebear.model import refs
 from forebear.model.errors import Refused
@@ -21,12 +21,12 @@ def alias(graph: Graph, name: str, other_name: str) -> None:
         raise Refused(f"{other_name!r} cannot be an alias: it needs a letter or a digit.")
     if (taken := graph.find(other_name)) and taken[0].slug != entity.slug:
         raise Refused(f"{other_name} already names {taken[0].slug}. To make them one, use `forebear entity merge`.")
-    _register(graph, entity, {entity_slug(other_name): entity.slug}, ())
+    graph.register(entity.tree, {entity_slug(other_name): entity.slug})
 
 
 def relate(graph: Graph, name: str, kind: str, other_name: str) -> None:
     entity = graph.one(name)
-    _register(graph, entity, {}, (Relation(entity.slug, " ".join(kind.split()), graph.one(other_name).slug),))
+    graph.register(entity.tree, {}, [Relation(entity.slug, " ".join(kind.split()), graph.one(other_name).slug)])
 
 
 def merge(graph: Graph, name: str, into_name: str, climate: Climate) -> None:
@@ -47,7 +47,7 @@ def merge(graph: Graph, name: str, into_name: str, climate: Climate) -> None:
             graph.draft.write(ref, None)
         _move_files(graph, source, target.entity)
     inherited = {each: target.entity.slug for each, slug in graph.registry.aliases.items() if slug == old_slug}
-    _register(graph, target.entity, inherited | {old_slug: target.entity.slug}, ())
+    graph.register(target.entity.tree, inherited | {old_slug: target.entity.slug})
     Timeline(graph, target.entity.full_name, climate.marks, climate.now).reconcile()
     for book in list(graph.books.values()):
         if graph.write_book(book):
@@ -100,10 +100,3 @@ def _move_files(graph: Graph, source: Entity, target: Entity) -> None:
                 draft.move(ref, to)
     draft.empties += folders
     graph.drop(source)
-
-
-def _register(graph: Graph, entity: Entity, aliases: dict[str, str], relations: tuple[Relation, ...]) -> None:
-    known = graph.registry_of(entity.tree)
-    merged = registry.Registry(known.aliases | aliases, tuple(dict.fromkeys([*known.relations, *relations])))
-    graph.draft.write(f"{entity.tree}/{registry.FILE}", registry.render(merged))
-    vars(graph).pop("registry", None)  # so that it is read again
