@@ -1,12 +1,14 @@
 """The fuzzer's targets on their seeds, and the right result for each fault that it has found."""
 
 import json
-from contextlib import nullcontext
+import time
+import unicodedata
+from contextlib import nullcontext, suppress
 
 import pytest
 from fuzz.targets import AT, SEEDS, TARGETS, lines
 
-from forebear.formats import chat, evidence, facts, frontmatter, playbook
+from forebear.formats import chat, claims, evidence, facts, frontmatter, playbook, registry, secrets
 from forebear.model.errors import ForebearError
 
 DEEP, HUGE = "[" * 1100 + "]" * 1100, "9" * 4400
@@ -25,9 +27,23 @@ FAULTS = [
     ("fragment", f"---\nsignal: a\nforebear_format: {HUGE}\n---\n", "newer Forebear"),
     ("entities", '{"format": 1, "record": {"aliases": {"an": {}}}}', "must be text"),
     ("entities", '{"format": 1, "record": {"relations": [{"subject": "a", "kind": "b", "object": 1}]}}', "be text"),
+    ("entities", '{"format": 1,\n"record": {},}', "not valid JSON, at line 2"),
+    ("guard", 'format = "1"', "has format '1', and"),
     ("stored-lines", DEEP, None),
     ("case-log", DEEP, "damaged"),
     ("case-log", '{"format": 1, "type": {}}', "unknown type"),
+]
+# A start, a piece to repeat, and an end. Each took time by the square or the cube of its length.
+ONCE_SLOW = [
+    ("note", "---\nname: a", " ", "b\n---\n"),
+    ("index", "[a](", " ", "b"),
+    ("yaml-facts", "facts: []", " ", "\n"),
+    ("secrets", "-----BEGIN PRIVATE KEY-----", " a: ", ""),
+    ("mail", "From: a@example.com\nTo: b\nContent-Type: ", "e: ", "\n\nHi"),
+    ("mail", "From: a@example.com\nTo: b\nContent-Type: text/html\n\n<a", "a", ""),
+    ("fragment", "---\nsignal: a\n---\n[[", "a", ""),
+    ("views", "---\nnode_slug: a", "\n", "b: c\n---\n"),
+    ("views", "node-create slug: a ", ".", ""),
 ]
 
 
@@ -42,6 +58,34 @@ def test_each_seed_is_accepted_and_has_its_properties(name):
 def test_a_fault_stays_mended(name, content, refusal):
     with pytest.raises(ForebearError, match=refusal) if refusal else nullcontext():
         TARGETS[name](content.encode())
+
+
+@pytest.mark.parametrize(("name", "start", "piece", "end"), ONCE_SLOW, ids=[name for name, *_ in ONCE_SLOW])
+def test_a_long_repeat_is_quick(name, start, piece, end):
+    began = time.process_time()
+    with suppress(ForebearError):
+        TARGETS[name](f"{start}{piece * (60_000 // len(piece))}{end}".encode())
+    assert time.process_time() - began < 2
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n", " "])
+@pytest.mark.parametrize(
+    "headers", [[], ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0A1B", ""], ["Version: A v2"]]
+)
+def test_a_private_key_is_redacted_whole_with_any_headers(gap, headers):
+    begin, end = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    key = gap.join([begin, *headers, *["MIIEowIBAAKC" * 5] * 25, "Ab==", end])
+    assert secrets.redact(key) == (gap.join([begin, "[redacted]", end]), 1)
+
+
+def test_an_accent_as_macos_saves_it_makes_the_same_claim():
+    sentence = "Zoë works at Café Acme"
+    assert claims.recognise(unicodedata.normalize("NFD", sentence)) == claims.recognise(sentence) is not None
+
+
+def test_an_alias_may_be_written_as_a_name():
+    found = registry.parse('{"format": 1, "record": {"aliases": {"Ana B.": "Ana"}}}', "entities.json")
+    assert found.slug("ana b") == "ana"
 
 
 def test_an_emoji_that_yaml_spells_as_two_escapes_is_one_character():

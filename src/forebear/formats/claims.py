@@ -1,6 +1,7 @@
 """The clear cases in which a sentence gives one value to one attribute. When unsure, it finds none."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -106,6 +107,7 @@ class Claim:
 
 @lru_cache(maxsize=4096)
 def recognise(text: str) -> Claim | None:
+    text = unicodedata.normalize("NFC", text)  # an accent of its own is no word character
     sentence = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip().rstrip(".!")
     sentence = re.sub(r" \([^()]*\)$", "", without_date(sentence)).replace(" and now works", ", now works")
     if sentence.islower():  # somebody who writes no capitals gives names none either

@@ -101,7 +101,7 @@ def parse(text: str) -> Dossier:
             heading = markdown.plain(block.text)
             known = next((name for name in SECTIONS if _letters(name) == _letters(heading)), None)
             section, topic = known or NOW, "" if known else f"{inert(heading)}: "
-    entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A---\s*|\s*(?:---|\.\.\.)\Z", "", header))
+    entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A---\s*|(?<!\s)\s*+(?:---|\.\.\.)\Z", "", header))
     other_keys = tuple(entry for entry in entries if entry and not (version and entry.partition(":")[0] in _OWN_KEYS))
     return Dossier(title, version[1] if version else "", tuple(foreign), tuple(map(_renamed, other_keys)))
 

@@ -77,7 +77,7 @@ def parse(text: str, stem: str) -> Effectiveness | None:
 
 
 def _other_keys(head: str) -> str:
-    entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A\s*---\s*|\s*(?:---|\.\.\.)\s*\Z", "", head))
+    entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A\s*---\s*|(?<!\s)\s*+(?:---|\.\.\.)\s*\Z", "", head))
     return "".join(f"{each}\n" for each in entries if each and each.partition(":")[0].lower() not in _OWN_KEYS)
 
 

@@ -14,7 +14,7 @@ from forebear.model.fragment import NEUTRAL, NEW_SIGNAL, STRENGTHENING, WEAKENIN
 
 _ACTIVATIONS = {STRENGTHENING: "activated", WEAKENING: "missed", NEUTRAL: "waiting"}
 _SECTION = re.compile(r"(?i)[#*_ ]*(evidence|effectiveness note|pointers)[*_ ]*(?::[*_ ]*(.*))?")
-_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]++)[^\[\]\n]*\]\]")
 _BARE = re.compile(r"[\w./][\w./:+@-]*(?<!:)")
 _NODES = ("lesson-", "groove-")
 

@@ -16,7 +16,7 @@ def parse(data: bytes, ref: str) -> Guard:
     except (ValueError, NotText) as error:
         raise Unreadable(ref, f"it is not TOML ({error})") from None
     if values.get("format", _FORMAT) != _FORMAT:
-        raise Unreadable(ref, f"it has format {values['format']}, and this Forebear reads {_FORMAT}")
+        raise Unreadable(ref, f"it has format {values['format']!r}, and this Forebear reads {_FORMAT}")
     reading = values.get("reading") or values.get("rule")
     if not isinstance(reading, str):
         raise Unreadable(ref, "it needs a `reading`, which says what to enforce")

@@ -11,7 +11,8 @@ from forebear.model.memory import TYPE_PREFIX
 
 _INLINE = re.compile(
     r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500})\]"
-    r"\(\s*(?P<target><[^<>\n]+>|(?:[^()\n]|\([^()\n]{0,200}\)){1,1000}?)(?:\s+\"[^\"\n]*\")?\s*\)"
+    r"\(\s*+(?P<target><[^<>\n]+>|(?:[^()\n]|\([^()\n]{0,200}\)){1,1000}?)"
+    r"(?:\s{1,20}+\"[^\"\n]*+\")?\s{0,20}+\)"
 )
 _DEFINITION = re.compile(r"^ {0,3}\[(?P<label>[^\[\]^]+)\]:\s*(?P<target>\S+)")
 _WIKI = re.compile(r"\[\[(?P<target>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\]")

@@ -10,7 +10,7 @@ from forebear.model.lesson import Node, NodeType
 
 PENDING = ".pending"
 _TYPED = re.compile(r"(?i)(lesson|groove)-(.+)")
-_PATH = re.compile(r"(?m)^- (\S.*\.md)$|([^\s,;\"'`()\[\]]+\.md)\b")
+_PATH = re.compile(r"(?m)^- (\S.*\.md)$|(?<![^\s,;\"'`()\[\]])([^\s,;\"'`()\[\]]+\.md)\b")
 
 
 def render(node: Node) -> str:

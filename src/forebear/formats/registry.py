@@ -1,5 +1,6 @@
 """life/entities.json: the aliases of a tree's entities, and the relations between them."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 
@@ -45,12 +46,18 @@ class Registry:
 
 
 def parse(text: str, ref: str) -> Registry:
-    """People edit this file, so the types of its values are checked too."""
-    found = records.load(text.encode(), Registry, ref) if text.strip() else Registry()
+    """People edit this file, so its values are checked, and an alias may be spelled as a name."""
+    if not text.strip():
+        return Registry()
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(ref, f"it is not valid JSON, at line {getattr(error, 'lineno', 1)}") from None
+    found = records.load(text.encode(), Registry, ref)
     names = [*found.aliases, *found.aliases.values(), *(name for each in found.relations for name in astuple(each))]
     if not all(isinstance(name, str) and name == texts.mended(name) for name in names):
         raise Unreadable(ref, "each alias, and each part of a relation, must be text in quotes")
-    return found
+    return Registry({entity_slug(alias): entity_slug(slug) for alias, slug in found.aliases.items()}, found.relations)
 
 
 def render(registry: Registry) -> str:

@@ -24,7 +24,8 @@ _TOKENS = {
 _TOKEN = re.compile(r"(?<![\w-])(?:" + "|".join(f"({form})" for form in _TOKENS.values()) + ")", re.ASCII)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n)*"
-    r"(?P<value>(?:[\w-]+: .*\s+){0,3}[A-Za-z0-9+/=]{16,}"
+    # Its headers have lines of their own, unless the key was pasted as one line.
+    r"(?P<value>(?:(?:[\w-]++: .{0,1000}+\n\s*+){1,3}|[\w-]++: .{0,1000}?\s)?[A-Za-z0-9+/=]{16,}"
     r"(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,}|\s+\S{1,15}(?=\s+-----END))*)"
 )
 _VALUE = r"""[*`"' \t]{0,6}(?P<value>[^\s`"'\\，。；]{6,200})"""

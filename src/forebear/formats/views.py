@@ -19,9 +19,8 @@ MAP = "index.md"
 
 _BEGIN = f"<!-- forebear {FORMAT}: generated from here. Write above or below. -->"
 _END = "<!-- forebear: generated up to here -->"
-_BLOCK = re.compile(
-    r"^<!-- forebear \d+: generated from here.*\n(?P<inside>(?s:.*?))^" + re.escape(_END) + r"\n?", re.M
-)
+_OPENING = re.compile(r"^<!-- forebear \d+: generated from here.*\n", re.M)
+_BLOCK = re.compile(rf"{_OPENING.pattern}(?P<inside>(?s:.*?))^{re.escape(_END)}\n?", re.M)
 _SEALED = re.compile(r"(.*) <!-- (\w{4}) -->")
 _UPDATED = re.compile(r"_Last updated: .*_")
 
@@ -35,7 +34,7 @@ def summary(existing: str, title: str, sections: Iterable[tuple[str, Sequence[st
             "",
             _sealed(f"{count(shelved, 'cold fact is', 'cold facts are')} shelved; `forebear recall` finds them."),
         ]
-    block = _BLOCK.search(existing)
+    block = _block(existing)
     if block and block["inside"].split("\n")[1:-1] == lines:
         return existing  # the date alone is no reason to rewrite it
     return _with_block(
@@ -49,7 +48,7 @@ def tree_map(existing: str, entities: Sequence[Entity]) -> str:
         groups[entity.group] = groups.get(entity.group, 0) + 1
     totals = ", ".join(f"{group} {number:,}" for group, number in groups.items())
     rows = [f"| [{e.slug}]({links.destination(e.path)}/{SUMMARY}) | {e.group} |" for e in entities]
-    block = _BLOCK.search(existing)
+    block = _block(existing)
     ours = re.compile(rf"[\d,]+ entit(?:y|ies): .*|\| (?:Entity|---) .*|\| \[[^|]*/{SUMMARY}\) \| [^|]* \||")
     strays = [line for line in block["inside"].split("\n") if not ours.fullmatch(line)] if block else []
     lines = [
@@ -70,21 +69,27 @@ def bare(line: str) -> str:
 
 
 def has_block(text: str) -> bool:
-    return bool(_BLOCK.search(text))
+    return bool(_block(text))
 
 
 def handwritten(text: str) -> str:
     """The text with Forebear's own lines blanked, and every other line where it was."""
-    block, strays = _BLOCK.search(text), set(_strays(text))
+    block, strays = _block(text), set(_strays(text))
     if block is None:
         return text
     inside = "\n".join(line if _unsealed(line) in strays else "" for line in block[0].split("\n"))
     return text[: block.start()] + inside + text[block.end() :]
 
 
+def _block(text: str) -> re.Match[str] | None:
+    """If the first opening is never closed, no later one is."""
+    opening = _OPENING.search(text)
+    return opening and _BLOCK.match(text, opening.start())
+
+
 def _with_block(text: str, lines: list[str], strays: list[str]) -> str:
     block = "\n".join([_BEGIN, *lines, _END, *[""] * bool(strays), *strays, ""])
-    if found := _BLOCK.search(text):
+    if found := _block(text):
         return text[: found.start()] + block + text[found.end() :]
     return text + "\n" * (not text.endswith("\n")) + "\n" + block
 
@@ -99,7 +104,7 @@ def _unsealed(line: str) -> str:
 
 
 def _strays(text: str) -> list[str]:
-    block = _BLOCK.search(text)
+    block = _block(text)
     lines = block["inside"].split("\n") if block else []
     return [
         _unsealed(line)

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from forebear.formats import text as texts
 from forebear.formats.evidence import Entry
@@ -12,6 +13,7 @@ from forebear.formats.transcripts.reader import time_of
 from forebear.model import limits, refs
 
 HOST = "mail"
+_HEADER_CHARACTERS = 2000
 _SEPARATOR = re.compile(rb"From \S+ .{0,60}\d:\d\d")
 _HEADER = re.compile(rb"[A-Za-z][\w-]*:")
 _FROM = re.compile(rb"^from:", re.IGNORECASE | re.MULTILINE)
@@ -25,7 +27,7 @@ _ATTRIBUTION = re.compile(
     r"^(?:(?:On|Am|Le|El) .{0,200}\n?.{0,100}|.{0,100} )(?:wrote|schrieb.{0,100}|a écrit ?|escribió):$", re.MULTILINE
 )
 _QUOTED = re.compile(r"^[ \t]*>.*\n?", re.MULTILINE)
-_TAG = re.compile(r"<(/?)([a-zA-Z!][\w-]*)[^<>]*>")
+_TAG = re.compile(r"<(/?)([a-zA-Z!][\w-]*+)[^<>]*>")
 _UNSEEN = ("blockquote", "style", "script", "head")
 
 
@@ -54,9 +56,14 @@ def read(data: bytes, line: int) -> Entry | None:
     """None for a message that a program sent, or that says nothing new."""
     from email import message_from_bytes, policy, utils
 
+    def header(name: str, value: str) -> Any:
+        """The standard parser needs time by the square of a header's length."""
+        return policy.default.header_factory(name, value[:_HEADER_CHARACTERS])
+
     if len(data) > limits.RECORD_BYTES:
         raise ValueError("too large")
-    message = message_from_bytes(re.sub(rb"(?m)^>(?=From )", b"", data), policy=policy.default)
+    unquoted = re.sub(rb"(?m)^>(?=From )", b"", data)
+    message = message_from_bytes(unquoted, policy=policy.default.clone(header_factory=header))
     name, address = utils.parseaddr(str(message["From"] or ""))
     is_automatic = (
         str(message["Auto-Submitted"] or "no").lower() != "no"

@@ -3,7 +3,7 @@
 from forebear.formats.evidence import Entry
 from forebear.formats.transcripts import voices
 from forebear.formats.transcripts.reader import Json, Reader, text_of, time_of, word
-from forebear.model import refs
+from forebear.model import limits, refs
 
 _PEOPLE = ("user", "human")
 _MACHINES = {"system", "developer", "tool", "function", "tool_result", "toolresult", "heartbeat", "cron"}
@@ -18,8 +18,8 @@ class PlainChat(Reader):
 
     def feed(self, record: Json, line: int) -> None:
         values = _lowered(record)
-        if not (text := _text(values)):
-            raise ValueError("no text")
+        if not 0 < len(text := _text(values)) <= limits.TURN_CHARACTERS:
+            raise ValueError("no text, or too much")
         session, speaker = word(values.get("session")).strip() or self.key, word(values.get("speaker")).strip()
         role = word(values.get("role")).strip().lower() or _role_of(speaker.lower())
         if not (id := word(values.get("id")).strip()):
