@@ -84,6 +84,7 @@ def test_a_reworded_disagreement_is_left_to_a_person(project, one, other):
     Nina speaks French. | Nina speaks German.
     Nina prefers tea. | Nina prefers quiet hotels.
     The API timeout is 60 seconds. | The API timeout is 1 minute.
+    The choir had five tenors in 2020. | Eighteen tenors attend the choir.
     The retry limit is twenty-five. | The retry limit is 25.
     The batch size is two hundred and fifty. | The batch size is 250.
     The board meets Every Other week. | The board meets fortnightly.

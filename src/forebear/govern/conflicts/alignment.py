@@ -171,8 +171,10 @@ def opposites(one: Half, other: Half) -> tuple[Places, Places] | None:
 
 
 def _values(half: Half, with_labels: bool = False) -> dict[int, str]:
-    """A number in the subject mostly names a thing, as in "room 4"."""
+    """A number in the subject mostly names a thing, as in "room 4". A year beside a count says when that held."""
     labels = frozenset() if with_labels else half.having("subject") - {0}
+    if any(half.tokens[n].kind == "number" for n in half.rest - labels):
+        labels |= {n for n in half.rest if half.tokens[n].kind == "year" and half.word(n - 1) == "in"}
     return {
         n: family
         for n, family in half.families.items()
