@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 import pytest
 from fuzz.targets import AT, SEEDS, TARGETS, lines
 
-from forebear.formats import chat, claims, evidence, facts, frontmatter, playbook, registry, secrets
+from forebear.formats import chat, claims, dates, evidence, facts, frontmatter, playbook, registry, secrets
 from forebear.model.errors import ForebearError
 
 DEEP, HUGE = "[" * 1100 + "]" * 1100, "9" * 4400
@@ -81,6 +81,17 @@ def test_a_private_key_is_redacted_whole_with_any_headers(gap, headers):
 def test_an_accent_as_macos_saves_it_makes_the_same_claim():
     sentence = "Zoë works at Café Acme"
     assert claims.recognise(unicodedata.normalize("NFD", sentence)) == claims.recognise(sentence) is not None
+
+
+@pytest.mark.parametrize(
+    ("written", "year"),
+    [("0001-01-01T00:00:00Z", None), ("0001-01-01T00:00:00+09:00", None), ("9999-12-31T23:59:59-08:00", 9999)],
+)
+def test_a_time_at_either_end_of_the_calendar_breaks_no_recall(project, written, year):
+    project.facts("people/ana", {"id": "a", "fact": "Ana rows", "timestamp": written, "lastAccessed": written})
+    assert getattr(dates.moment(written), "year", None) == year
+    assert project.texts("Ana rows") == ["Ana rows"]
+    assert project.run("wake").exit_code == 0
 
 
 def test_an_alias_may_be_written_as_a_name():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import MAXYEAR, MINYEAR, date, datetime
 
 MONTHS = [
     "january",
@@ -65,12 +65,18 @@ def first(text: str) -> date | None:
 
 
 def moment(value: object) -> datetime | None:
-    """A time from a file or an argument, in any spelling. One without an offset is local."""
+    """A time from a file or an argument, in any spelling. One without an offset is local.
+
+    The calendar's last days, which stand for "never", are moved back to one that every time zone has.
+    """
     text = str(value).strip()
     with suppress(ValueError, OverflowError, OSError):
         if re.fullmatch(r"\d{9,13}(?:\.\d+)?", text):  # seconds or milliseconds since the epoch
             return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1)).astimezone()
         found = datetime.fromisoformat(text.upper().removesuffix(" UTC") + "Z" * text.upper().endswith(" UTC"))
+        if found.year == MINYEAR:  # what Go and .NET write for no time at all
+            return None
+        found = found.replace(day=min(found.day, 29)) if (found.year, found.month) == (MAXYEAR, 12) else found
         return found if found.tzinfo else found.astimezone()
     if (day := first(text[:100])) is None:
         return None
