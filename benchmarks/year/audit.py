@@ -11,13 +11,14 @@ class Audit:
     def __init__(self, workspace: Workspace, year: Year) -> None:
         self.workspace, self.year = workspace, year
         self.holders: dict[tuple[Topic, str], set[str]] = defaultdict(set)
-        self.seen: set[str] = set()
+        self.seen: dict[str, str] = {}
+        self.heirs: dict[str, str] = {}
         self.held: set[tuple[Topic, str]] = set()
         self.lost: set[tuple[Topic, str]] = set()
 
     def note(self, day: Day, memory: str, text: str, entity: str | None) -> None:
         if memory not in self.seen:
-            self.seen.add(memory)
+            self.seen[memory] = with_entity(text, entity)
             for topic, values in day.truth.items():
                 if value := self.gives(topic, values, text, entity):
                     self.holders[topic, value].add(memory)
@@ -38,19 +39,33 @@ class Audit:
                     self.note(day, fact.id, fact.text, entity.name)
         for fact, memories in self.holders.items():
             self.held.add(fact)
-            if live.isdisjoint(memories) and not any(self.stands(memory, *fact) for memory in sorted(memories)):
+            if fact in self.lost or not live.isdisjoint(memories):
+                continue
+            if not any(self.stands(memory, *fact) for memory in sorted(memories)):
                 self.lost.add(fact)
 
     def stands(self, memory: str, topic: Topic, value: str) -> bool:
         """What has only faded into the archive stands, since it is still found there."""
         try:
             story = self.workspace.why(memory)
-        except ForebearError:  # merged, so its words live on in another
-            return self.holders[topic, value] == {memory}
+        except ForebearError:
+            return self.lives_on(memory, topic, value)
         if story.replaced_by and self.gives(topic, {value}, story.replaced_by.text, story.entity):
+            self.seen.setdefault(story.replaced_by.id, story.replaced_by.text)
             return self.stands(story.replaced_by.id, topic, value)
         gave_way = story.valid_until or "gave way" in (story.archived_because or "")
         return not gave_way and story.status not in ("superseded", "forgotten")
+
+    def lives_on(self, memory: str, topic: Topic, value: str) -> bool:
+        """A merge or a graduation removes a memory, so another must now say it. The search is seldom repeated."""
+        if (heir := self.heirs.get(memory)) is None or not self.stands(heir, topic, value):
+            hits = self.workspace.recall(self.seen[memory], kind=["fact", "note", "doctrine"], all=True, archived=True)
+            heirs = [hit for hit in hits if self.gives(topic, {value}, hit.text, hit.entity)]
+            if not (heir := next((hit for hit in heirs if self.stands(hit.id, topic, value)), None)):
+                return False
+            self.heirs[memory] = heir.id
+            self.seen.setdefault(heir.id, self.seen[memory])
+        return True
 
     def gives(self, topic: Topic, values, text: str, entity: str | None) -> str | None:
         return value_given(self.year, topic, with_entity(text, self.year.spelled(entity)), values)
