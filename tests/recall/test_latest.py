@@ -83,3 +83,10 @@ def test_a_newer_note_that_lost_a_conflict_does_not_lead(project):
     kept, _ = tell(project, "The cache holds 500 entries", "The cache holds 900 entries", entity=None)
     project.accept("conflict", to=kept.id)
     assert project.texts("how many entries does the cache hold?", archived=True)[0] == kept.text
+
+
+@pytest.mark.parametrize("entity", [None, "cache"])
+def test_a_value_that_the_owner_tells_again_is_the_latest(project, entity):
+    first = "The cache holds 500 entries"
+    tell(project, first, "The cache holds 900 entries", first, entity=entity)
+    assert project.texts("how many entries does the cache hold?")[0] == first

@@ -68,6 +68,8 @@ class Record:
     name: str = ""
     replaces: tuple[str, ...] = ()
     """The `name`s of the notes that it declares superseded."""
+    told_again: float | None = None
+    """When a further source last said it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,10 @@ class Telling:
     record: Record
     saying: Saying
 
+    def last_told(self, until: float | None) -> float:
+        times = self.record.at, self.record.told_again
+        return max((time for time in times if time and time <= (until or time)), default=0)
+
     @property
     def is_first_hand(self) -> bool:
         """An agent's reply may repeat what it recalled without saying so."""
@@ -48,7 +52,7 @@ def answer(
     ranker: Ranker, question: Question, where: Filter, top: Ranked, has_lost: Callable[[str], bool]
 ) -> Ranked | None:
     """The memory that should come before the top hit, if one should. It may be archived, unless it lost a conflict."""
-    if question.period or question.speaker or _LOOKS_BACK.search(question.text) or not _is_short(top.record):
+    if question.period or question.speaker or _LOOKS_BACK.search(question.text) or not _takes_part(top.record):
         return None
     entity = _subject(ranker, question, where)
     name = _pattern(entity) if entity else None
@@ -74,14 +78,16 @@ def answer(
     likeness = _cosines(ranker, best.saying.clause, statements)
     alike = {each for each in statements if nearness.get(each.key, 0) + likeness.get(each.key, 0) >= _ALIKE}
     rivals = _rivals(best, statements, asked, alike)
-    newest = max(rivals, key=lambda each: (each.is_first_hand, each.record.at or 0, each.record.kind != "turn"))
+    newest = max(rivals, key=lambda each: (each.is_first_hand, each.last_told(where.until), each.record.kind != "turn"))
     if newest.record.id == top.record.id:
         return None
     return Ranked(newest.file, newest.record, top.score, {"latest": round(top.score, 3)})
 
 
-def _is_short(record: Record) -> bool:
-    is_plain = record.kind in _KINDS and not record.speaker and not is_learned(record.entity)
+def _takes_part(record: Record) -> bool:
+    """A rule stands until a person changes it, but a fact that has graduated can go out of date."""
+    is_graduated_fact = record.kind == "doctrine" and record.category in ("reference", "project")
+    is_plain = (record.kind in _KINDS or is_graduated_fact) and not record.speaker and not is_learned(record.entity)
     return is_plain and len(record.text) <= sayings.LONGEST and not record.part
 
 
@@ -117,7 +123,7 @@ def _tellings(ranker: Ranker, entity: str, question: Question, where: Filter) ->
     records = index.records([each.key for each in briefs if not ranker.marks.hides(each.id, each.digest)])
     for key, (file, record) in sorted(records.items()):
         is_about = name is None or record.entity == entity or name.search(record.text)
-        if is_about and _is_short(record) and (saying := sayings.read(record.text, name, record.kind == "turn")):
+        if is_about and _takes_part(record) and (saying := sayings.read(record.text, name, record.kind == "turn")):
             yield Telling(key, file, record, saying)
 
 

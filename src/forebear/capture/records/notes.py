@@ -21,6 +21,7 @@ def read(memory: Memory, surface: Surface) -> Iterator[Record]:
     is_superseded = own is not None and own.sure
     others = (name for declared in supersession.about_others(memory) if declared.sure for name in declared.names)
     body, category = memory.body.strip(), "".join(memory.values("category")[:1]) or memory.type or ""
+    tellings = (dates.moment(each.rpartition(", ")[2]) for each in memory.values("also_from"))
     whole = Record(
         id=memory.id,
         kind=memory.kind,
@@ -35,6 +36,7 @@ def read(memory: Memory, surface: Surface) -> Iterator[Record]:
         last_used=seconds(dates.moment(memory.values("last_used")[0])) if memory.values("last_used") else None,
         digest=wording_digest(memory.scope, body or memory.description, ""),
         name=_name(memory, memory.slug),
+        told_again=max((each.timestamp() for each in tellings if each), default=None),
         replaces=tuple(sorted({_name(memory, name) for name in others} - {_name(memory, memory.slug)})),
     )
     chunks = list(_chunks(memory)) or [(memory.body_line, "")]
