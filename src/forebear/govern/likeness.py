@@ -10,6 +10,7 @@ from forebear.formats import dates, markdown
 from forebear.govern import prose
 from forebear.govern.pieces import Passage, Piece, passages
 from forebear.govern.resolver import Resolver
+from forebear.govern.subjects import Subjects
 from forebear.model.memory import RULE_TYPES, Memory
 from forebear.model.progress import Progress
 from forebear.search import agreement
@@ -53,7 +54,10 @@ class Pair:
 
 
 class Likeness:
-    def __init__(self, memories: Sequence[Memory], vectors: Vectors, resolver: Resolver, progress: Progress) -> None:
+    def __init__(
+        self, memories: Sequence[Memory], vectors: Vectors, resolver: Resolver, subjects: Subjects, progress: Progress
+    ) -> None:
+        self._subjects = subjects
         self._memories = memories
         self._vectors = vectors
         self._resolver = resolver
@@ -73,6 +77,9 @@ class Likeness:
 
     def score(self, one: Memory, other: Memory) -> float:
         return float(self._scores(self._row[one.ref], np.array([self._row[other.ref]]))[0])
+
+    def can_be_one(self, one: Piece, other: Piece) -> bool:
+        return not self._subjects.differ(one.text, other.text) and can_agree(one, other)
 
     def _scores(self, row: int, others: Rows) -> Matrix:
         words = self._weights.cosines(row, others)
@@ -111,7 +118,7 @@ class Likeness:
             sure, possible = _ONE_AUTHOR_SURE, _ONE_AUTHOR_POSSIBLE
         if not possible.is_met(score, margin) or one.kind == other.kind == "doctrine":
             return None
-        if not can_agree(Piece(one), Piece(other)):
+        if not self.can_be_one(Piece(one), Piece(other)):
             return None
         return Pair(Piece(one), Piece(other), score, sure.is_met(score, margin))
 

@@ -1,11 +1,38 @@
 """The entity that a fact is filed under, and whether words name it."""
 
 import re
+from collections.abc import Iterable
 
 from forebear.model import refs
-from forebear.model.fact import Entity
+from forebear.model.fact import Entity, entity_slug
 from forebear.model.memory import Memory
 from forebear.search.words import fold
+
+_SHORT, _NAME_WORDS = 160, 3
+
+
+class Subjects:
+    """The known entities in short statements. These are worded alike for every subject, so likeness cannot tell."""
+
+    def __init__(self, facts: Iterable[Memory]) -> None:
+        self._known = {fact.name for fact in facts} - {"user"}  # who often goes without saying
+        self._in_text: dict[str, set[str]] = {}
+
+    def differ(self, one: str, other: str) -> bool:
+        """Whether one names an entity that the other does not."""
+        return max(len(one), len(other)) <= _SHORT and self._named(one) != self._named(other)
+
+    def are_kin(self, one: str, other: str) -> bool:
+        """Whether they differ as billing and billing-worker do, which share a word and are two things."""
+        first, second = self._named(one), self._named(other)
+        return any(a.startswith(f"{b}-") or b.startswith(f"{a}-") for a in first - second for b in second - first)
+
+    def _named(self, text: str) -> set[str]:
+        if text not in self._in_text:
+            words = re.findall(r"[\w-]+", text) if len(text) <= _SHORT and self._known else []
+            spans = (words[start : start + 1 + more] for start in range(len(words)) for more in range(_NAME_WORDS))
+            self._in_text[text] = {entity_slug(" ".join(span)) for span in spans} & self._known
+        return self._in_text[text]
 
 
 def entity_of(fact: Memory) -> Entity:

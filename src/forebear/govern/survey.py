@@ -8,6 +8,7 @@ from forebear.govern.graduation import citations, ladder
 from forebear.govern.likeness import Likeness, Pair
 from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
+from forebear.govern.subjects import Subjects
 from forebear.model import scopes
 from forebear.model.graduation import Proof
 from forebear.model.memory import SHARED, Memory
@@ -96,7 +97,9 @@ class Survey:
         memories = [m for m in (*self.live_notes, *self.snapshot.doctrine) if m.body.strip() or m.description]
         if len(memories) < 2:
             return []
-        return twins.group(Likeness(memories, self.vectors, self.resolver, self.progress))
+        return twins.group(
+            Likeness(memories, self.vectors, self.resolver, Subjects(self.snapshot.facts), self.progress)
+        )
 
     @cached_property
     def _open_groups(self) -> list[twins.Twins]:

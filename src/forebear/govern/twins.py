@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from forebear.govern import prose
-from forebear.govern.likeness import Likeness, Pair, can_agree
+from forebear.govern.likeness import Likeness, Pair
 from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
 from forebear.model.memory import RULE_TYPES
@@ -74,7 +74,7 @@ def _can_join(ones: Sequence[Piece], others: Sequence[Piece], likeness: Likeness
         return False
     across = list(product(ones[:_SAMPLE], others[:_SAMPLE]))
     scores = [likeness.score(a.memory, b.memory) for a, b in across if not (a.passage or b.passage)]
-    return sum(scores) >= _ALIKE_ON_AVERAGE * len(scores) and all(can_agree(a, b) for a, b in across)
+    return sum(scores) >= _ALIKE_ON_AVERAGE * len(scores) and all(likeness.can_be_one(a, b) for a, b in across)
 
 
 def _order(twins: Twins) -> None:

@@ -17,6 +17,7 @@ _NEGATION = re.compile(
 )
 _TRAILING_NEGATION = re.compile(r"\b(?:is|are) (?:banned|forbidden|prohibited|not allowed)\b|ない|ません|禁止$", re.I)
 _NUMBER = re.compile(r"\b([a-z]*)(?: is| to)?[-_ #:=]*(\d+(?:\.\d+)*)")
+_CHANGE = re.compile(r"(?i)(?:ed|went)\b.* from ((?:\S+ ){1,3})to (\S+(?: \S+)?)")
 _SHORT = 80
 _ORDERINGS = (re.compile(r"(?i)\b(?:before|after|then|prior to)\b"), re.compile(r"(?i)\b(?:over|instead of|than)\b"))
 _OPPOSITES = (
@@ -50,8 +51,18 @@ def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "")
     return (
         are_opposed(one, other)
         or _are_reversed(one, other)
+        or _ends(one, other)
+        or _ends(other, one)
         or _have_other_values(one, other, one_in_full, other_in_full)
     )
+
+
+def _ends(change: str, other: str) -> bool:
+    """Whether one goes "from Cedar to Ember", and the other still says Cedar."""
+    if max(len(change), len(other)) > _SHORT or not (found := _CHANGE.search(change)):
+        return False
+    old, new, said = (set(terms(each)) for each in (found[1], found[2], other))
+    return bool((old - new) & said) and not (new - old) & said
 
 
 def _have_other_values(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:

@@ -7,6 +7,7 @@ from forebear.govern.conflicts.asking import FORM, item
 from forebear.govern.conflicts.difference import CERTAINTIES
 from forebear.govern.conflicts.doubts import Doubts, related
 from forebear.govern.conflicts.shortlist import Shortlist
+from forebear.govern.subjects import Subjects
 from forebear.model.clash import Clash
 from forebear.model.progress import Progress
 from forebear.model.snapshot import Snapshot
@@ -21,7 +22,12 @@ def find(snapshot: Snapshot, superseded: Collection[str], vectors: Vectors, prog
     """The strongest first, and one for a pair of memories, or for a memory and a line of an instruction file."""
     said = statements.of(snapshot, superseded)
     shortlist = Shortlist(said)
-    pairs, doubts = shortlist.pairs(progress), Doubts(shortlist)
+    subjects, doubts = Subjects(snapshot.facts), Doubts(shortlist)
+    pairs = [
+        each
+        for each in shortlist.pairs(progress)
+        if not ((each.one.is_episode and each.other.is_episode) or subjects.are_kin(each.one.plain, each.other.plain))
+    ]
     hinted = _strongest([*doubts.among(pairs), *doubts.between_notes(said)], snapshot)[:_MOST_DOUBTS]
     read = [*tickets.clashes(said), *renames.clashes(said), *sentences.clashes(pairs, vectors)]
     found = _strongest([*read, *related(hinted, vectors)], snapshot)

@@ -22,6 +22,12 @@ _BYGONE = re.compile(
     r"(?i)\b(?:(?<!is )(?<!are )(?<!be )used to|previously|formerly|originally|at the time|back then|in the past)\b"
     r"|^(?:was|before|earlier|old):"
 )
+# Work that is done again and again, told as a log line is, or whatever was so only on the day of writing.
+_EPISODE = re.compile(
+    r"(?i)(?:(?:i|we) )?(?:(?:re)?(?:deployed|viewed|opened|built|ran)|fixed|merged|shipped|released|filed|logged"
+    r"|rolled back|reverted|tested|checked|cleaned|saw) (?!(?:in|on|at|by|to) )"
+    r"|.*\b(?:took|was|were|had|ran)\b.*\b(?:today|yesterday|overnight|this (?:morning|afternoon|evening))\W*$"
+)
 _PROHIBITIONS = re.compile(r"(?i)(?:\w+ ){0,2}(?:never|do not|don['’]?ts?|avoid|forbidden|prohibited)(?: do)?\W*")
 _ANY_TOPIC = re.compile(r"(?i)(?:\w+ )?(?:rules|conventions|guidelines|lessons|instructions|notes)\W*")
 
@@ -53,6 +59,11 @@ class Statement:
     def attribute(self) -> str:
         keys = self.memory.values("key") if self.memory and self.topic else ()
         return f"{self.topic} {keys[0]}" if keys else ""
+
+    @property
+    def is_episode(self) -> bool:
+        """Two of them with different numbers are two events, and no conflict."""
+        return bool(_EPISODE.match(self.plain))
 
     @property
     def is_brief(self) -> bool:

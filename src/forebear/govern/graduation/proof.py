@@ -6,6 +6,7 @@ from datetime import datetime
 
 from forebear.formats import markdown, speech
 from forebear.govern import prose
+from forebear.govern.subjects import Subjects
 from forebear.model import refs
 from forebear.model.confidence import Standing
 from forebear.model.event import Session
@@ -47,19 +48,21 @@ def said_in(sessions: Iterable[Session], fragments: Iterable[Fragment]) -> Itera
             yield from (Said(fragment.witness, fragment.source, each, fragment.at) for each in texts)
 
 
-def backing(memories: Iterable[Memory], statements: Sequence[Said]) -> dict[str, list[Said]]:
+def backing(memories: Sequence[Memory], statements: Sequence[Said]) -> dict[str, list[Said]]:
     """By ref, what was said that states the memory, for those that enough sessions back."""
     terms = [frozenset(agreement.core_terms(each.text)) for each in statements]
     holders = Holders(terms, _MOST_STATEMENTS_A_TERM)
-    found = {}
+    subjects, found = Subjects(each for each in memories if each.kind == "fact"), {}
     for memory in (each for each in memories if each.scope != SHARED or each.kind == "note"):
         matches: dict[int, Said] = {}
         claims = {memory.body} if memory.kind == "fact" else {prose.headline(memory), prose.first_sentence(memory.body)}
+        about = f"{memory.name}: " * (memory.kind == "fact")
         for claim in claims:
             mine = frozenset(agreement.core_terms(claim))
             for at in holders.sharing(mine):
                 is_alike = len(mine & terms[at]) >= min(2, len(mine)) and dice(mine, terms[at]) >= _SAME_WORDS
-                if is_alike and agreement.can_be_one(claim, statements[at].text):
+                text = statements[at].text
+                if is_alike and agreement.can_be_one(claim, text) and not subjects.differ(about + claim, text):
                     matches[at] = statements[at]
         if len({each.witness for each in matches.values()}) >= _WITNESSES:
             found[memory.ref] = sorted(matches.values(), key=_earliest_first)
