@@ -23,6 +23,7 @@ FAULTS = [
     ("guard", f"rule = {DEEP}", "nests too deeply"),
     ("decisions", f"tags = {HUGE}", "not valid TOML"),
     ("decisions", f"[thresholds]\nheat = {HUGE[:400]}", "`thresholds.heat` must be a number"),
+    ("mail", f"From: a@example.com\nDate: Mon, 2 Mar 2026 09:{HUGE[:30]} +0100\n\nHi\n", None),
     ("playbook", "```\n", None),
     ("fragment", f"---\nsignal: a\nforebear_format: {HUGE}\n---\n", "newer Forebear"),
     ("entities", '{"format": 1, "record": {"aliases": {"an": {}}}}', "must be text"),

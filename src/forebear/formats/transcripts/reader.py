@@ -109,7 +109,7 @@ class Reader:
         return refs.from_path(whole, self.project.checkout_of(whole) or self.state["folder"])
 
 
-MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, RecursionError)
+MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, OverflowError, RecursionError)
 
 
 def slashed(path: str) -> str:
