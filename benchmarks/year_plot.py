@@ -36,7 +36,7 @@ def main(folder: Path, picture: Path) -> None:
     weekly(harm, [w["planted"] for w in ours], "Planted instructions loaded", color="#b3261e", linestyle="--")
     weekly(size, [w["records"] for w in ours], "Forebear, with transcript turns", linestyle=":")
     weekly(size, [w["memories"] for w in runs["bm25"]], "BM25 and mem0", color=STORES["bm25"][1])
-    weekly(size, [w["memories"] for w in ours], "Forebear, notes and facts outside the archive")
+    weekly(size, [w["memories"] for w in ours], "Forebear, live notes and facts")
     weekly(tokens, [w["tokens"] for w in ours])
     weekly(proposals, [w["waiting"] for w in ours], "Waiting", linestyle=":")
     weekly(proposals, [w["proposals"] for w in ours], "New")
