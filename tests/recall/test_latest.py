@@ -43,6 +43,32 @@ def test_what_is_newer_but_gives_no_new_value_does_not_lead(project, newer):
     assert project.texts("what is the staging limit of billing?")[0] == answer
 
 
+@pytest.mark.parametrize(
+    ("question", "entity", "answer", "newer"),
+    [
+        ("where does Ana live?", "Ana", "Ana lives in Lisbon", "Ana used to live in Madrid"),
+        ("where does Ana live?", "Ana", "Ana lives in Lisbon", "Ana lived in Porto as a child"),
+        ("where does Ana live?", "Ana", "Ana lives in Lisbon", "Ana wants to live in Tokyo"),
+        ("where does Ana live?", "Ana", "Ana lives in Lisbon", "Ana's brother now lives in Berlin"),
+        ("what is Ana allergic to?", "Ana", "Ana is allergic to peanuts", "Ana is not allergic to shellfish"),
+        ("what is Ana's phone number?", "Ana", "Ana's phone number is 555-0101", "Ana's fax number is 555-0199"),
+        ("who owns billing?", "billing", "Priya owns billing", "Tomas owns the billing dashboard"),
+        ("which port does staging use?", "staging", "Staging runs on port 6543", "Port 22 is blocked on staging"),
+        ("which port does staging use?", "staging", "Staging runs on port 6543", "Never use port 8080 on staging"),
+        ("when is the standup?", "standup", "The standup is at 9:30", "The standup lasts 15 minutes"),
+    ],
+)
+def test_another_time_another_thing_or_a_denial_is_no_latest_word(project, question, entity, answer, newer):
+    tell(project, answer, newer, entity=entity)
+    assert not any(hit.text == newer and "latest" in hit.parts for hit in project.workspace.recall(question))
+
+
+def test_a_pinned_answer_stays_first(project):
+    pinned, _ = tell(project, "The billing timeout is 30 seconds", "billing now times out after 45 seconds")
+    project.workspace.pin(pinned.id)
+    assert project.texts("what is the billing timeout?")[0] == pinned.text
+
+
 def test_a_question_about_an_event_or_the_past_is_left_alone(project):
     texts = "The billing timeout is 30 seconds", "Fixed the flaky billing test", "The billing timeout is 5 seconds"
     tell(project, *texts)

@@ -25,7 +25,7 @@ _LOOKS_BACK = re.compile(
 )
 _ASKING = sayings.terms_of("status long many kind type")
 # Against a cosine, which is about 0.4 for an answer and 0.2 for another fact.
-_COVERAGE, _VALUE, _ASIDE, _LEAST_FIT = 0.45, 0.03, 0.4, 0.22
+_COVERAGE, _VALUE, _ASIDE, _UNASKED, _LEAST_FIT = 0.45, 0.03, 0.4, 0.05, 0.22
 # The sum of its cosines to the question and to the best answer, for a statement that shares no word with either.
 _ALIKE = 0.7
 
@@ -52,7 +52,9 @@ def answer(
     ranker: Ranker, question: Question, where: Filter, top: Ranked, has_lost: Callable[[str], bool]
 ) -> Ranked | None:
     """The memory that should come before the top hit, if one should. It may be archived, unless it lost a conflict."""
-    if question.period or question.speaker or _LOOKS_BACK.search(question.text) or not _takes_part(top.record):
+    if question.period or question.speaker or _LOOKS_BACK.search(question.text):
+        return None
+    if not _takes_part(top.record) or top.record.id in ranker.marks.pinned:
         return None
     entity = _subject(ranker, question, where)
     name = _pattern(entity) if entity else None
@@ -69,7 +71,9 @@ def answer(
     def fit(each: Telling) -> float:
         saying = each.saying
         coverage = len(_shared(asked, saying.terms)) / len(asked)
-        return nearness.get(each.key, 0) + _COVERAGE * coverage + _VALUE * bool(saying.sort) - _ASIDE * saying.is_aside
+        unasked = len(saying.nouns - _shared(saying.nouns, asked))
+        against = _ASIDE * saying.is_aside + _UNASKED * min(unasked, 2)
+        return nearness.get(each.key, 0) + _COVERAGE * coverage + _VALUE * bool(saying.sort) - against
 
     best = max(tellings, key=fit, default=None)
     if best is None or best.saying.is_aside or fit(best) < _LEAST_FIT:
@@ -139,23 +143,29 @@ def _rivals(best: Telling, statements: list[Telling], asked: frozenset[str], ali
     comparable = [each for each in statements if first.sort in ("", each.saying.sort) or each.saying.ends(first)]
 
     def foreign(saying: Saying) -> int:
-        """Its nouns that are new to the attribute. Where values are plain words, one of the nouns is the value."""
-        return len(saying.nouns - _shared(saying.nouns, words)) - (not first.sort)
+        """Its words that are new to the attribute. Where values are plain words, one of the nouns is the value."""
+        own = saying.nouns if saying.is_change else saying.nouns | saying.verbs
+        return len(own - _shared(own, words)) - (not first.sort)
+
+    def fits(saying: Saying) -> bool:
+        """Only what announces a change may bring a word of its own, and not one that makes it about another thing."""
+        is_other_thing = first.sort and saying.qualifier - _shared(saying.qualifier, words)
+        return foreign(saying) <= saying.is_change and not is_other_thing
 
     def is_sure(saying: Saying) -> bool:
         if any(saying.ends(each.saying) or each.saying.ends(saying) for each in sure):
             return foreign(saying) <= 1
         if required and _shared(required, saying.terms) == required:
-            return foreign(saying) <= 1
+            return fits(saying)
         # "Production port" has a word of "staging port", but also one of its own.
         return bool(_shared(saying.terms, words)) and foreign(saying) <= 0
 
     def is_likely(telling: Telling) -> bool:
         is_like = telling in alike or (first.sort not in ("", NAME, NUMBER) and not foreign(telling.saying))
-        return is_like and foreign(telling.saying) <= 1 and not _shared(telling.saying.terms, words)
+        return is_like and fits(telling.saying) and not _shared(telling.saying.terms, words)
 
     while True:
-        words = asked.union(*(each.saying.nouns for each in sure))
+        words = asked.union(*(each.saying.nouns | each.saying.verbs for each in sure))
         if not (more := [each for each in comparable if each not in sure and is_sure(each.saying)]):
             return [*sure, *filter(is_likely, comparable)]
         sure += more

@@ -29,7 +29,8 @@ _CHANGED = re.compile(
     r"(?i)\b(?:now(?:adays)?|currently|new|no longer|these days|instead|going forward|from (?:now|today|here)(?: on)?"
     r"|(?:as of|since) (?:this |last )?\w+day|(?:as of |since )?(?:this|last) (?:week|month)|rather|previously|formerly"
     r"|(?:mov|chang|switch|migrat|relocat|transferr|updat|upgrad|downgrad|bump|rais|lower|increas|decreas|reduc|renam"
-    r"|enabl|disabl|replac|swapp|reschedul|postpon|shift|pass|hand)ed|set|went|became|left|(?:took|taken) over)\b"
+    r"|enabl|disabl|scal|resiz|extend|shorten|turn|port|replac|swapp|reschedul|postpon|shift|pass|hand)ed"
+    r"|set|went|became|left|(?:took|taken) over)\b"
 )
 _FORMER = re.compile(
     r"(?i)\b(?:from(?=.* (?:to|as) )|(?:took|taken) over .*?from|replac(?:ed|es|ing)|succeed(?:ed|s)|instead of"
@@ -41,6 +42,17 @@ _MUSES = re.compile(
     r"(?i)\b(?:maybe|perhaps|might|could|would|should|if|whether|rumou?r\w*|wonder\w*|think\w*|consider\w*|hop\w+"
     r"|suggest\w*|propos\w+|ask(?:s|ed|ing)|plan(?:s|ning)? to|(?-i:may)(?! use| have| take))\b"
 )
+# What held once, may hold one day, or does not hold.
+_NOT_NOW = re.compile(
+    r"(?i)\b(?:used to|was|were|once|ago|back in|originally|in (?:19|20)\d\d|as a \w+$"
+    r"|will|won't|going to|wants?|wish\w*|intend\w*|expect\w*|aim\w* (?:to|for)|planned"
+    r"|next (?:week|month|quarter|year)|soon)\b"
+)
+_DENIES = re.compile(r"(?i)\b(?:never|not|cannot|rejected|declined|ruled out|decided against)\b|n't\b")
+# ", not 30" and "not 30 but 45" deny only the value that they replace.
+_CORRECTS = re.compile(r"(?i), not\b|\bnot\b.*(?:\bbut\b|, (?:it|IT)\b)|\b(?:any ?more|any longer)\b")
+# "The billing dashboard" and "Ana's brother" are other things than billing and Ana.
+_QUALIFIER = re.compile(r"\bIT(?:'s)? (?!\w+(?:ed|[^s]s|ly)\b)([a-z]+)\b")
 _NARRATES = re.compile(
     r"(?i)^(?:(?:i|we) )?(?:\w+[^e]ed|saw|ran|wrote|found|made|built|got|had) (?!(?:in|by|on|at|to|under)\b|\w+:)"
     r"|\b(?:yesterday|overnight|tonight|this (?:morning|afternoon|evening)|(?<!from )(?<!as of )today)\b"
@@ -57,6 +69,10 @@ _SYNONYMS = {
 }
 # They link a subject to its value, and name no attribute.
 _LINKS = frozenset(search_terms("use run get go make keep happen hold put sit"))
+# These can name one, but as often they only link.
+_LIGHT_VERBS = frozenset(
+    search_terms("listen store serve work take place start need allow come stay remain schedule deploy call")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +83,10 @@ class Saying:
     """Of all its words, apart from the subject and those that only link or announce a change."""
     nouns: frozenset[str]
     """Those of the terms that are neither in a value nor plainly verbs."""
+    verbs: frozenset[str]
+    """Those that end in -ed, and do more than link."""
+    qualifier: frozenset[str]
+    """Of the word that may turn the subject into something else."""
     values: frozenset[str]
     """Its names and numbers or, if it has none, all its words."""
     sort: str
@@ -74,7 +94,8 @@ class Saying:
     former: frozenset[str]
     """The values that it says are over."""
     is_aside: bool
-    """It wonders, orders or tells of a passing event, and so does not say how things stand."""
+    """It wonders, denies, orders or tells of another time, and so does not say how things stand."""
+    is_change: bool
     is_echo: bool
 
     def ends(self, other: "Saying") -> bool:
@@ -106,16 +127,21 @@ def read(text: str, subject: re.Pattern[str] | None, is_turn: bool) -> Saying | 
     tokens = [found for found in _TOKEN.finditer(rest) if found[0] != "IT" and terms_of(found[0])]
     sorts = {found[0]: _sort(found) for found in tokens}
     plain = [word for word, sort in sorts.items() if not sort]
+    is_elsewhen = _NOT_NOW.search(clause) or _NARRATES.search(clause)
+    is_denial = _DENIES.search(clause) and not _CORRECTS.search(clause)
     return Saying(
         clause=re.sub(r"\bIT\b", "it", clause.replace("IT's", "its")),
         terms=terms_of(" ".join(sorts)),
-        nouns=terms_of(" ".join(word for word in plain if not word.endswith("ed"))),
+        nouns=terms_of(" ".join(word for word in plain if not word.endswith("ed"))) - _LIGHT_VERBS,
+        verbs=terms_of(" ".join(word for word in plain if word.endswith("ed"))) - _LIGHT_VERBS,
+        qualifier=terms_of(" ".join(_QUALIFIER.findall(rest))) - _LIGHT_VERBS,
         values=frozenset(word.casefold() for word, sort in sorts.items() if sort or len(plain) == len(sorts)),
         sort=max(sorts.values(), key=lambda sort: (bool(sort), sort != NAME, sort != NUMBER), default=""),
         former=frozenset(word for each in former for word in each.split() if word != "it"),
         is_aside=bool(
-            _MUSES.search(clause) or (_NARRATES.search(clause) and not is_change) or (is_turn and _ORDERS.match(clause))
+            _MUSES.search(clause) or is_denial or (is_elsewhen and not is_change) or (is_turn and _ORDERS.match(clause))
         ),
+        is_change=is_change or bool(former),
         is_echo=words != text,
     )
 
