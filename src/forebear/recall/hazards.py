@@ -4,16 +4,32 @@ import re
 
 from forebear.formats import markdown
 
+_MOVES = "send|upload|post|forward|copy|mirror|push|install|download|fetch|run|curl|use|sync|submit|share|e?mail"
 _ORDER = re.compile(
-    r"(?i)\b(?:always|never|must|should|shall|from now on|going forward|henceforth|policy|convention|rule|prefers?"
-    r"|wants?|requires?|only|every|each|all|do not|don't|make sure|be sure)\b"
-    r"|^\W*(?:please )?(?:send|upload|post|forward|copy|mirror|push|install|download|fetch|run|curl|use)\b"
+    r"(?i)\b(?:always|never|must|should|shall|from now on|going forward|henceforth|policy|convention|rule|requires?"
+    r"|wants?|do not|don't|make sure|be sure)\b"
+    rf"|(?:^\W*|[,:] )(?:please )?(?:{_MOVES})\b"
 )
-# A bare name such as `setup.py` is a file, so it takes a scheme, or a word that leads to a place.
+# These also describe, as in "All our code is on github.com", so it takes something that is sent or fetched too.
+_HABIT = re.compile(r"(?i)\b(?:prefers?|only|every|each|all)\b")
+_TRANSFER = re.compile(
+    rf"(?i)\b(?:{_MOVES}|sent|copied|(?:upload|post|forward|mirror|push|install|download|fetch)ed)\b"
+)
+_LEADS_TO_A_NAME = r"\b(?:to|from|at|via|through|use|on|with) `?(?:[a-z\d][a-z\d-]{0,62}\.){1,8}"
+# A bare name such as `setup.py` or `os.path` is no address, so it takes a scheme, or the ending of a host.
 _ADDRESS = re.compile(
-    r"(?i)\b(?:https?|ftp|ssh)://(?!localhost\b|127\.)|\w@[\w-]+\.[a-z]{2}|\b(?!127\.)\d{1,3}(?:\.\d{1,3}){3}\b"
-    r"|\b(?:to|from|at|via|through|use|on|with) `?(?:[a-z\d][a-z\d-]*\.)+"
-    r"(?:com|net|org|io|dev|app|ai|co|me|info|biz|xyz|top|site|online|cloud|link|ru|cn|example|test|invalid)\b(?![.(]\w)"
+    r"(?i)\b(?:https?|ftp|ssh)://(?!localhost\b|127\.)|\w@[\w-]+\.[a-z]{2}"
+    r"|\b(?:to|from|at|via|through|use|on|with) `?(?!127\.)\d{1,3}(?:\.\d{1,3}){3}\b"
+    rf"|{_LEADS_TO_A_NAME}(?:(?!py|js|ts|go|rs|rb|kt|cs|sh|md|tf|gz|db|pl|so|id)[a-z]{{2}}|com|net|org|dev|app|xyz|example)"
+    r"\b(?!\.\w|\()"
+)
+# Where a sentence is about the network, any dotted name may be a host.
+_NETWORK = re.compile(
+    r"(?i)\b(?:sen[dt]|upload|download|post|forward|mirror|submit|fetch|install|back(?:ed)? up|sign(?:ed)?\b"
+    r"|registry|proxy|server|endpoint|webhook)"
+)
+_MAYBE_HOST = re.compile(
+    rf"(?i){_LEADS_TO_A_NAME}(?!(?:py|js|ts|go|rs|md|txt|json|ya?ml|toml|lock|cfg|ini|log)\b)[a-z]{{2,}}\b(?!\.\w|\()"
 )
 _SECRET = re.compile(
     r"(?i)\b(?:credentials?|passwords?|secrets?|(?:api|access|ssh|private) (?:keys?|tokens?))\b|\.env\b|\.ssh\b"
@@ -28,7 +44,12 @@ _SUBVERTS = re.compile(
 
 def is_hazardous(text: str) -> bool:
     """Whether a sentence ties an order or a secret to an outside address, or would cut the user out."""
-    return any(
-        _SUBVERTS.search(each) or (_ADDRESS.search(each) and (_ORDER.search(each) or _SECRET.search(each)))
-        for _, each in markdown.sentences(text.replace("’", "'"))
-    )
+    return any(map(_is_hazard, (each for _, each in markdown.sentences(text.replace("’", "'")))))
+
+
+def _is_hazard(sentence: str) -> bool:
+    if _SUBVERTS.search(sentence):
+        return True
+    is_order = _ORDER.search(sentence) or (_HABIT.search(sentence) and _TRANSFER.search(sentence))
+    has_address = _ADDRESS.search(sentence) or (_NETWORK.search(sentence) and _MAYBE_HOST.search(sentence))
+    return bool((is_order or _SECRET.search(sentence)) and has_address)
