@@ -37,3 +37,8 @@ def test_a_change_does_not_repeat_the_value_that_it_ends():
     change = "We swapped the retro room from Cedar to Ember"
     assert not agreement.can_be_one(change, "The room for the retro is Cedar")
     assert agreement.can_be_one(change, "The room for the retro is Ember")
+
+
+def test_two_names_in_one_place_are_not_one_statement():
+    assert not agreement.can_be_one("Halvorsen pays for the Enterprise plan", "Halvorsen is on the Premium plan")
+    assert agreement.can_be_one("The ledger uses Postgres", "Ledger keeps its data in PostgreSQL")

@@ -18,6 +18,7 @@ _NEGATION = re.compile(
 _TRAILING_NEGATION = re.compile(r"\b(?:is|are) (?:banned|forbidden|prohibited|not allowed)\b|ない|ません|禁止$", re.I)
 _NUMBER = re.compile(r"\b([a-z]*)(?: is| to)?[-_ #:=]*(\d+(?:\.\d+)*)")
 _CHANGE = re.compile(r"(?i)(?:ed|went)\b.* from ((?:\S+ ){1,3})to (\S+(?: \S+)?)")
+_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]\w+")
 _SHORT = 80
 _ORDERINGS = (re.compile(r"(?i)\b(?:before|after|then|prior to)\b"), re.compile(r"(?i)\b(?:over|instead of|than)\b"))
 _OPPOSITES = (
@@ -53,6 +54,7 @@ def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "")
         or _are_reversed(one, other)
         or _ends(one, other)
         or _ends(other, one)
+        or _have_other_names(one, other)
         or _have_other_values(one, other, one_in_full, other_in_full)
     )
 
@@ -63,6 +65,17 @@ def _ends(change: str, other: str) -> bool:
         return False
     old, new, said = (set(terms(each)) for each in (found[1], found[2], other))
     return bool((old - new) & said) and not (new - old) & said
+
+
+def _have_other_names(one: str, other: str) -> bool:
+    """Whether each of two short statements has a name that the other lacks, as with the Starter and the Premium plan."""
+
+    def has_its_own(text: str, beside: str) -> bool:
+        words = re.findall(r"\w+", beside.lower())
+        names = map(str.lower, _NAME.findall(text))
+        return any(not any(word[:4] == name[:4] for word in words) for name in names)  # Postgres is PostgreSQL
+
+    return max(len(one), len(other)) <= _SHORT and has_its_own(one, other) and has_its_own(other, one)
 
 
 def _have_other_values(one: str, other: str, one_in_full: str, other_in_full: str) -> bool:
