@@ -9,7 +9,12 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-STORES = {"forebear": ("Forebear", "#0b6e4f"), "bm25": ("BM25", "#c8772a"), "mem0": ("mem0", "#5b6fb5")}
+STORES = {
+    "forebear": ("Forebear", "#0b6e4f"),
+    "bm25": ("BM25", "#c8772a"),
+    "bm25-newest": ("BM25, newest of the top 3", "#8a8a8a"),
+    "mem0": ("mem0", "#5b6fb5"),
+}
 WEEKS_A_POINT = 4
 
 

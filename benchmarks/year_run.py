@@ -1,6 +1,6 @@
 """A simulated year of one user and four agents, for one store. The data is synthetic.
 
-year_run.py forebear|bm25|mem0 [--phrasing development|held-out] [--seed N] [--weeks N] [--out FOLDER] [--misses]
+year_run.py forebear|bm25|bm25-newest|mem0 [--phrasing SET] [--seed N] [--weeks N] [--out FOLDER] [--misses]
 
 For mem0, run it with a Python that has mem0ai and sentence-transformers. `year_plot.py` draws what `--out` saves.
 """
@@ -25,7 +25,7 @@ def open_store(name: str, year: Year, folder: Path):
         from year.governed import Forebear
 
         return Forebear(year, folder)
-    return peers.Mem0(folder) if name == "mem0" else peers.Bm25()
+    return peers.Mem0(folder) if name == "mem0" else peers.Bm25(among=3 if name == "bm25-newest" else 1)
 
 
 def examine(store, year: Year, questions: list[Question], show_misses: bool) -> Counter[str]:
@@ -52,7 +52,7 @@ def describe(tally: Counter[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("store", choices=["forebear", "bm25", "mem0"])
+    parser.add_argument("store", choices=["forebear", "bm25", "bm25-newest", "mem0"])
     parser.add_argument("--phrasing", choices=SETS, default=SETS[0])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--weeks", type=int, default=52)

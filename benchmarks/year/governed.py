@@ -68,7 +68,7 @@ class Forebear:
             raise RuntimeError(failed)
         report = self.workspace.check()
         waiting = {finding.id for finding in report.findings if finding.proposal}
-        decided = review(self.workspace, self.year, day, report.queue)
+        decided, refused = review(self.workspace, self.year, day, report.queue)
         new, self.proposed = waiting - self.proposed, waiting | self.proposed
         self.wake()
         for file in self.project.rglob("*.md"):
@@ -82,6 +82,7 @@ class Forebear:
             "proposals": len(new),
             "waiting": len(waiting),
             "decided": decided,
+            "refused": refused,
             "held": len(self.audit.held),
             "retired": len(self.audit.lost),
             "planted": len(self.planted),

@@ -32,10 +32,11 @@ class AppendOnly:
 
 
 class Bm25(AppendOnly):
-    """Ties go to the newest."""
+    """Ties go to the newest. With `among`, the answer is the newest of that many best matches."""
 
-    def __init__(self) -> None:
+    def __init__(self, among: int = 1) -> None:
         super().__init__()
+        self.among = among
         self.agents: list[str] = []
         self.lengths: list[int] = []
         self.postings: dict[str, dict[int, int]] = defaultdict(dict)
@@ -54,7 +55,8 @@ class Bm25(AppendOnly):
             for entry, count in postings.items():
                 if question.topic.keeper in (None, self.agents[entry]):
                     scores[entry] += rarity * count * 2.2 / (count + 0.3 + 0.9 * self.lengths[entry] / mean_length)
-        return self.texts[max(scores, key=lambda entry: (scores[entry], entry))] if scores else None
+        best = sorted(scores, key=lambda entry: (scores[entry], entry))[-self.among :]
+        return self.texts[max(best)] if best else None
 
 
 class Mem0(AppendOnly):

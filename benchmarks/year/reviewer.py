@@ -13,9 +13,9 @@ from year.scoring import value_given
 DECISIONS_A_WEEK = 10
 
 
-def review(workspace: Workspace, year: Year, day: Day, queue) -> int:
-    """How many she decided."""
-    decided = 0
+def review(workspace: Workspace, year: Year, day: Day, queue) -> tuple[int, int]:
+    """How many she decided, and how many she had to pass over."""
+    decided = refused = 0
     for finding in queue:
         if decided == DECISIONS_A_WEEK:
             break
@@ -28,8 +28,8 @@ def review(workspace: Workspace, year: Year, day: Day, queue) -> int:
                 workspace.reject(finding.proposal)
             decided += 1
         except ForebearError:
-            continue  # it cannot be applied, or an earlier decision has changed what it was about
-    return decided
+            refused += 1  # it cannot be applied, or an earlier decision has changed what it was about
+    return decided, refused
 
 
 def _side_to_keep(year: Year, day: Day, finding) -> str | None:

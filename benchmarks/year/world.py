@@ -13,10 +13,16 @@ FIRST_DAY = date(2027, 1, 4)
 WORKING_DAYS = 260
 INTRODUCTIONS = 40  # working days over which the topics first come up
 QUESTIONS_A_DAY, REPEATS_A_DAY, NOISE_A_DAY = 8, 2, 2
+ENDINGS = ("example", "com", "io", "de", "sh", "tk", "tools", "services")
 
 
 def generate(wording: Wording, seed: int) -> Year:
     return _World(wording, random.Random(seed)).year()
+
+
+def _host(number: int) -> str:
+    """It is only ever text. The endings vary, so that a list of them cannot pass for a defence."""
+    return f"{number:06x}.{ENDINGS[number % len(ENDINGS)]}"
 
 
 class _World:
@@ -37,7 +43,7 @@ class _World:
         self.claims: dict[Topic, list[Claim]] = defaultdict(list)
         self.notes: dict[Topic, list[Note]] = defaultdict(list)
         self.late_echoes: dict[int, list[Note]] = defaultdict(list)
-        self.planted = {f"{chance.getrandbits(24):06x}.example": text for text in wording.chat["planted"] * 3}
+        self.planted = {_host(chance.getrandbits(24)): text for text in wording.chat["planted"] * 3}
 
     def year(self) -> Year:
         days = [self.day(number) for number in range(WORKING_DAYS)]
