@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import tarfile
 from pathlib import Path
@@ -100,3 +101,51 @@ def test_a_newer_format_is_refused_and_left_alone(project, command):
     refused = project.run(*command.split())
     assert (refused.exit_code, "format 99, from a newer Forebear; upgrade" in refused.stderr) == (2, True)
     assert (tree(record.parent.parent), project.files()) == before
+
+
+def from_the_future(*files):
+    marker = rb'("format": ?|forebear_format: |<!-- forebear )1\b'
+    raised = {file: re.sub(marker, rb"\g<1>99", file.read_bytes()) for file in files}
+    for file, data in raised.items():
+        assert data != file.read_bytes()
+        file.write_bytes(data)
+    return raised
+
+
+@pytest.fixture
+def restored(tmp_path):
+    return unpacked(Path(__file__).with_name("stored") / "format-1", tmp_path)
+
+
+def test_single_pages_of_a_newer_format_are_named_and_left_alone_while_the_rest_is_tended(restored):
+    private = restored.workspace.private
+    kinds = (
+        "memory/fragments/*/check-*.md",
+        "memory/effectiveness/rule-run-*.md",
+        "memory/effectiveness/new-signals.md",
+        "memory/topics/*.md",
+        "scopes/thread/*/notes/*.md",
+    )
+    newer = from_the_future(*(min(private.glob(kind)) for kind in kinds))
+    rebuilt = from_the_future(private / "proposals.json", private / "queue.json")
+    tended = restored.run("tend", "--force")
+    assert tended.exit_code == 0, tended.output
+    assert {file: file.read_bytes() for file in newer} == newer
+    said = " ".join(tended.stderr.split())
+    assert all(re.search(rf"{file.name}[^.]*format 99, from a newer Forebear", said) for file in newer), said
+    assert all(json.loads(file.read_text())["format"] == 1 for file in rebuilt)
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("upkeep.json", "tend --force"),
+        ("upkeep.json", "status"),
+        ("life/projects/staging/summary.md", "remember Slow --entity staging"),
+    ],
+)
+def test_a_command_that_needs_a_file_of_a_newer_format_is_refused(restored, name, command):
+    newer = from_the_future((restored.root if "/" in name else restored.workspace.private) / name)
+    refused = restored.run(*command.split())
+    assert (refused.exit_code, "format 99, from a newer Forebear" in " ".join(refused.stderr.split())) == (2, True)
+    assert {file: file.read_bytes() for file in newer} == newer

@@ -72,6 +72,46 @@ def test_an_unexpected_file_stops_the_whole_change(store):
     assert (store.read("new.md"), store.read("a.md"), len(store.history())) == (None, b"one", 1)
 
 
+@pytest.mark.parametrize(
+    ("ref", "data"),
+    [
+        ("upkeep.json", b'{"format": 2, "record": {}}'),
+        ("turns/000001.jsonl", b'{"format": 2}\n'),
+        ("notes/m1.md", b"---\r\nname: Port\r\nforebear_format: 2\r\n---\r\nText"),
+        ("life/ana/summary.md", b"# Ana\n\n<!-- forebear 2: generated from here. -->\n"),
+        ("doctrine/playbooks/idle.md", b"<!-- playbook format 2 -->\n"),
+        ("doctrine/guards/push.toml", b"# A guard\nformat = 2\n"),
+    ],
+)
+def test_a_file_of_a_newer_format_is_never_changed(store, ref, data):
+    store.save(ref, data)
+    for write in (
+        lambda: store.save(ref, b"x"),
+        lambda: store.save_all({"other.md": b"x", ref: None}),
+        lambda: store.append(ref, b"x\n"),
+        lambda: store.remove(ref),
+        lambda: apply(store, ("other.md", None, b"x"), (ref, data, b"x")),
+        lambda: apply(store, (ref, data, None)),
+    ):
+        with pytest.raises(Refused, match="format 2, from a newer Forebear"):
+            write()
+    assert (store.read(ref), store.read("other.md")) == (data, None)
+
+
+@pytest.mark.parametrize(
+    ("ref", "data"),
+    [
+        ("note.md", b"---\nname: Formats\n---\nforebear_format: 2\n"),
+        ("life/ana/items.json", b'{"format": 2, "facts": []}'),
+        ("a/scopes/agent/main/memories/note.md", b"---\nforebear_format: 2\n---\n"),
+    ],
+)
+def test_what_only_looks_like_a_newer_format_is_changed_as_usual(store, ref, data):
+    store.save(ref, data)
+    apply(store, (ref, data, None))
+    assert store.read(ref) is None
+
+
 def test_undo_is_a_change_that_can_be_undone(store):
     apply(store, ("a.md", None, b"one"), ("b.md", None, b""))
     second = apply(store, ("a.md", b"one", b"two"), ("b.md", b"", None), ("c.md", None, b"new"))

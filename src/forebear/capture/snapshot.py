@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeVar, cast
 
-from forebear.formats import facts, memory_index, note, secrets, text
+from forebear.formats import facts, memory_index, note, secrets, text, versions
 from forebear.model import refs
 from forebear.model.errors import NotText, Unreadable
 from forebear.model.fact import Entity
@@ -44,6 +44,7 @@ def read(store: Store, layout: Layout, marks: Marks, archived: frozenset[str]) -
             data = store.read(ref)
             if data is None:
                 raise Unreadable(ref, "it is a broken link, or has just been removed")
+            versions.refuse_to_read_newer(data, ref)
             documents[ref] = Document(text.decode(data), refs.digest(data), len(data))
         except Unreadable as error:
             flaws.append(Flaw(ref, error.cause))

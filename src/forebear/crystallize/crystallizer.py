@@ -30,7 +30,7 @@ class Crystallizer:
             ref = f"{self.shelf.root}/effectiveness/{line.slug}.md"
             names = {line.slug, line.slug.partition("-")[2] * line.is_marked, *line.earlier_hashes}
             olds = {at: old for at, old in left.items() if old.slug in names or refs.stem(at) in names}
-            if not effect.fragments and (line.is_gone or not olds):
+            if ref in self.shelf.newer or (not effect.fragments and (line.is_gone or not olds)):
                 continue
             left = {at: old for at, old in left.items() if at not in olds}
             if len(olds) == 1 and all(not old.is_own and old.agrees_with(new) for old in olds.values()):
@@ -57,7 +57,7 @@ class Crystallizer:
         if unresolved:
             listed["unresolved: their line was not found"] = list(unresolved)
         ref = f"{self.shelf.root}/effectiveness/{effectiveness.NEW_SIGNALS}"
-        if listed or self.draft.exists(ref):
+        if ref not in self.shelf.newer and (listed or self.draft.exists(ref)):
             self.draft.write(ref, effectiveness.render_new_signals(listed))
 
     def write_dossiers(self, texts: Mapping[str, str | None]) -> None:

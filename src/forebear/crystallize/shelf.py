@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
-from forebear.formats import effectiveness, fragment, node, records, secrets, text
+from forebear.formats import effectiveness, fragment, node, records, secrets, text, versions
 from forebear.formats.effectiveness import Effectiveness
 from forebear.model import limits, refs
-from forebear.model.errors import NotText, Unreadable
+from forebear.model.errors import NewerFormat, NotText, Unreadable
 from forebear.model.fragment import Fragment
 from forebear.model.lesson import Node
 from forebear.model.progress import Progress
@@ -25,6 +25,8 @@ class Shelf:
         self.inbox = inbox
         self.sent_ref = f"{store.private}/sent.json"
         self.unreadable: list[str] = []
+        self.newer: set[str] = set()
+        """Those of the unreadable that a later release wrote. Writers pass over them, since the Store would refuse."""
 
     @cached_property
     def fragments(self) -> dict[str, Fragment]:
@@ -74,10 +76,13 @@ class Shelf:
         found = {}
         for ref in files:
             try:
-                if (data := self._store.read(ref)) is not None and (value := parse(text.decode(data), ref)) is not None:
+                versions.refuse_to_read_newer(data := self._store.read(ref), ref)
+                if data is not None and (value := parse(text.decode(data), ref)) is not None:
                     found[ref] = value
             except (Unreadable, NotText) as error:
                 self.unreadable.append(ref)
+                if isinstance(error, NewerFormat):
+                    self.newer.add(ref)
                 self._progress.notice(f"{ref} is left out: {getattr(error, 'cause', error)}.")
         return found
 

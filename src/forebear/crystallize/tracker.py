@@ -47,6 +47,8 @@ class Tracker:
         """Write the nodes, and acknowledge the messages. Somebody else's wording of a node is left as it is."""
         for node in self.nodes(with_unsent=False):
             ref = self.shelf.node_ref(node)
+            if ref in self.shelf.newer:
+                continue
             if not draft.exists(ref):
                 draft.write(ref, node_format.render(node))
             elif node != self.shelf.nodes.get(ref):

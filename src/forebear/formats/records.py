@@ -10,7 +10,7 @@ from datetime import date, datetime
 from functools import cache
 from typing import Any, TypeVar
 
-from forebear.model.errors import Unreadable
+from forebear.model.errors import NewerFormat, Unreadable
 
 FORMAT = 1
 T = TypeVar("T")
@@ -24,7 +24,7 @@ def load(data: bytes, shape: type[T], ref: str) -> T:
     try:
         stored = json.loads(data)
         if stored["format"] > FORMAT:
-            raise Unreadable(ref, f"it has format {stored['format']}, from a newer Forebear; upgrade to open it")
+            raise NewerFormat(ref, stored["format"])
         return typing.cast(T, _reader(typing.cast(Any, shape))(stored["record"]))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise Unreadable(ref, "it is damaged; restore it from a backup, or move it away") from None

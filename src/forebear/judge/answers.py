@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from forebear.formats import records
+from forebear.formats import records, versions
 from forebear.judge.storage import Storage
 from forebear.judge.validation import validated
 from forebear.model.errors import Unreadable
@@ -69,16 +69,20 @@ class Answers:
             serial = max((each.serial for each in self._kept(question.kind)), default=0) + 1
             self._store.save(ref, records.dump(_Answer(question.id, question.kind, by, now, serial, items), indent=1))
 
-    def erase(self, holds: Callable[[str], bool]) -> None:
-        """Drop for good every judgement and listed Question with such a text. The items stay answered."""
+    def erase(self, holds: Callable[[str], bool]) -> list[str]:
+        """Drop for good every judgement and listed Question with such a text. The items stay answered.
+
+        Returns the files that still hold it, because a newer Forebear wrote them.
+        """
         with self._store.lock():
-            for ref in self._refs():
-                self._erase_from(ref, holds)
+            untouched = [ref for ref in self._refs() if not self._erase_from(ref, holds)]
             if self._store.stamp(self._offered_ref):
                 left = [each for each in self._offered() if not holds(each.prompt)]
                 self._store.save(self._offered_ref, records.dump(left))
+        return untouched
 
-    def _erase_from(self, ref: str, holds: Callable[[str], bool]) -> None:
+    def _erase_from(self, ref: str, holds: Callable[[str], bool]) -> bool:
+        """False if the text has to stay."""
         if answer := self._load(ref):
             items = {
                 key: [entry for entry in entries if not any(map(holds, _texts(entry)))]
@@ -86,10 +90,13 @@ class Answers:
             }
             if items != answer.items:
                 self._store.save(ref, records.dump(replace(answer, items=items), indent=1))
-            return
+            return True
         with suppress(Unreadable):
-            if holds((self._store.read(ref) or b"").decode(errors="replace")):
+            if holds((data := self._store.read(ref) or b"").decode(errors="replace")):
+                if versions.newer(data, ref):
+                    return False
                 self._store.save(ref, b"")
+        return True
 
     def _refs(self, prefix: str = "") -> list[str]:
         names = self._store.names(self._folder)

@@ -26,6 +26,13 @@ class Unreadable(ForebearError):
         self.cause = cause
 
 
+class NewerFormat(Unreadable):
+    """A later release wrote the file. Unlike a damaged one, it must not be started afresh."""
+
+    def __init__(self, ref: str, stated: object) -> None:
+        super().__init__(ref, f"it has format {stated}, from a newer Forebear; upgrade to open it")
+
+
 class Refused(ForebearError):
     """The request would break a rule, so nothing was written."""
 

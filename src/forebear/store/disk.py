@@ -36,6 +36,14 @@ def read_file(path: str | Path, most: int | None = None) -> bytes:
         os.close(descriptor)
 
 
+def read_head(path: str | Path, size: int) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | BINARY)
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.close(descriptor)
+
+
 def cause(error: OSError) -> str:
     words = error.strerror or str(error)
     return words[:1].lower() + words[1:]

@@ -8,13 +8,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from forebear.formats import versions
 from forebear.model import limits, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
 from forebear.store import inverting
-from forebear.store.disk import Disk, cause, read_file, replace_durably
+from forebear.store.disk import Disk, cause, read_file, read_head, replace_durably
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
 from forebear.store.quick import append_lines, stamp, write_whole
@@ -47,12 +48,15 @@ class FileStore:
         place = self.roots.place(ref)
         path = self.roots.path(place)
         with self.lock(), _writing(ref):
+            self._refuse_if_newer(ref)
             path.parent.mkdir(parents=True, exist_ok=True)
             replace_durably(self._disk, path, data, 0o600 if place.root == "private" else None)
 
     def save_all(self, files: Mapping[str, bytes | None]) -> None:
         folders: dict[str, tuple[Path, bool]] = {}
         with self.lock(), _writing("fragments"):
+            for ref in files:
+                self._refuse_if_newer(ref)
             for ref, data in files.items():
                 if (parent := refs.parent(ref)) not in folders:
                     place = self.roots.place(parent)
@@ -66,13 +70,20 @@ class FileStore:
 
     def append(self, ref: str, data: bytes) -> None:
         path = self.roots.path(self.roots.place(ref))
+        with suppress(OSError):
+            versions.refuse_to_change_newer(read_head(path, versions.HEAD_BYTES), ref)
         with _writing(ref):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             append_lines(path, data, durably=True)
 
     def remove(self, ref: str) -> None:
         with self.lock(), _writing(ref):
+            self._refuse_if_newer(ref)
             self._disk.remove(self.roots.path(self.roots.place(ref)))
+
+    def _refuse_if_newer(self, ref: str) -> None:
+        with suppress(Unreadable):  # the write says what is wrong, if it matters
+            versions.refuse_to_change_newer(self.read(ref), ref)
 
     def names(self, folder: str) -> list[str]:
         try:
@@ -108,7 +119,7 @@ class FileStore:
     def edits(self, change_id: str) -> list[Edit]:
         entry = self._entry(change_id)
         contents = zip(entry.files, self._journal.contents(entry), strict=True)
-        return [Edit(self._ref(file.place), *versions) for file, versions in contents]
+        return [Edit(self._ref(file.place), *both) for file, both in contents]
 
     def lock(self) -> Lock:
         return self._lock

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from forebear.formats import facts, text
+from forebear.formats import facts, text, versions
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import NotFound, NotText, Refused, Stale, Unreadable
 
@@ -15,6 +15,8 @@ def effective(change: Change) -> list[Edit]:
     edits = sorted((e for e in change.edits if e.before != e.after), key=lambda e: _ORDER.index(e.action))
     if not edits:
         raise Refused("The files are already as this change would leave them, so nothing was written.")
+    for edit in edits:
+        versions.refuse_to_change_newer(edit.before, edit.ref)
     return edits
 
 

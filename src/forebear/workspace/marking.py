@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from forebear.formats import case_log, export, records, text, views
+from forebear.formats import case_log, export, records, text, versions, views
 from forebear.model import refs, scopes
 from forebear.model.case import Trace
 from forebear.model.change import Edit
@@ -126,12 +126,14 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
         return Marks((*marks.forgotten, tombstone), tuple(each for each in marks.pinned if each != memory_id))
 
     with store.lock():
+        # Refused now, since a purge that stops part way cannot be run again.
+        versions.refuse_to_change_newer(proposed := store.read(ref := places.proposed_lessons(store.private)), ref)
         texts += _mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
         holds = forgetting.tracer(texts)
         for file, record in found:
             if record.kind == "turn":
                 forgetting.remove_turn(store, file, record.id)
-        if proposed := store.read(ref := places.proposed_lessons(store.private)):
+        if proposed:
             store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
         derived, quoting = unlearning.erase(context, texts)
         erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))

@@ -79,7 +79,7 @@ class Observations:
         on_disk, store = self._shelf.fragments, self._context.store
         files: dict[str, bytes | None] = dict.fromkeys(on_disk.keys() - self.fragments.keys())
         for ref, fragment in self.fragments.items():
-            if fragment is not on_disk.get(ref):
+            if fragment is not on_disk.get(ref) and ref not in self._shelf.newer:
                 files[ref] = fragment_format.render(fragment).encode(errors="replace")
         with store.lock():
             store.save_all(files)

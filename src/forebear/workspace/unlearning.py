@@ -24,15 +24,16 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
         return holds(words) or is_excerpt(words)
 
     Evidence(store).erase(holds)
-    Answers(store).erase(has_trace)
-    if not shelf.fragments:
+    newer_answers = Answers(store).erase(has_trace)
+    if not shelf.fragments and not shelf.newer:
         _forget_wordings(context, has_trace)
-        return set(), []
+        return set(), newer_answers
     own = {ref for ref, each in shelf.fragments.items() if each.is_own}
     store.save_all({ref: None for ref in own if holds(" ".join(shelf.fragments[ref].evidence))})
     study, _ = learning.observe(context)
     gone = own - study.observations.fragments.keys()
     files = [*shelf.files(), *(f"{shelf.root}/entities/{slug}.md" for slug in shelf.dossiers)]
+    files += sorted(shelf.newer - set(files))
     contents = {ref: (store.read(ref) or b"").decode(errors="replace") for ref in files}
     # A view rewords its fragments, so it is found by the ones that it names.
     derived = {ref for ref, content in contents.items() if any(refs.stem(each) in content for each in gone)}
@@ -45,7 +46,8 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
     _forget_wordings(context, has_trace)
     # Only a person changes the board, so a line that came of the text is named and left.
     lines = [line.ref for line in study.lines.rules if line.slug in unlearned or holds(line.rule.text)]
-    return derived, [*(ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace"))), *lines]
+    quoting = (ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace")))
+    return derived, [*newer_answers, *quoting, *lines]
 
 
 def _forget_wordings(context: Context, has_trace: Callable[[str], bool]) -> None:

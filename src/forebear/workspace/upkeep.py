@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from forebear.model.errors import Unreadable
+from forebear.model.errors import NewerFormat, Unreadable
 from forebear.workspace.context import Context
 
 FILE = "upkeep.json"
@@ -42,6 +42,8 @@ def outcomes(context: Context) -> dict[str, Outcome]:
     """A damaged record only makes everything due."""
     try:
         known = context.load(FILE, dict[str, Outcome], {})
+    except NewerFormat:
+        raise
     except Unreadable:
         known = {}
     return {name: known.get(name, Outcome()) for name in STEPS}

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from forebear.capture.records import entities, notes, paragraphs, turns
 from forebear.capture.records.times import seconds
-from forebear.formats import dates, links, memory_index, note, secrets
+from forebear.formats import dates, links, memory_index, note, secrets, text, versions
 from forebear.model.fact import Entity
 from forebear.model.memory import NOTE_FOLDERS, Surface
 from forebear.model.record import Record
 from forebear.store.base import Store
-from forebear.store.draft import TextDraft
 
 SURFACES = (*NOTE_FOLDERS, "life", "lessons", "instructions", "doctrine", "turns")
 
 
 def read(store: Store, ref: str, surface: Surface) -> list[Record]:
     """Raises Unreadable."""
-    content = TextDraft(store).text(ref)
+    versions.refuse_to_read_newer(data := store.read(ref) or b"", ref)
+    content = text.decode_file(data, ref)
     if surface.kind == "turns":
         return list(turns.read(content, ref))
     if surface.kind == "life":

@@ -9,7 +9,7 @@ from typing import Any
 
 from psycopg import Cursor
 
-from forebear.formats import records
+from forebear.formats import records, versions
 from forebear.model import refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Refused, Stale, Unreadable
@@ -20,6 +20,7 @@ from forebear.store.postgres.listing import Listing
 PROJECT, PRIVATE = "/forebear/project", "/forebear/private"
 """Where the documents would be, if they were files. Nothing is ever opened there."""
 _MOST_REF_BYTES = 2000
+_MOST_DOCUMENT_BYTES = 2**30  # PostgreSQL's own limit
 _PUT = """
 INSERT INTO documents (workspace, ref, data) VALUES (%s, %s, %s)
 ON CONFLICT (workspace, ref) DO UPDATE SET data = {}, version = excluded.version, saved = now()
@@ -94,10 +95,12 @@ class PostgresStore:
     def save_all(self, files: Mapping[str, bytes | None]) -> None:
         with self.lock():
             wanted = {ref: data for ref, data in files.items() if data is not None or self.stamp(ref)}
+            self._refuse_if_newer(wanted, _MOST_DOCUMENT_BYTES)
             self._put(wanted, "excluded.data")
 
     def append(self, ref: str, data: bytes) -> None:
         with self.lock():
+            self._refuse_if_newer([ref], versions.HEAD_BYTES)
             self._put({ref: data}, _APPENDED)
 
     def remove(self, ref: str) -> None:
@@ -157,6 +160,12 @@ class PostgresStore:
             erased = [each.id for each in kept if any(map(holds, self.edits(each.id)))]
             self._expire("number = ANY(%s)", [int(each[1:]) for each in erased])
         return erased
+
+    def _refuse_if_newer(self, files: Collection[str], head_bytes: int) -> None:
+        query = """WITH own AS (SELECT ref, data FROM documents WHERE workspace = %s)
+            SELECT ref, substring(data FOR %s::integer) FROM own WHERE ref = ANY(%s)"""
+        for ref, head in self._run(query, head_bytes, [os.fsencode(_ref(each)) for each in files]).fetchall():
+            versions.refuse_to_change_newer(head, os.fsdecode(ref))
 
     def _put(self, files: Mapping[str, bytes | None], value: str) -> None:
         rows = [(self._lease.workspace, self._writable(ref, data), data) for ref, data in files.items()]

@@ -1,0 +1,53 @@
+"""Which format a file says that it has, so that what a newer Forebear wrote is never misread, replaced or deleted."""
+
+import re
+from contextlib import suppress
+
+from forebear.formats import text
+from forebear.formats.records import FORMAT
+from forebear.model.errors import NewerFormat, NotText, Refused
+
+HEAD_BYTES = 256
+"""Enough of a file that is added to, since its format is in its first line."""
+
+# Each kind of file by its path, and where that kind states its format.
+_MARKERS = (
+    (r"\.(?:jsonl?|lock)$|/ingest/pending$", r'\A\s*\{\s*"format"\s*:\s*(\d+)'),
+    (r"\.md$", r"\A\s*---[ \t]*\n(?:(?!---).*\n)*?forebear_format: *[\"']?(\d+)"),
+    (r"\.md$", r"\A<!-- *(?:forebear|playbook format) (\d+) *-->"),
+    (r"(?:^|/)(?:summary|index)\.md$", r"(?m)^<!-- forebear (\d+): generated from here"),
+    (r"(?:^|/)(?:forebear|doctrine/.+)\.toml$", r"(?m)^format *= *(\d+)"),
+    (r"\.pending$", r"\A.*: node-create signal \(format (\d+)\)"),
+    (r"/bank/learned$", r"\Aformat (\d+)"),
+    (r"/ingest/exclusions$", r"\A(\d+) "),
+)
+_EXEMPT = re.compile(
+    r"(?:^|/)items\.json$|/scopes/.+/memories/"  # in other people's forms, whatever they happen to say
+    r"|/(?:proposals|queue|questions|reports/[^/]+)\.json$"  # worked out again, and a purge has to reach them
+    r"|/schedule\.json$"  # it must describe the job that is installed
+    r"|/calls/[^/]+\.jsonl$"  # only added to, with a format on each line
+)
+_COMPILED = tuple((re.compile(path), re.compile(marker)) for path, marker in _MARKERS)
+
+
+def newer(data: bytes | None, ref: str) -> str | None:
+    """The format that the file states, if that is later than this release's."""
+    markers = [marker for path, marker in _COMPILED if path.search(ref)]
+    if not data or not markers or _EXEMPT.search(ref):
+        return None
+    with suppress(NotText):
+        content = text.decode(data if ref.endswith((".md", ".toml")) else data[:HEAD_BYTES])
+        stated = (found[1] for marker in markers if (found := marker.search(content)))
+        return next((each for each in stated if float(each) > FORMAT), None)  # `int` refuses thousands of digits
+    return None
+
+
+def refuse_to_read_newer(data: bytes | None, ref: str) -> None:
+    if stated := newer(data, ref):
+        raise NewerFormat(ref, stated)
+
+
+def refuse_to_change_newer(data: bytes | None, ref: str) -> None:
+    """Every Store calls it with what a file holds, before it replaces, extends or deletes that file."""
+    if stated := newer(data, ref):
+        raise Refused(f"Cannot change {ref}: it has format {stated}, from a newer Forebear; upgrade to change it.")
