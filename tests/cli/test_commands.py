@@ -64,7 +64,7 @@ def test_the_everyday_commands(project):
         (f"forget {memory}", "Forgot"),
         (f"restore {memory}", "Restored"),
         ("index --rebuild", "4 records"),
-        ("tend", "summaries    done"),
+        ("tend", "Check the memories: "),
         ("wake", "Globex"),
     ]:
         assert expected in project.run(*line.split()).stdout, line

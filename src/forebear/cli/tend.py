@@ -1,10 +1,32 @@
 """forebear tend"""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
-from forebear.model.wording import abridged
+from forebear.model.wording import abridged, count
+
+if TYPE_CHECKING:
+    from forebear.workspace.tending import Step
+
+_TASKS = {
+    "ingest": "Read new transcripts",
+    "threads": "Expire old conversations",
+    "bank": "Learn from closed cases",
+    "questions": "Ask the answerer",
+    "crystallize": "Sum up the evidence",
+    "nodes": "Write down what keeps recurring",
+    "duplicates": "Merge exact copies",
+    "decay": "Age unused memories",
+    "conflicts": "Settle clear conflicts",
+    "summaries": "Refresh summaries",
+    "index": "Update the search index",
+    "check": "Check the memories",
+    "graduation": "Report what could graduate",
+}
+_REASON_SAYS_NO_MORE = ("crystallize", "nodes")
 
 
 @command
@@ -15,12 +37,23 @@ def tend(session: Session, dry_run: bool, force: bool) -> None:
     done = session.workspace.tend(dry_run=dry_run, force=force)
     if session.as_json:
         session.emit(done)
-    elif not done.steps:
+    elif done.steps:
+        _show(done.steps, dry_run)
+    else:
         say("Nothing is due. `--force` runs every step now.")
-    for step in () if session.as_json else done.steps:
-        colour = "red" if step.status == "failed" else None
-        say(f"{step.name:<12} {step.status}" + f": {step.detail}" * bool(step.detail), wrap=False, fg=colour)
-        for reason in map(abridged, step.changes):
-            say(f"would: {reason}" if dry_run else reason, indent=13, dim=True)
     if any(step.status == "failed" for step in done.steps):
         raise click.exceptions.Exit(2)
+
+
+def _show(steps: "tuple[Step, ...]", dry_run: bool) -> None:
+    shown = [step for step in steps if step.status != "done" or step.detail or step.changes]
+    for step in shown:
+        task = _TASKS.get(step.name, step.name)  # a server may have steps that this client does not know
+        if step.status == "failed":
+            say(f"{task} ({step.name}) failed: {step.detail}", wrap=False, fg="red")
+        else:
+            say(f"{task}: {step.detail or step.status}", wrap=False)
+        for reason in () if step.name in _REASON_SAYS_NO_MORE else map(abridged, step.changes):
+            say(f"would: {reason}" if dry_run else reason, indent=2, dim=True)
+    if quiet := len(steps) - len(shown):
+        say(f"{count(quiet, 'other step' if shown else 'step')} ran, with nothing to report.")
