@@ -41,6 +41,11 @@ class TestFromRuleToGuard:
         project.workspace.undo(by="Ana")
         assert not Host(project).denies("npm install")
 
+    def test_it_is_worded_as_the_alternative_to_retiring_the_line(self, project, broken):
+        break_rule(project, *(f"more{number}" for number in range(8)))
+        retire, guard = (each.finding.message for each in project.workspace.proposals())
+        assert "Retire it" in retire and "instead of retiring it, make it a guard" in guard
+
     def test_rules_shows_the_effect(self, project, broken, days_later):
         project.workspace.accept(broken.guard_proposal, by="Ana")
         days_later(9)

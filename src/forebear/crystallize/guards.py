@@ -61,10 +61,13 @@ def find(effects: Sequence[Effect], reaches: Mapping[str, Reach]) -> Iterator[Fi
         words, reading = identity.wording(rule.text), rules.reading(rule.checks)
         file = f"{GUARDS}/{identity.name_of(reading)}-{refs.short_digest(reading, length=4)}.toml"
         sessions = f"{len(stopped):,} of {count(len(effect.sessions), 'session')}"
+        quoted = f"“{shorten(words, 100)}”"
+        is_retiring = effect.advice[0] == "RETIRE"
+        advice = f"To keep {quoted} instead of retiring it, make it" if is_retiring else f"Make {quoted}"
         yield Finding(
             "rule",
             (line.ref,),
-            f"Make “{shorten(words, 100)}” a guard: it would have stopped a call in {sessions}.",
+            f"{advice} a guard: it would have stopped a call in {sessions}.",
             (f"{line.slug} {SUBJECT}",),
             tuple(Quote(each.source, shorten(" ".join(each.evidence), 200)) for each in reversed(stopped[-_QUOTES:])),
             strength=effect.urgency(len(stopped)) * 0.99,  # just after its rewrite
