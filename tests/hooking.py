@@ -10,16 +10,28 @@ EVENTS = {
 }
 
 
-def run_hook(*arguments, cwd, data, flags=()):
-    command = [sys.executable, *flags, "-m", "forebear", *arguments]
+# On a busy machine a hook rightly gives up, so only the tests of its deadlines keep them.
+UNHURRIED = """
+from forebear import __main__, hooks
+from forebear.hooks import reminding
+from forebear.store import hook_calls
+
+hooks._SECONDS, hooks._USUAL_SECONDS = {}, 25
+reminding._SECONDS_TO_CATCH_UP = hook_calls._BRIEF_SECONDS = hook_calls._PROMPT_SECONDS = 20
+__main__.main()
+"""
+
+
+def run_hook(*arguments, cwd, data, flags=(), hurried=True):
+    command = [sys.executable, *flags, *(("-m", "forebear") if hurried else ("-c", UNHURRIED)), *arguments]
     done = subprocess.run(command, cwd=cwd, input=data, capture_output=True, timeout=30)
     assert done.returncode == 0, done.stderr
     return done
 
 
 class Host:
-    def __init__(self, project, name="claude-code", session="s1"):
-        self.project, self.name, self.session = project, name, session
+    def __init__(self, project, name="claude-code", session="s1", hurried=False):
+        self.project, self.name, self.session, self.hurried = project, name, session, hurried
 
     def event(self, name, **fields):
         name = EVENTS.get(self.name, {}).get(name, name)
@@ -27,7 +39,8 @@ class Host:
         return json.dumps(event).encode()
 
     def send(self, name, **fields):
-        done = run_hook("hook", self.name, cwd=self.project.root.parent, data=self.event(name, **fields))
+        event = self.event(name, **fields)
+        done = run_hook("hook", self.name, cwd=self.project.root.parent, data=event, hurried=self.hurried)
         assert done.stderr == b""
         return json.loads(done.stdout) if done.stdout else None
 

@@ -148,7 +148,8 @@ def test_a_terminal_is_asked_for_the_target_and_before_writing(project):
 
 
 @pytest.mark.meaning
-def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
+def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     project.write(f"{os.environ['CLAUDE_CONFIG_DIR']}/agent-memory/mine/a.md", "Yesterday.")
     result = project.json("demo")
     kinds = [finding["kind"] for finding in result["findings"]]
@@ -159,6 +160,7 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     shown = project.run("demo").stdout
     assert len(shown.splitlines()) < 70
     assert "-k 1\nStaging moved to port 6543\n" in shown
+    assert "Followed (4)\n  CLAUDE.md:L14" in shown
     assert "deny: Stopped by a guard" in shown
     fresh = Path(re.search(r"(?m)^  cd (.*)", shown)[1])
     assert (fresh / "CLAUDE.md").exists() and not (fresh / "doctrine").exists()

@@ -11,7 +11,7 @@ from fuzz.targets import AT, SEEDS, TARGETS, lines
 from forebear.formats import chat, claims, dates, evidence, facts, frontmatter, playbook, registry, secrets
 from forebear.model.errors import ForebearError
 
-DEEP, HUGE = "[" * 1100 + "]" * 1100, "9" * 4400
+DEEP, HUGE = "[" * 20_000 + "]" * 20_000, "9" * 4400
 FAULTS = [
     ("note", '---\nname: a\nsuperseded_by: ["\\ud800"]\n---\n', None),
     ("json-facts", '[{"fact": "\\ud800", "related": ["\\udfff"], "source": ["\\ud800"]}]', None),

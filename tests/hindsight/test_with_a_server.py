@@ -13,7 +13,8 @@ from support import GITHUB_TOKEN
 from forebear.formats.decision_doctrine import FILE
 from forebear.workspace.deciding.hindsight_bank import bank_id
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Other tests leave workspaces open, whose SQLite files may be collected here.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:unclosed database")
 
 
 @pytest.fixture

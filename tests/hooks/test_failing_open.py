@@ -59,7 +59,7 @@ def test_a_locked_store_delays_no_prompt_for_long(project, host):
     assert problems(project) == ""
     ws.remember("The office is in Porto")
     with Lock(ws.private / "index.lock"):
-        Host(project, session="s2").prompt(ASK)
+        Host(project, session="s2", hurried=True).prompt(ASK)
     assert "hook failed" in problems(project)
 
 

@@ -68,7 +68,7 @@ def test_hooks_fail_open_and_status_says_why(served, project, monkeypatch, troub
             patch.setenv("FOREBEAR_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
         else:
             patch.setenv("FOREBEAR_TOKEN", "wrong")
-        assert Host(project).prompt(ASK) == ""
+        assert Host(project, hurried=True).prompt(ASK) == ""
     assert any("The claude-code hook failed" in each for each in project.workspace.status().problems)
 
 

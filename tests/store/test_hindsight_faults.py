@@ -20,7 +20,8 @@ from forebear.model.errors import BadSetting
 from forebear.store.bank import Reflection
 from forebear.store.hindsight.server import KEY
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Other tests leave workspaces open, whose SQLite files may be collected here.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:unclosed database")
 
 FEATURES = "observations mcp worker bank_config_api bank_llm_health file_upload_api document_export_api"
 FEATURES += " document_import_api audit_log llm_trace store_document_text"

@@ -88,15 +88,18 @@ def _run(session: Session, line: str, *kept: str) -> None:
 
 
 def _excerpt(lines: list[str], kept: tuple[str, ...]) -> Iterator[str]:
-    """A kept line brings along those that are indented under it, except for next steps."""
-    depth = None
+    """A kept line brings along its heading, and the lines that are indented under it, except for next steps."""
+    depth, unshown_heading = None, []
     for line in lines:
         words = click.unstyle(line)
         indent = len(words) - len(words.lstrip())
         if depth is None or indent <= depth or words.startswith("  forebear "):
             depth = indent if any(each in words for each in kept) else None
+        if not indent:
+            unshown_heading = [line] if depth is None else []
         if depth is not None:
-            yield line
+            yield from (*unshown_heading, line)
+            unshown_heading = []
 
 
 def _ask_hook(session: Session, tool: str, **arguments: str) -> str:

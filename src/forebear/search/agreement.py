@@ -68,7 +68,7 @@ def _ends(change: str, other: str) -> bool:
 
 
 def _have_other_names(one: str, other: str) -> bool:
-    """Whether each of two short statements has a name that the other lacks, as with the Starter and the Premium plan."""
+    """Whether each of two short statements has a name that the other lacks, such as Starter and Premium."""
 
     def has_its_own(text: str, beside: str) -> bool:
         words = re.findall(r"\w+", beside.lower())
