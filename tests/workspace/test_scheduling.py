@@ -117,7 +117,7 @@ def test_the_job_really_tends_an_awkward_project(machine, tmp_path, monkeypatch,
 
     ran = subprocess.run(job(scheduler, machine), cwd=project.root, env={"PYTHONPATH": "."}, capture_output=True)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b""), Path(done["log"]).read_text()
-    assert "ingest" in Path(done["log"]).read_text()
+    assert "Check the memories" in Path(done["log"]).read_text()
     assert Path(done["log"]).stat().st_mode & 0o077 == 0
     assert [Path(done["log"]).parent] == [
         p for p in Path(os.environ["FOREBEAR_HOME"]).glob("workspaces/*") if p.is_dir()
