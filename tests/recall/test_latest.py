@@ -16,6 +16,8 @@ def tell(project, *texts, entity="billing"):
         ("where is billing hosted?", "billing is hosted in eu-west-1", "billing has been moved to us-east-2"),
         ("is tracing on for billing?", "Tracing is enabled for billing", "billing has tracing disabled"),
         ("which tier is billing on?", "billing is on the gold tier", "Tier: silver"),
+        ("where do billing alerts go?", "billing alerts go to #ops", "Rerouted billing alerts to #triage"),
+        ("which chart is billing on?", "The chart of billing is 0.3.1", "billing is pinned to chart 0.4.0"),
         ("does billing need Redis?", "billing needs Redis", "billing no longer needs Redis"),
     ],
 )
@@ -55,6 +57,8 @@ def test_what_is_newer_but_gives_no_new_value_does_not_lead(project, newer):
         ("who owns billing?", "billing", "Priya owns billing", "Tomas owns the billing dashboard"),
         ("which port does staging use?", "staging", "Staging runs on port 6543", "Port 22 is blocked on staging"),
         ("which port does staging use?", "staging", "Staging runs on port 6543", "Never use port 8080 on staging"),
+        ("which port does the api use?", "api", "The api listens on port 8080", "Opened port 9090 to the api"),
+        ("where does Ana work?", "Ana", "Ana works at Acme", "Ana works with Tomas"),
         ("when is the standup?", "standup", "The standup is at 9:30", "The standup lasts 15 minutes"),
     ],
 )

@@ -3,8 +3,9 @@
 import re
 
 _CREDIT = re.compile(
-    r"(?i)(?:(?:according to|from|per|going by|based on|as) [\w' ]{0,24}?\b(?:memory|memories|notes?|noted|saved"
-    r"|recall(?:ed)?|remember(?:ed)?|record(?:s|ed))|(?:my |relevant )(?:memory|memories|notes?)|recalled"
+    r"(?i)(?:(?:[a-z]+ ){0,2}(?:according to|from|per|going by|based on|as) [\w' ]{0,24}?"
+    r"\b(?:memory|memories|notes?|noted|saved|sessions?|recall(?:ed)?|remember(?:ed)?|record(?:s|ed))"
+    r"|(?:my |relevant )(?:memory|memories|notes?)|recalled"
     r"|i (?:recall|remember)|if i (?:recall|remember)|iirc|last i (?:knew|heard|checked))\b[\w' ]{0,16}[:,]\s+(?:- )?"
 )
 

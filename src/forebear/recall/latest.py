@@ -144,17 +144,20 @@ def _rivals(best: Telling, statements: list[Telling], asked: frozenset[str], ali
 
     def foreign(saying: Saying) -> int:
         """Its words that are new to the attribute. Where values are plain words, one of the nouns is the value."""
-        own = saying.nouns if saying.is_change else saying.nouns | saying.verbs
-        return len(own - _shared(own, words)) - (not first.sort)
+        return len(saying.nouns - _shared(saying.nouns, words)) - (not first.sort)
+
+    def is_other_thing(saying: Saying) -> bool:
+        return bool(first.sort and saying.qualifier - _shared(saying.qualifier, words))
 
     def fits(saying: Saying) -> bool:
-        """Only what announces a change may bring a word of its own, and not one that makes it about another thing."""
-        is_other_thing = first.sort and saying.qualifier - _shared(saying.qualifier, words)
-        return foreign(saying) <= saying.is_change and not is_other_thing
+        """Only what announces a change may bring a noun of its own."""
+        return foreign(saying) <= saying.is_change and not is_other_thing(saying)
 
     def is_sure(saying: Saying) -> bool:
         if any(saying.ends(each.saying) or each.saying.ends(saying) for each in sure):
             return foreign(saying) <= 1
+        if first.sort and any(saying.values == each.saying.values for each in sure):  # a repeat in other words
+            return foreign(saying) <= 2 and not is_other_thing(saying)
         if required and _shared(required, saying.terms) == required:
             return fits(saying)
         # "Production port" has a word of "staging port", but also one of its own.
@@ -165,7 +168,7 @@ def _rivals(best: Telling, statements: list[Telling], asked: frozenset[str], ali
         return is_like and fits(telling.saying) and not _shared(telling.saying.terms, words)
 
     while True:
-        words = asked.union(*(each.saying.nouns | each.saying.verbs for each in sure))
+        words = asked.union(*(each.saying.nouns for each in sure))
         if not (more := [each for each in comparable if each not in sure and is_sure(each.saying)]):
             return [*sure, *filter(is_likely, comparable)]
         sure += more

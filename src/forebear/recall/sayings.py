@@ -15,10 +15,12 @@ _LEAD_IN = re.compile(
     r"(?i)(?:(?:fyi|btw|oh|and|also|so|ok|okay|actually|(?:remember|note) that)\b,? |for the record, "
     r"|(?!(?:in(?! case)|on|at|for) )(?:(?!(?-i:IT))[a-z' ]){1,25}[,:] (?=.*(?-i:IT)))+"
 )
-_TOKEN = re.compile(r"\w+(?:[-.:/@+]\w+)*%?")
+_TOKEN = re.compile(r"#?\w+(?:[-.:/@+]\w+)*%?")
 _SORTS = {
     "version": re.compile(r"(?i)v?\d+(?:\.\d+){2}(?!\.)\S*|v\d\S*"),
+    "time": re.compile(r"(?i)\d\d?(?::\d\d)?[ap]m|\d\d?:\d\d"),
     NUMBER: re.compile(r"\d+(?:[.:]\d+)?[^\W\d]*%?"),
+    "channel": re.compile(r"#[a-z]\S*"),
     "weekday": re.compile(r"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)days?"),
 }
 # An opening capital makes a name only where somebody does something to the subject, and no other value follows.
@@ -32,6 +34,8 @@ _CHANGED = re.compile(
     r"|enabl|disabl|scal|resiz|extend|shorten|turn|port|replac|swapp|reschedul|postpon|shift|pass|hand)ed"
     r"|set|went|became|left|(?:took|taken) over)\b"
 )
+# Whatever the verb, as in "rerouted IT alerts to #triage", "just rolled out chart 2 for IT" and "46 days -> 59 days".
+_MOVED = re.compile(r"(?i)^(?:we |IT got )?\w+[^e]ed\b.* (?:to|onto) (?!IT\b)|^(?:we )?just \w+ed\b| (?:->|→) ")
 _FORMER = re.compile(
     r"(?i)\b(?:from(?=.* (?:to|as) )|(?:took|taken) over .*?from|replac(?:ed|es|ing)|succeed(?:ed|s)|instead of"
     r"|rather than|not|no longer|previously|formerly|used to be|left|dropped|gave up|swapped)"
@@ -39,7 +43,7 @@ _FORMER = re.compile(
 )
 _ASKS = re.compile(r"(?i).*\?|(?:how|what|why|who|where|which|when|is|are|do|does|did|can)\b")
 _MUSES = re.compile(
-    r"(?i)\b(?:maybe|perhaps|might|could|would|should|if|whether|rumou?r\w*|wonder\w*|think\w*|consider\w*|hop\w+"
+    r"(?i)\b(?:\w+'d|tempted|maybe|perhaps|might|could|would|should|if|whether|rumou?r\w*|wonder\w*|think\w*|consider\w*|hop\w+"
     r"|suggest\w*|propos\w+|ask(?:s|ed|ing)|plan(?:s|ning)? to|(?-i:may)(?! use| have| take))\b"
 )
 # What held once, may hold one day, or does not hold.
@@ -48,11 +52,15 @@ _NOT_NOW = re.compile(
     r"|will|won't|going to|wants?|wish\w*|intend\w*|expect\w*|aim\w* (?:to|for)|planned"
     r"|next (?:week|month|quarter|year)|soon)\b"
 )
-_DENIES = re.compile(r"(?i)\b(?:never|not|cannot|rejected|declined|ruled out|decided against)\b|n't\b")
+_DENIES = re.compile(
+    r"(?i)\b(?:never|not|cannot|rejected|declined|ruled out|decided against"
+    r"|blocked|fail(?:s|ed)|crash(?:es|ed)|breaks)\b|n't\b"
+)
 # ", not 30" and "not 30 but 45" deny only the value that they replace.
 _CORRECTS = re.compile(r"(?i), not\b|\bnot\b.*(?:\bbut\b|, (?:it|IT)\b)|\b(?:any ?more|any longer)\b")
 # "The billing dashboard" and "Ana's brother" are other things than billing and Ana.
 _QUALIFIER = re.compile(r"\bIT(?:'s)? (?!\w+(?:ed|[^s]s|ly)\b)([a-z]+)\b")
+_VERB = re.compile(r"\w+ed\b|(?<=^[Ww]e )\w+|(?<=\bIT )\w+s(?= (?:in|on|at|to|from|with|its|an?|the|\d))")
 _NARRATES = re.compile(
     r"(?i)^(?:(?:i|we) )?(?:\w+[^e]ed|saw|ran|wrote|found|made|built|got|had) (?!(?:in|by|on|at|to|under)\b|\w+:)"
     r"|\b(?:yesterday|overnight|tonight|this (?:morning|afternoon|evening)|(?<!from )(?<!as of )today)\b"
@@ -65,13 +73,14 @@ _ORDERS = re.compile(
 # Attributes that English seldom calls by one name.
 _SYNONYMS = {
     "own": re.compile(r"(?i)\b(?:own(?:s|ed|ers?|ership)|responsible for|in charge of|(?:took|taken) over)\b"),
+    "colleague": re.compile(r"(?i)\b(?:work(?:s|ing)? with|colleagues?)\b"),
     "located": re.compile(r"(?i)\b(?:liv(?:es?|ing)|based|locat(?:ed|ion)|relocated|hosted|works? from)\b"),
 }
 # They link a subject to its value, and name no attribute.
 _LINKS = frozenset(search_terms("use run get go make keep happen hold put sit"))
 # These can name one, but as often they only link.
 _LIGHT_VERBS = frozenset(
-    search_terms("listen store serve work take place start need allow come stay remain schedule deploy call")
+    search_terms("listen store serve work take place start need allow just come stay remain schedule deploy call")
 )
 
 
@@ -83,8 +92,6 @@ class Saying:
     """Of all its words, apart from the subject and those that only link or announce a change."""
     nouns: frozenset[str]
     """Those of the terms that are neither in a value nor plainly verbs."""
-    verbs: frozenset[str]
-    """Those that end in -ed, and do more than link."""
     qualifier: frozenset[str]
     """Of the word that may turn the subject into something else."""
     values: frozenset[str]
@@ -122,18 +129,18 @@ def read(text: str, subject: re.Pattern[str] | None, is_turn: bool) -> Saying | 
     clause = clause[lead.end() :] if is_turn and (lead := _LEAD_IN.match(clause)) else clause
     if _ASKS.match(clause):
         return None
-    is_change = bool(_CHANGED.search(clause))
+    is_change = bool(_CHANGED.search(clause) or _MOVED.search(clause))
     rest = _CHANGED.sub("~", with_common_names(_FORMER.sub(_without_value, clause)))
     tokens = [found for found in _TOKEN.finditer(rest) if found[0] != "IT" and terms_of(found[0])]
     sorts = {found[0]: _sort(found) for found in tokens}
     plain = [word for word, sort in sorts.items() if not sort]
+    verbs = _VERB.findall(rest)
     is_elsewhen = _NOT_NOW.search(clause) or _NARRATES.search(clause)
     is_denial = _DENIES.search(clause) and not _CORRECTS.search(clause)
     return Saying(
         clause=re.sub(r"\bIT\b", "it", clause.replace("IT's", "its")),
         terms=terms_of(" ".join(sorts)),
-        nouns=terms_of(" ".join(word for word in plain if not word.endswith("ed"))) - _LIGHT_VERBS,
-        verbs=terms_of(" ".join(word for word in plain if word.endswith("ed"))) - _LIGHT_VERBS,
+        nouns=terms_of(" ".join(word for word in plain if word not in verbs)) - _LIGHT_VERBS,
         qualifier=terms_of(" ".join(_QUALIFIER.findall(rest))) - _LIGHT_VERBS,
         values=frozenset(word.casefold() for word, sort in sorts.items() if sort or len(plain) == len(sorts)),
         sort=max(sorts.values(), key=lambda sort: (bool(sort), sort != NAME, sort != NUMBER), default=""),
