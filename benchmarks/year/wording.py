@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-SETS = ("development", "development-2", "development-3", "held-out")
+SETS = ("development", "development-2", "development-3", "development-4", "held-out")
 
 
 @dataclass(frozen=True)
