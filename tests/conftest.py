@@ -36,6 +36,7 @@ def scratch_home(tmp_path, monkeypatch, request):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("FOREBEAR_NOW", NOW)
     monkeypatch.setenv("FOREBEAR_DEBUG", "1")
+    monkeypatch.setenv("COLUMNS", "120")  # or where lines wrap would depend on the terminal, and on `-n`
     monkeypatch.setattr("tempfile.tempdir", None)
     if request.node.get_closest_marker("meaning"):
         request.getfixturevalue("embedding_model")

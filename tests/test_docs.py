@@ -174,7 +174,6 @@ PREPARED = {
 def test_its_examples_run(page, tmp_path, monkeypatch, request):
     reader = Reader(Project(lay_out(tmp_path), git=False), request)
     monkeypatch.chdir(reader.project.root)
-    monkeypatch.setenv("COLUMNS", "120")
     PREPARED.get(page.stem, lambda _: None)(reader)
     for language, text in blocks(page):
         getattr(reader, language)(text)

@@ -148,8 +148,7 @@ def test_a_terminal_is_asked_for_the_target_and_before_writing(project):
 
 
 @pytest.mark.meaning
-def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "120")
+def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     project.write(f"{os.environ['CLAUDE_CONFIG_DIR']}/agent-memory/mine/a.md", "Yesterday.")
     result = project.json("demo")
     kinds = [finding["kind"] for finding in result["findings"]]
