@@ -23,8 +23,9 @@ _LISTED, _LISTED_AS_JSON = 10, 60
 @command
 @click.argument("question", metavar="[ID]", required=False)
 @click.option("--limit", type=click.IntRange(1), help=f"How many to list: {_LISTED}, or {_LISTED_AS_JSON} as JSON.")
+@click.option("--kind", metavar="KIND", help="Only this kind, such as memories.")
 @click.option("--ask", is_flag=True, help="Put them to the answerer that you configured, within its budget.")
-def questions(session: Session, question: str | None, limit: int | None, ask: bool) -> None:
+def questions(session: Session, question: str | None, limit: int | None, kind: str | None, ask: bool) -> None:
     """List the judgements that code cannot make.
 
     The most valuable come first. With ID, print one.
@@ -34,7 +35,7 @@ def questions(session: Session, question: str | None, limit: int | None, ask: bo
             raise Refused("--ask takes no ID: it asks in order of value.")
         _report(session, session.workspace.ask())
         return
-    found = session.workspace.questions(question)
+    found = [each for each in session.workspace.questions(question) if kind in (None, each.kind)]
     if session.as_json:
         session.emit(questions=[_as_json(each) for each in found[: limit or _LISTED_AS_JSON]], open=len(found))
     elif question:

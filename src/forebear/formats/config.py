@@ -2,7 +2,7 @@
 
 import dataclasses
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from forebear.formats import text, toml
@@ -80,6 +80,16 @@ def with_silence(data: bytes | None, finding: Finding, why: str) -> bytes:
     document = tomlkit.parse(text.decode(data) if data else f"format = {FORMAT}\n")
     entry = {"kind": finding.kind, "subjects": list(finding.subjects)} | ({"why": why} if why else {})
     document.setdefault("silenced", tomlkit.aot()).append(entry)
+    return text.encode(tomlkit.dumps(document), data)
+
+
+def with_values(data: bytes | None, values: Mapping[str, Any], ref: str) -> bytes:
+    import tomlkit
+
+    for key, value in values.items():
+        _checked(key, value, ref)
+    document = tomlkit.parse(text.decode(data) if data else f"format = {FORMAT}\n")
+    document.update(values)
     return text.encode(tomlkit.dumps(document), data)
 
 

@@ -313,6 +313,10 @@ class Workspace:
 
         return questioning.ask(self._context)
 
+    def configure(self, **values: Any) -> None:
+        """Set values in your own settings for this workspace."""
+        self._context.configure(values)
+
     def status(self) -> "Status":
         from forebear.workspace import health
 

@@ -3,16 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from forebear.capture import snapshot
 from forebear.capture.snapshot import Sources
-from forebear.formats import export, records
+from forebear.formats import config, export, records
 from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
 from forebear.model.change import Change, Operation
@@ -135,6 +135,12 @@ class Context:
 
     def settings(self) -> Settings:
         return settings_files.read(self.home, self.root, self.private, self._is_in_project)
+
+    def configure(self, values: Mapping[str, Any]) -> None:
+        """Set values in the user's own settings for this workspace."""
+        ref = f"{self.store.private}/{config.USER_FILE}"
+        with self.store.lock():
+            self.store.save(ref, config.with_values(self.store.read(ref), values, ref))
 
     def embedder(self, settings: Settings) -> Embedder:
         return Embedder(Embedder.chosen(settings.model), self.private / "cache", self.progress)

@@ -198,6 +198,9 @@ class RemoteWorkspace(Workspace):
 
         return self._remote.ask(Asked, "/ask")
 
+    def configure(self, **values: Any) -> None:
+        self._machine.configure(**values)
+
     def check(self) -> Report:
         return self._remote.ask(Report, "/check")
 
