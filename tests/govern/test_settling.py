@@ -1,7 +1,7 @@
 import pytest
+from forebear.model.clash import Clash, Side
 
 from forebear import ForebearError, Workspace
-from forebear.model.clash import Clash, Side
 from forebear.model.progress import Progress
 
 OLD, NEW = "Staging runs on port 5432", "Staging runs on port 6543"

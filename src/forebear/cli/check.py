@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from forebear.cli import completing, findings
+from forebear.cli import ask_model, completing, findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
+from forebear.model.errors import Refused
 from forebear.model.finding import KINDS
 
 
@@ -21,9 +22,22 @@ from forebear.model.finding import KINDS
     shell_complete=completing.files,
     help="Also write the findings as one page to share.",
 )
-def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...], page: str | None) -> None:
+@click.option("--ask", is_flag=True, help="First have a model read what none has read yet.")
+@click.option("--with", "answerer", default="", metavar="NAME", help="Who reads: claude, codex, gemini or a model.")
+def check(
+    session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...], page: str | None, ask: bool, answerer: str
+) -> None:
     """Find what is wrong, and what deserves to become a shared rule."""
-    report = session.workspace.check()
+    if answerer and not ask:
+        raise Refused("--with names who reads for --ask. Pass both.")
+    report, outcome = session.workspace.check(), None
+    if ask:
+        outcome = ask_model.read_memories(session, answerer, report)
+    elif not session.as_json:
+        findings.show_report(session, report, kinds, in_full or strict)
+        if not strict and (agreed := ask_model.offer(session, report)):
+            outcome = ask_model.read_memories(session, agreed, report)
+    report = outcome.report if outcome else report
     found = [finding for finding in report.findings if not kinds or finding.kind in kinds]
     if session.as_json:
         session.emit(
@@ -36,14 +50,18 @@ def check(session: Session, strict: bool, in_full: bool, kinds: tuple[str, ...],
             held=report.held,
             searched=report.searched,
             words_only=report.words_only,
+            unread=report.unread,
+            asked=outcome.asked if outcome else None,
         )
-    else:
+    elif outcome:
         findings.show_report(session, report, kinds, in_full or strict)
     if page is not None:
         from forebear.web import sharing
 
         sharing.write(Path(page), session.workspace, report, found)
         say(f"Wrote {page}. It quotes your notes, so read it before you share it.", wrap=False, err=True)
+    if outcome and outcome.is_cut_short:
+        raise click.exceptions.Exit(2)
     if strict and any(finding.is_fault for finding in found):
         raise click.exceptions.Exit(1)
 

@@ -16,14 +16,15 @@ from forebear.model import refs
 from forebear.model.finding import HEADINGS, Finding
 from forebear.model.memory import NOTE_FOLDERS
 from forebear.model.report import Report
-from forebear.model.wording import count
+from forebear.model.wording import count, listing, shorten
 
 _FIRST_SCREEN = 7
 _REFS_SHOWN = 3
+_QUOTE_SHOWN = 220
 
 
 def as_json(finding: Finding) -> dict[str, Any]:
-    keys = ("id", "kind", "refs", "message", "possible", "evidence", "proposal")
+    keys = ("id", "kind", "refs", "message", "possible", "evidence", "proposal", "by")
     return {key: getattr(finding, key) for key in keys}
 
 
@@ -41,13 +42,15 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
         say(f"No notes were found. `{session.command('check', '--all')}` says where it looked.", dim=True)
     findings = [finding for finding in report.findings if not kinds or finding.kind in kinds]
     shown = findings if in_full or kinds else _first_screen(findings)
-    for kind, group in groupby(findings, key=lambda finding: finding.kind):
+    for (_, kind), group in groupby(findings, key=lambda finding: (finding.possible, finding.kind)):
         _show_kind(session, kind, list(group), shown)
     say()
     if findings:
         _show_next_steps(session, findings, is_cut=len(shown) < len(findings))
     elif report.memories or files:
-        say("Nothing to fix.", fg="green")
+        say("Nothing to fix that code can prove." if report.unread else "Nothing to fix.", fg="green")
+    if unread := unread_in_words(report):
+        say(f"No model has read {unread}. `{session.command('check', '--ask')}` finds what is outdated in them.")
     if report.held:
         say(
             f"Not shown: {count(report.held, 'finding')} deferred, rejected, silenced or held up by a conflict.",
@@ -55,21 +58,24 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
         )
 
 
+def unread_in_words(report: Report) -> str:
+    counts = ((report.unread, "memory", "memories"), (report.unread_files, "other file", ""))
+    return listing(count(*counted) for counted in counts if counted[0])
+
+
 def _first_screen(findings: Sequence[Finding]) -> list[Finding]:
-    """The strongest of every kind, then the runners-up while there is room."""
-    seen: Counter[str] = Counter()
+    """The strongest of every kind, then the runners-up while there is room. What is only possible comes last."""
+    seen: Counter[tuple[bool, str]] = Counter()
     places = []
     for order, finding in enumerate(findings):
-        places.append((seen[finding.kind], order))
-        seen[finding.kind] += 1
-    return [findings[order] for _, order in sorted(places)[: max(_FIRST_SCREEN, len(seen))]]
+        places.append((finding.possible, seen[finding.possible, finding.kind], order))
+        seen[finding.possible, finding.kind] += 1
+    room = max(_FIRST_SCREEN, sum(not possible for possible, _ in seen))
+    return [findings[order] for *_, order in sorted(places)[:room]]
 
 
 def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequence[Finding]) -> None:
-    doubtful = sum(finding.possible for finding in findings)
-    tally = f"{len(findings)}" + (
-        f", {'all' if doubtful == len(findings) > 1 else doubtful} possible" if doubtful else ""
-    )
+    tally = f"{len(findings)} possible" if findings[0].possible else f"{len(findings)}"
     ids = {finding.id for finding in shown}
     more = f"  more: {session.command('check', '--kind', kind)}" if any(f.id not in ids for f in findings) else ""
     colour = "red" if kind == "secret" else "green" if kind == "graduate" else "yellow"
@@ -80,31 +86,59 @@ def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequ
 
 
 def _show_finding(session: Session, finding: Finding) -> None:
-    if finding.kind == "conflict":
+    if finding.reason:
         _show_sides(finding)
+    elif finding.kind == "conflict":
+        _show_outdated(finding)
     else:
         _show_places(finding)
-    if finding.proposal:
-        fix = session.command("accept", finding.proposal)
-    else:
-        path, line = refs.split_line(finding.refs[0])
-        fix = f"$EDITOR {f'+{line} ' if line else ''}{shlex.quote(_from_here(session, refs.file_of(path)))}"
-    click.echo("    " + styled(f"fix: {fix}", bold=True) + styled(f"   wrong? silence {finding.id}", dim=True))
+    for label, command in _fixes(session, finding):
+        click.echo("    " + styled(f"{label}: {command}", bold=True))
+    if not finding.proposal:
+        click.echo("    " + styled(f"wrong? {session.command('silence', finding.id)}", dim=True))
+
+
+def _fixes(session: Session, finding: Finding) -> list[tuple[str, str]]:
+    """Commands that work as they stand, one for each choice."""
+    if not (finding.remedy and finding.proposal):
+        place = finding.evidence[0].ref if finding.kind == "conflict" else finding.refs[0]
+        path, line = refs.split_line(place)
+        file = shlex.quote(_from_here(session, refs.file_of(path)))
+        return [("fix", f"${{EDITOR:-vi}} +{line} {file}" if line else f"${{EDITOR:-vi}} {file}")]
+    label, same = ("if they say the same", ["--same"]) if finding.remedy.is_guess else ("fix", [])
+    first, *others = (
+        session.command("accept", finding.proposal, *same, *flags.split()) for flags in finding.remedy.picks or [""]
+    )
+    return [(label, first), *((" or", command) for command in others)]
 
 
 def _show_places(finding: Finding) -> None:
     places = _places(finding)
     for ref in places[:_REFS_SHOWN]:
         more = f"  (and {len(places) - _REFS_SHOWN} more)" if ref == places[:_REFS_SHOWN][-1] != places[-1] else ""
-        click.echo("  " + styled(ref.replace("\n", "\\n"), fg="cyan") + more)
+        click.echo("  " + _ref(ref) + more)
     say("Possible: " * finding.possible + finding.message, indent=4)
 
 
 def _show_sides(finding: Finding) -> None:
     for name, quote in zip(("first: ", "second:"), finding.evidence, strict=True):
-        click.echo(f"  {name} " + styled(quote.ref.replace("\n", "\\n"), fg="cyan"))
+        click.echo(f"  {name} {_ref(quote.ref)}")
         say(f"“{quote.text}”", indent=10)
-    say("Possible: " * finding.possible + finding.message.rpartition("” (")[2].removesuffix(")"), indent=4)
+    say(finding.reason, indent=4)
+
+
+def _show_outdated(finding: Finding) -> None:
+    for quote in finding.evidence:
+        if quote.why:
+            click.echo(f"  {_ref(quote.ref)}")
+            say(f"“{shorten(quote.text, _QUOTE_SHOWN)}”", indent=4)
+            say(quote.why, indent=4)
+        else:
+            click.echo("    " + styled(f"see {quote.ref}".replace("\n", "\\n"), dim=True))
+
+
+def _ref(ref: str) -> str:
+    return styled(ref.replace("\n", "\\n"), fg="cyan")
 
 
 def _places(finding: Finding) -> list[str]:
@@ -126,7 +160,7 @@ def _show_next_steps(session: Session, findings: Sequence[Finding], is_cut: bool
     say(f"{count(len(findings), 'finding')}, {proposals} with a proposed fix. No file was changed.", bold=True)
     steps = [(session.command("review"), "settle them one by one; `undo` takes any back")] * bool(proposals)
     steps += [(session.command("check", "--all"), "show every finding")] * is_cut
-    steps += [(session.command("silence", "ID"), "hide a wrong finding for good")]
+    steps += [(session.command("silence", "ID"), "hide a wrong finding or proposal for good")]
     show_steps(steps)
 
 

@@ -9,10 +9,10 @@ from forebear.cli import findings, terminal
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text, warn
 from forebear.formats import text
-from forebear.model import limits
+from forebear.model import limits, refs
 from forebear.model.errors import NotText, Refused
-from forebear.model.question import Question
-from forebear.model.wording import count, shorten
+from forebear.model.question import TOPIC, Question
+from forebear.model.wording import count, listing, shorten
 
 if TYPE_CHECKING:
     from forebear.judge.asking import Asked
@@ -35,18 +35,19 @@ def questions(session: Session, question: str | None, limit: int | None, kind: s
             raise Refused("--ask takes no ID: it asks in order of value.")
         _report(session, session.workspace.ask())
         return
-    found = [each for each in session.workspace.questions(question) if kind in (None, each.kind)]
+    found = session.workspace.questions(question, kind=kind)
     if session.as_json:
         session.emit(questions=[_as_json(each) for each in found[: limit or _LISTED_AS_JSON]], open=len(found))
     elif question:
         show_text(found[0].prompt)
     elif found:
         for each in found[: limit or _LISTED]:
-            first = shorten(each.items[0].evidence, 70)
+            first = listing(map(refs.name, each.refs), 3) if each.kind == TOPIC else shorten(each.items[0].evidence, 70)
             say(f"{each.id}  {each.kind:<8}  {count(len(each.items), 'item'):>8}  {first}", wrap=False)
         say(f"{count(len(found), 'open Question')}. Everything works without answers, and better with them.", bold=True)
         steps = [("questions ID", "read one"), ("answer ID", "answer it, with JSON on stdin")]
         steps += [(f"questions --limit {len(found)}", "list them all")] * (len(found) > (limit or _LISTED))
+        steps += [("check --ask", "have your agent read the memories")]
         steps += [("questions --ask", "ask the answerer that you configured")]
         findings.show_steps([(session.command(*words.split()), purpose) for words, purpose in steps])
     else:
@@ -64,8 +65,11 @@ def answer(session: Session, question: str, by: str) -> None:
         given = text.read(sys.stdin.buffer, limits.DOCUMENT_BYTES)
     except NotText as error:
         raise Refused(f"Cannot read the answer: {error}.") from None
-    session.workspace.answer(question, given, by=by)
-    session.emit(answered=question) if session.as_json else say(f"Kept the answer to {question}.")
+    kept = session.workspace.answer(question, given, by=by)
+    if session.as_json:
+        session.emit(answered=question, entries=kept.entries, dropped=kept.dropped)
+    else:
+        say(kept.summary(question))
 
 
 def spend(calls: int, tokens: int, is_estimate: bool, cost: float | None) -> str:
@@ -75,7 +79,7 @@ def spend(calls: int, tokens: int, is_estimate: bool, cost: float | None) -> str
 
 
 def _as_json(question: Question) -> dict[str, Any]:
-    keys = {key: getattr(question, key) for key in ("id", "kind", "prompt", "schema")}
+    keys = {key: getattr(question, key) for key in ("id", "kind", "refs", "prompt", "schema")}
     return keys | {"value": round(question.value, 2)}
 
 

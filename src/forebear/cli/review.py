@@ -38,6 +38,7 @@ class Decision:
     to: str | None = None
     type: str | None = None
     when: str | None = None
+    same: bool = False
     edited: dict[str, str] = field(default_factory=dict)
 
     def preview(self, ask: bool) -> Change:
@@ -47,6 +48,11 @@ class Decision:
             except ChoiceNeeded as needed:
                 if not ask:
                     raise
+                if needed.choice == "same":
+                    if not click.confirm("Only their words are alike. Do they say the same?", err=True):
+                        raise Refused("Nothing was written. Reject it, so that it stays away.") from None
+                    self.same = True
+                    continue
                 name, question = _CHOICES[needed.choice]
                 setattr(
                     self, name, _pick(question, needed.options) if needed.options else click.prompt(question, err=True)
@@ -57,7 +63,7 @@ class Decision:
 
     @property
     def _picked(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("by", "to", "type", "when", "edited")}
+        return {name: getattr(self, name) for name in ("by", "to", "type", "when", "same", "edited")}
 
 
 @command
@@ -168,7 +174,8 @@ def _try_preview(decision: Decision, ask: bool) -> Change | None:
     try:
         change = decision.preview(ask)
     except ChoiceNeeded as needed:
-        say(f"Accept first asks you to pick ({', '.join(needed.options)}), and then shows the diff.")
+        asks = "whether they say the same" if needed.choice == "same" else f"to pick ({', '.join(needed.options)})"
+        say(f"Accept first asks you {asks}, and then shows the diff.")
         return None
     except ForebearError as error:
         terminal.warn(str(error))

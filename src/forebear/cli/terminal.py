@@ -51,6 +51,11 @@ def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
+def is_watched() -> bool:
+    """Whether the output goes to a terminal, and not to a pipe or a file."""
+    return sys.stdout.isatty()
+
+
 class TerminalProgress(Progress):
     """One line on stderr once work has taken a second. A log file gets a line every ten seconds."""
 
@@ -73,6 +78,12 @@ class TerminalProgress(Progress):
             self._next = time.monotonic() + (0.1 if self._is_live else 10)
             self._erase()
             click.echo(f"{task}: {done:,} of {total:,}", err=True, nl=not self._is_live)
+            self._is_shown = self._is_live
+
+    def status(self, line: str) -> None:
+        self._erase()
+        if line:
+            click.echo(styled(line), err=True, nl=not self._is_live)
             self._is_shown = self._is_live
 
     def hide_steps(self) -> None:

@@ -99,7 +99,11 @@ class Moments:
                     who = "A person said" if is_said else _DOINGS[event.kind].format(event.path)
                     context = f"Rule: {_in_place(lines[slug])}\n{who}:"
                     closest[slug] = Item(
-                        forms.moment_key(session, event, lines[slug]), event.text[:1000], context, value
+                        forms.moment_key(session, event, lines[slug]),
+                        event.text[:1000],
+                        context,
+                        value,
+                        lines[slug].ref,
                     )
         for slug, item in closest.items():
             self._best[slug] = sorted([*self._best[slug], item], key=lambda each: -each.value)[:_MOMENTS_A_LINE]
@@ -112,7 +116,7 @@ def unchecked(lines: Sequence[Line]) -> Iterator[Item]:
     for line in lines:
         if not line.rule.checks:
             context = f"In {refs.name(line.rule.file)}, under: {line.rule.lead_in}"
-            yield Item(forms.check_key(line), line.rule.text, context, 0.8 if "`" in line.rule.text else 0.3)
+            yield Item(forms.check_key(line), line.rule.text, context, 0.8 if "`" in line.rule.text else 0.3, line.ref)
 
 
 def pairs(lines: Sequence[Line], lessons: Mapping[tuple[str, str], float]) -> Iterator[Item]:

@@ -26,6 +26,7 @@ _USER_ONLY = (
     "answerer_command",
     "answerer_url",
     "answerer_seconds",
+    "check_with",
     "daily_calls",
     "daily_tokens",
     "hindsight_url",

@@ -1,6 +1,8 @@
 """YAML frontmatter, read whole even where strict YAML would reject or cut it."""
 
+import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -79,6 +81,22 @@ def render(fields: dict[str, Any]) -> str:
     writer.indent(mapping=2, sequence=4, offset=2)
     writer.dump(fields, out)
     return f"---\n{out.getvalue()}---\n"
+
+
+def with_values(text: str, values: Mapping[str, str]) -> str:
+    """The text with these keys set, and all other lines as they were."""
+    lines = text.split("\n")
+    if values and parse(text).body_line == 1:
+        lines = ["---", "---", "", *lines]
+    for key, value in values.items():
+        closing = parse("\n".join(lines)).body_line - 2
+        entries = ((at, _ENTRY.fullmatch(line)) for at, line in enumerate(lines[:closing]))
+        start, indent = next(((at, e[1]) for at, e in entries if e and _key(e[2]) == key), (closing, ""))
+        end = min(start + 1, closing)
+        while end < closing and len(lines[end]) - len(lines[end].lstrip()) > len(indent):
+            end += 1
+        lines[start:end] = [f"{indent}{key}: {json.dumps(value, ensure_ascii=False)}"]
+    return "\n".join(lines)
 
 
 def _excess(block: str) -> str | None:

@@ -47,8 +47,7 @@ def with_rule(lines: list[str], rule: str) -> list[str]:
         end -= 1
     blocks = markdown.blocks("\n".join([*lines[:end], "", rule]))
     *_, (_, lead_in) = with_lead_ins(blocks)
-    is_title = lead_in is blocks[0] and blocks[0].text.startswith("# ")
-    is_neutral = lead_in is None or (not forbids(lead_in) and (is_title or _GENERAL.fullmatch(lead_in.text.strip())))
+    is_neutral = is_general(lead_in, blocks)
     last = lines[end - 1] if end else ""
     gap = [""] * bool(last.strip() and not (is_neutral and markdown.BULLET.match(last)))
     return [*lines[:end], *gap, *([] if is_neutral else ["## Lessons", ""]), rule, *lines[end:]]
@@ -64,6 +63,14 @@ def with_lead_ins(blocks: list[Block]) -> Iterator[tuple[Block, Block | None]]:
         yield block, lead_in if block.kind != "text" else heading
         if block.kind == "text":
             lead_in = block if block.text.rstrip("*_ ").endswith(":") else heading
+
+
+def is_general(lead_in: Block | None, blocks: list[Block]) -> bool:
+    """Whether what stands under it means just what it says, unlike what stands under "Never do" or "Staging"."""
+    if lead_in is None:
+        return True
+    is_title = lead_in is blocks[0] and lead_in.text.startswith("# ")
+    return not forbids(lead_in) and (is_title or bool(_GENERAL.fullmatch(lead_in.text.strip())))
 
 
 def forbids(lead_in: Block | None) -> bool:

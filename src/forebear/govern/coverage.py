@@ -1,26 +1,22 @@
 """Notes that only repeat what doctrine already says."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from forebear.formats import frontmatter, instructions, links, markdown
-from forebear.govern import prose
+from forebear.govern import copies, opposites, prose
 from forebear.govern.resolver import Resolver
+from forebear.govern.topics import mends
+from forebear.govern.topics.answered import Answered, Judgement
 from forebear.govern.twins import Twins
 from forebear.model import refs
-from forebear.model.memory import Memory, Surface
+from forebear.model.memory import SHARED, Memory, Surface
 from forebear.model.snapshot import Snapshot
 from forebear.search import agreement
-from forebear.search.overlap import Holders
-from forebear.search.vectors import Vectors
 
-_CHOICE = re.compile(r"(?i)\b(?:us(?:es?|ing)|prefers?|wants?|always|with|manager)\b")
-_SHORTLIST = 4
-_EXCEPTION = re.compile(r"(?i)\b(?:except(?:ion)?|unless)\b")
-# With more content words than this beyond the line, or more characters in all, a note is more than a repeat.
-_MUCH_MORE = 30
-_LONG_NOTE = 2500
+# A longer note says more than one line can.
+_SHORT_NOTE = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +27,7 @@ class Cover:
     score: float
     sure: bool
     is_original: bool = False
-    beyond: str = ""
-    """Something that the note says, and doctrine does not."""
+    answer: Judgement | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,30 +35,38 @@ class _Statement:
     file: Surface
     line: int
     text: str
-    terms: frozenset[str]
-    block_terms: frozenset[str]
+    is_general: bool
+    """No heading or lead-in could change what it says."""
     about: frozenset[str]
     """The notes that it links to. A pointer to a note does not replace the note."""
 
 
 def find(
-    notes: Sequence[Memory], groups: Sequence[Twins], snapshot: Snapshot, resolver: Resolver, vectors: Vectors
+    notes: Sequence[Memory], groups: Sequence[Twins], answered: Answered, snapshot: Snapshot, resolver: Resolver
 ) -> dict[str, Cover]:
-    found = dict(_by_lines(notes, snapshot, resolver, vectors))
+    found = dict(_by_lines(notes, snapshot, resolver))
     for twins in groups:
-        whole = [piece for piece in twins.pieces if piece.memory.kind == "note" and not piece.passage]
-        document = next((piece.memory for piece in twins.pieces if piece.memory.kind == "doctrine"), None)
-        shared = next((cover for p in whole if (cover := found.get(p.memory.ref)) and cover.sure), None)
-        for piece in whole:
-            if document:
-                sure = not twins.is_doubtful(piece)
-                found[piece.memory.ref] = Cover(document.ref, prose.headline(document), twins.score, sure)
-            elif shared:
-                found.setdefault(piece.memory.ref, Cover(shared.ref, shared.text, twins.score, sure=False))
-    return found | dict(_by_name(notes, snapshot, found))
+        if document := next((piece.memory for piece in twins.pieces if piece.memory.kind == "doctrine"), None):
+            cover = Cover(document.ref, prose.headline(document), twins.score, twins.sure)
+            found |= {p.memory.ref: cover for p in twins.pieces if p.memory.kind == "note" and not p.passage}
+    found = {
+        ref: cover
+        for ref, cover in found.items()
+        if cover.sure or not answered.were_compared(ref, refs.file_of(cover.ref))
+    }
+    return found | dict(_by_name(notes, snapshot)) | dict(_by_answers(notes, answered, snapshot))
 
 
-def _by_name(notes: Sequence[Memory], snapshot: Snapshot, found: dict[str, Cover]) -> Iterator[tuple[str, Cover]]:
+def _by_answers(notes: Sequence[Memory], answered: Answered, snapshot: Snapshot) -> Iterator[tuple[str, Cover]]:
+    live = {note.ref for note in notes}
+    for judgement in answered.of("covered"):
+        note, cited = judgement.subject.excerpt, judgement.others[0]
+        is_given = all(c.excerpt.is_doctrine and c.excerpt.scope in (SHARED, note.scope) for c in judgement.others)
+        if note.ref in live and note.is_whole and is_given:
+            yield note.ref, Cover(mends.place_of(cited, snapshot), cited.quote, 1.0, True, answer=judgement)
+
+
+def _by_name(notes: Sequence[Memory], snapshot: Snapshot) -> Iterator[tuple[str, Cover]]:
     """An original that was left behind, or written again, after it graduated."""
     documents = {links.name_key(document.slug): document for document in snapshot.doctrine}
     markers = {
@@ -82,75 +85,29 @@ def _by_name(notes: Sequence[Memory], snapshot: Snapshot, found: dict[str, Cover
         known = set(agreement.core_terms(f"{cover.text} {document.body if document else ''}"))
         overlap = len(said & known) / max(1, min(len(said), len(known)))
         if overlap >= 0.25:  # below that, it is something new under an old name
-            is_sure = overlap >= 0.5 or (note.ref in found and found[note.ref].sure)
-            yield note.ref, Cover(cover.ref, cover.text, 1 + overlap, is_sure, is_original=True)
+            # Sure only if deleting it would lose no word.
+            yield note.ref, Cover(cover.ref, cover.text, 1 + overlap, sure=said <= known, is_original=True)
 
 
-def _by_lines(
-    notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver, vectors: Vectors
-) -> Iterator[tuple[str, Cover]]:
-    statements = list(_statements(snapshot, resolver))
-    holders = Holders(statement.terms for statement in statements)
-    shortlist = []
-    for note in notes if statements else ():
-        if len(note.body) > _LONG_NOTE or prose.is_event(note):
-            continue
-        for claim in _claims(note):
-            terms = sorted(set(agreement.core_terms(claim)))
-            for row, shared in holders.sharing(terms).most_common(_SHORTLIST):
-                statement = statements[row]
-                if note.ref not in statement.about and shared >= 0.3 * min(len(terms), len(statement.terms)):
-                    shortlist.append((note, claim, statement))
-    cosines = vectors.cosines([(claim, statement.text) for _, claim, statement in shortlist])
-    covers = []
-    for number, (note, claim, statement) in enumerate(shortlist):
-        if cover := _judge(note, claim, statement, cosines[number] if cosines else None, snapshot):
-            covers.append((note.ref, cover))
-    yield from sorted(covers, key=lambda found: (found[1].sure, found[1].score))
+def _by_lines(notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver) -> Iterator[tuple[str, Cover]]:
+    """A line with the note's content words, no more and no fewer. It is sure only with all of the note's words."""
+    by_terms = defaultdict(list)
+    for statement in _statements(snapshot, resolver):
+        by_terms[frozenset(agreement.core_terms(statement.text))].append(statement)
+    for note in (note for note in notes if len(note.body) <= _SHORT_NOTE):
+        for claim in dict.fromkeys([prose.headline(note), prose.first_sentence(note.body)]):
+            terms = frozenset(agreement.core_terms(claim))
+            for statement in by_terms.get(terms, ()) if terms else ():
+                if note.ref not in statement.about and not agreement.differ(claim, statement.text):
+                    place = refs.at_line(statement.file.ref, statement.line)
+                    yield note.ref, Cover(place, statement.text, 1.0, _is_a_copy(note, statement, snapshot))
 
 
-def _claims(note: Memory) -> list[str]:
-    """A description often only names the topic, and then the body's first sentence is the claim."""
-    headline = prose.headline(note)
-    is_topic = len(agreement.core_terms(headline)) < 8
-    return list(dict.fromkeys(filter(None, [headline, prose.first_sentence(note.body) * is_topic])))
-
-
-def _judge(note: Memory, claim: str, line: _Statement, cosine: float | None, snapshot: Snapshot) -> Cover | None:
-    terms = set(agreement.core_terms(claim))
-    of_note, of_line = len(terms & line.block_terms) / len(terms), len(terms & line.terms) / len(line.terms)
-    # "Use pnpm" covers a note that is a choice of pnpm, however many words the note spends on it.
-    is_same_choice = of_line == 1 and len(line.terms) == 1 and bool(_CHOICE.search(claim)) and of_note >= 0.2
-    if cosine is None:
-        score = (of_note + of_line) / 2
-        possible, sure = (score >= 0.7 and of_note >= 0.5) or is_same_choice, score >= 0.85
-    else:
-        score = (2 * cosine + of_note + of_line) / 4
-        possible = (of_note >= 0.45 and (cosine >= 0.7 or score >= 0.65)) or (is_same_choice and cosine >= 0.55)
-        sure = cosine >= 0.7 and (of_note >= 0.65 or is_same_choice)
-    has_enough_in_common = len(terms & line.terms) > 1 or is_same_choice or terms == line.terms
-    if not (possible and has_enough_in_common):
-        return None
-    if agreement.differ(claim, line.text) or agreement.differ(prose.headline(note), line.text):
-        return None
-    if agreement.is_swap(claim, line.text, f"{note.description} {note.body}", " ".join(line.block_terms)):
-        return None
-    beyond = _beyond(note, line.block_terms | terms)
-    if len(agreement.core_terms(" ".join(beyond))) > _MUCH_MORE:
-        return None
-    folder, hosts = snapshot.folders[note.surface], set(line.file.hosts)
-    reaches = bool(hosts & set(folder.hosts or hosts)) and line.file.everywhere >= folder.everywhere
-    where = refs.at_line(line.file.ref, line.line)
-    return Cover(where, line.text, score, sure and reaches and not beyond, beyond=next(iter(beyond), ""))
-
-
-def _beyond(note: Memory, known: frozenset[str]) -> list[str]:
-    """The sentences that add to a rule. A reason for it does not."""
-    body = re.sub(r"(?ims)^[*_]*why[*_]*:.*?(?=^[*_]*how to apply|\n\n|\Z)", "", note.body)
-    said = (
-        sentence for block in markdown.blocks(body) for _, sentence in markdown.sentences(markdown.plain(block.text))
-    )
-    return [text for text in said if len(set(agreement.core_terms(text)) - known) > 4 or _EXCEPTION.search(text)]
+def _is_a_copy(note: Memory, statement: _Statement, snapshot: Snapshot) -> bool:
+    folder, hosts = snapshot.folders[note.surface], set(statement.file.hosts)
+    reaches = bool(hosts & set(folder.hosts or hosts)) and statement.file.everywhere >= folder.everywhere
+    has_its_words = copies.wording(markdown.plain(opposites.only_sentence(note))) == copies.wording(statement.text)
+    return reaches and has_its_words and statement.is_general
 
 
 def _statements(snapshot: Snapshot, resolver: Resolver) -> Iterator[_Statement]:
@@ -162,11 +119,9 @@ def _statements(snapshot: Snapshot, resolver: Resolver) -> Iterator[_Statement]:
             if block.kind == "code":
                 continue
             about = frozenset(memory.ref for link, memory in pointers if block.line <= link.line <= block.last_line)
-            whole = markdown.plain(block.text).removesuffix(" (why)")
-            sentences = [(block.text.count("\n", 0, at), markdown.plain(s)) for at, s in markdown.sentences(block.text)]
-            block_terms = frozenset(agreement.core_terms(whole))
-            for offset, text in dict.fromkeys([*sentences, *([(0, whole)] if len(whole) < 300 else [])]):
+            is_general = instructions.is_general(lead_in, blocks)
+            for offset, sentence in markdown.sentences(block.text):
+                text = markdown.plain(sentence).removesuffix(" (why)")
                 if block.kind == "item" and instructions.forbids(lead_in) and not agreement.is_negated(text):
                     text = f"Never {text[:1].lower()}{text[1:]}"
-                if terms := frozenset(agreement.core_terms(text)):
-                    yield _Statement(file, block.line + offset, text, terms, block_terms, about)
+                yield _Statement(file, block.line + block.text.count("\n", 0, offset), text, is_general, about)

@@ -30,12 +30,12 @@ class Keepers:
         """The keeper that can take in most of the others, followed by those."""
         ranked = self.ranked(memories)
         merges = (
-            [keeper, *(each for each in ranked if each is not keeper and may_go(each) and self._yields(each, keeper))]
+            [keeper, *(each for each in ranked if each is not keeper and may_go(each) and self.yields(each, keeper))]
             for keeper in ranked[:_CANDIDATES]
         )
         return max(merges, key=len)
 
-    def remedy(self, memories: Sequence[Memory]) -> Remedy | None:
+    def remedy(self, memories: Sequence[Memory], is_guess: bool = False) -> Remedy | None:
         """The merge of the others into the first."""
         keeper, *others = memories
         if not others:
@@ -44,7 +44,8 @@ class Keepers:
         files += self._dependents(each for each in others if each.kind == "note")
         files += (file for each in others if each.kind == "fact" for file in self._predecessors(each))
         summary = f"Merge {listing(each.slug for each in others)} into {keeper.slug}"
-        return Remedy("merge", summary, tuple(dict.fromkeys(files)), tuple(Piece(each).part for each in memories))
+        parts = tuple(Piece(each).part for each in memories)
+        return Remedy("merge", summary, tuple(dict.fromkeys(files)), parts, is_guess=is_guess)
 
     def _rank(self, memory: Memory) -> tuple[bool | int, ...]:
         folder = self._snapshot.folders.get(memory.surface)
@@ -62,7 +63,8 @@ class Keepers:
             memory.is_ours,
         )
 
-    def _yields(self, memory: Memory, keeper: Memory) -> bool:
+    def yields(self, memory: Memory, keeper: Memory) -> bool:
+        """Whether nobody would lose the memory if it gave way to the keeper."""
         if keeper.scope not in scopes.readable(memory.scope, self._snapshot.settings.roles):
             return False
         if memory.kind == keeper.kind == "fact":

@@ -1,4 +1,4 @@
-"""Pairs of notes or passages that say the same thing. docs/check.md explains the scores."""
+"""Pairs of notes or passages that are alike, and so may say the same. docs/check.md explains the scores."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,10 +31,10 @@ class Bar:
 
 
 _NEAR_COPY = 0.75
-_TWO_AUTHORS_SURE, _TWO_AUTHORS_POSSIBLE = Bar(0.50, 0.20), Bar(0.44, 0.15)
+_TWO_AUTHORS = Bar(0.44, 0.15)
 # One author writes alike about different things, and one who links two notes knew of both.
-_ONE_AUTHOR_SURE, _ONE_AUTHOR_POSSIBLE, _LINKED_POSSIBLE = Bar(0.58, 0.30), Bar(0.46, 0.22), Bar(0.60, 0.24)
-_PASSAGE_SURE, _PASSAGE_POSSIBLE, _PASSAGE_WORDS = 0.72, 0.61, 0.25
+_ONE_AUTHOR, _LINKED = Bar(0.46, 0.22), Bar(0.60, 0.24)
+_PASSAGE_POSSIBLE, _PASSAGE_WORDS = 0.61, 0.25
 _HEADLINE_POSSIBLE = 0.55
 _WORDS_ALONE = 0.65
 
@@ -50,7 +50,6 @@ class Pair:
     one: Piece
     other: Piece
     score: float
-    sure: bool
 
 
 class Likeness:
@@ -73,7 +72,7 @@ class Likeness:
 
     def pairs(self) -> list[Pair]:
         found = [*self._whole_pairs(), *self._passage_pairs(), *self._headline_pairs()]
-        return sorted(found, key=lambda pair: (not pair.sure, -pair.score, pair.one.key, pair.other.key))
+        return sorted(found, key=lambda pair: (-pair.score, pair.one.key, pair.other.key))
 
     def score(self, one: Memory, other: Memory) -> float:
         return float(self._scores(self._row[one.ref], np.array([self._row[other.ref]]))[0])
@@ -98,7 +97,7 @@ class Likeness:
             crowd = np.sort(scores)[::-1][3:_NEIGHBOURS]
             background.append(max(_QUIET_BACKGROUND, float(crowd.sum()) / (_NEIGHBOURS - 3)))
             for other, score in zip(others.tolist(), scores.tolist(), strict=True):
-                if score >= _TWO_AUTHORS_POSSIBLE.score:
+                if score >= _TWO_AUTHORS.score:
                     close[min(row, other), max(row, other)] = score
         for (row, other), score in close.items():
             if pair := self._judge(row, other, score, score - (background[row] + background[other]) / 2):
@@ -107,20 +106,20 @@ class Likeness:
     def _judge(self, row: int, other_row: int, score: float, margin: float) -> Pair | None:
         one, other = self._memories[row], self._memories[other_row]
         if self._meanings is None:
-            sure, possible = Bar(_NEAR_COPY), Bar(_WORDS_ALONE)
+            bar = Bar(_WORDS_ALONE)
         elif max(len(one.body), len(other.body)) > _ONE_LESSON_CHARACTERS:
-            sure = possible = Bar(_NEAR_COPY)
+            bar = Bar(_NEAR_COPY)
         elif one.scope != other.scope:
-            sure, possible = _TWO_AUTHORS_SURE, _TWO_AUTHORS_POSSIBLE
+            bar = _TWO_AUTHORS
         elif self._resolver.links_to(one.ref, other.ref) or self._resolver.links_to(other.ref, one.ref):
-            sure, possible = Bar(_NEAR_COPY), _LINKED_POSSIBLE
+            bar = _LINKED
         else:
-            sure, possible = _ONE_AUTHOR_SURE, _ONE_AUTHOR_POSSIBLE
-        if not possible.is_met(score, margin) or one.kind == other.kind == "doctrine":
+            bar = _ONE_AUTHOR
+        if not bar.is_met(score, margin) or one.kind == other.kind == "doctrine":
             return None
         if not self.can_be_one(Piece(one), Piece(other)):
             return None
-        return Pair(Piece(one), Piece(other), score, sure.is_met(score, margin))
+        return Pair(Piece(one), Piece(other), score)
 
     def _passage_pairs(self) -> Iterator[Pair]:
         """Between authors only. Shared rare words make the shortlist, so that few passages need a vector."""
@@ -146,7 +145,7 @@ class Likeness:
             if score >= (_PASSAGE_POSSIBLE if scores else _WORDS_ALONE):
                 pieces = _piece(*units[row][:2]), _piece(*units[other][:2])
                 if can_agree(*pieces):
-                    yield Pair(*pieces, score, score >= _PASSAGE_SURE and all(piece.passage for piece in pieces))
+                    yield Pair(*pieces, score)
 
     def _headline_pairs(self) -> Iterator[Pair]:
         """One agent's whole rule is often one clause in another's description."""
@@ -169,7 +168,7 @@ class Likeness:
         for (row, other_row), score in (with_meaning(close, texts, self._vectors) or {}).items():
             one, other = claims[row][0], claims[other_row][0]
             if score >= _HEADLINE_POSSIBLE and can_agree(Piece(one), Piece(other)):
-                yield Pair(_opening(one), _opening(other), score, sure=False)
+                yield Pair(_opening(one), _opening(other), score)
 
 
 def can_agree(one: Piece, other: Piece) -> bool:

@@ -17,9 +17,6 @@ _NORMATIVE = re.compile(
     r"|必须|不要|禁止|务必|应该|必ず|こと。|ないで|てください",
     re.IGNORECASE,
 )
-_COMMANDING = re.compile(
-    rf"(?i)\b(?:must|should)\b|(?:^|, |so )(?:always|never|do not|don['’]t|prefer|avoid|{_COMMANDS}) (?!is|are|was|of)"
-)
 NO_STANDARD = "(?!(?:UTF|SHA|ISO|RFC|AES|HTTP|GPT|PEP|TLS)-)"
 """A pattern to stand before a ticket's key, since "UTF-8" is spelled as one is."""
 _OUTCOME = re.compile(
@@ -51,10 +48,6 @@ def headline(memory: Memory) -> str:
     return markdown.plain(memory.description) or first_sentence(memory.body) or memory.title
 
 
-def is_story(sentence: str) -> bool:
-    return bool(dates.find(sentence[:40]) or _OUTCOME.match(sentence) or _HEARSAY.search(sentence))
-
-
 def tell_of_one_event(passages: Sequence[str]) -> bool:
     """Whether one or two passages report one finding or ruling, as when an agent notes what its reviewer told it."""
     texts = [markdown.plain(passage) for passage in passages]
@@ -66,11 +59,6 @@ def tell_of_one_event(passages: Sequence[str]) -> bool:
 
 def is_normative(text: str) -> bool:
     return bool(_NORMATIVE.search(text))
-
-
-def is_commanding(sentence: str) -> bool:
-    """Narrower than `is_normative`, for sentences deep in a note, where "never" more often describes than forbids."""
-    return bool(_COMMANDING.search(sentence))
 
 
 def tells_an_outcome(text: str) -> bool:

@@ -34,7 +34,7 @@ class Summary:
 
 def most_deserving(findings: Iterable[Finding], size: int) -> tuple[Finding, ...]:
     """Of those with a proposal: sure before doubtful, then by kind, then the strongest. A size of 0 takes all."""
-    ranked = sorted((each for each in findings if each.remedy), key=lambda each: (each.possible, each.rank))
+    ranked = sorted((each for each in findings if each.remedy), key=lambda each: each.rank)
     return tuple(ranked[: size or None])
 
 

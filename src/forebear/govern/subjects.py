@@ -22,11 +22,6 @@ class Subjects:
         """Whether one names an entity that the other does not."""
         return max(len(one), len(other)) <= _SHORT and self._named(one) != self._named(other)
 
-    def are_kin(self, one: str, other: str) -> bool:
-        """Whether they differ as billing and billing-worker do, which share a word and are two things."""
-        first, second = self._named(one), self._named(other)
-        return any(a.startswith(f"{b}-") or b.startswith(f"{a}-") for a in first - second for b in second - first)
-
     def _named(self, text: str) -> set[str]:
         if text not in self._in_text:
             words = re.findall(r"[\w-]+", text) if len(text) <= _SHORT and self._known else []

@@ -1,26 +1,38 @@
 """A snapshot, with what several checks need to know about it, each worked out once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from forebear.govern import coverage, fact_twins, supersession, twins
+from forebear.govern import coverage, fact_twins, opposites, supersession, twins
 from forebear.govern.graduation import citations, ladder
-from forebear.govern.likeness import Likeness, Pair
+from forebear.govern.likeness import Likeness
 from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
 from forebear.govern.subjects import Subjects
-from forebear.model import scopes
+from forebear.govern.topics import excerpts, mends
+from forebear.govern.topics.answered import Answered
+from forebear.govern.topics.groups import Confirmed
+from forebear.judge.answers import Answer
+from forebear.model import refs, scopes
+from forebear.model.finding import Quote
 from forebear.model.graduation import Proof
-from forebear.model.memory import SHARED, Memory
+from forebear.model.memory import COPIED_FROM, SHARED, Memory
 from forebear.model.progress import Progress
 from forebear.model.snapshot import Mention, Snapshot
+from forebear.model.wording import shorten
 from forebear.search.vectors import Vectors
 from forebear.store.checkout import Checkout
 
 
 class Survey:
     def __init__(
-        self, snapshot: Snapshot, checkout: Checkout, vectors: Vectors, progress: Progress, proofs: Mapping[str, Proof]
+        self,
+        snapshot: Snapshot,
+        checkout: Checkout,
+        vectors: Vectors,
+        progress: Progress,
+        proofs: Mapping[str, Proof],
+        answers: Sequence[Answer] = (),
     ) -> None:
         self.proofs = proofs
         self.snapshot = snapshot
@@ -28,6 +40,20 @@ class Survey:
         self.resolver = Resolver(snapshot)
         self.progress = progress
         self.vectors = vectors
+        self._answers = answers
+
+    @cached_property
+    def excerpts(self) -> list[excerpts.Excerpt]:
+        return excerpts.of(self.snapshot, self.resolver)
+
+    @cached_property
+    def answered(self) -> Answered:
+        return Answered(self._answers, self.excerpts)
+
+    @cached_property
+    def confirmed(self) -> Confirmed:
+        notes = (note for note in self._written_notes if note.ref not in self.covered)
+        return Confirmed(self.answered, [*notes, *self.own_facts], self.snapshot)
 
     @cached_property
     def superseded(self) -> dict[str, supersession.Supersession]:
@@ -38,23 +64,26 @@ class Survey:
         return [note for note in self.snapshot.notes if note.ref not in self.superseded and not note.is_hearsay]
 
     @cached_property
+    def own_notes(self) -> list[Memory]:
+        """Those that hold no words which Forebear copied, so that their likeness to others means something."""
+        return [note for note in self._written_notes if not self.answered.is_mended(note.ref)]
+
+    @cached_property
     def mentions(self) -> dict[str, list[Mention]]:
         return citations.find(self.snapshot, self.checkout, self.resolver)
 
     @cached_property
     def covered(self) -> dict[str, coverage.Cover]:
-        return coverage.find(self.live_notes, self._groups, self.snapshot, self.resolver, self.vectors)
+        return coverage.find(self.own_notes, self._groups, self.answered, self.snapshot, self.resolver)
 
     @cached_property
     def relearned(self) -> list[twins.Twins]:
         settings = self.snapshot.settings
         if "relearned" not in settings.routes:
             return []
-        notes = (group for group in self._open_groups if group.is_relearned(self.resolver))
+        notes = (*self.confirmed.lessons, *(group for group in self._open_groups if group.is_relearned(self.resolver)))
         facts = (
-            twins.Twins(
-                [Piece(each) for each in group], [Pair(Piece(group[0]), Piece(each), score, True) for each in group[1:]]
-            )
+            twins.Twins([Piece(each) for each in group], score)
             for group, score in self.fact_groups
             if (ladder.spans_roles(group, settings) or (score == 1 and ladder.is_within_a_role(group, settings)))
             and all(each.scope != SHARED for each in group)
@@ -73,7 +102,12 @@ class Survey:
 
     @cached_property
     def fact_groups(self) -> list[tuple[list[Memory], float]]:
-        return list(fact_twins.group(self.own_facts, self.vectors))
+        groups = fact_twins.group(self.own_facts, self.vectors)
+        return [
+            (group, score)
+            for group, score in groups
+            if score == 1 or not all(self.answered.were_compared(group[0].ref, fact.ref) for fact in group[1:])
+        ]
 
     @cached_property
     def promoted_facts(self) -> set[str]:
@@ -82,7 +116,22 @@ class Survey:
     @cached_property
     def duplicates(self) -> list[twins.Twins]:
         relearned = set(self.relearned)
-        return [group for group in self._open_groups if group not in relearned]
+        every = (*self.confirmed.lessons, *self.confirmed.duplicates, *self._open_groups)
+        return [group for group in every if group not in relearned]
+
+    def quotes(self, group: twins.Twins) -> tuple[Quote, ...]:
+        """What an answer quoted from each member, else its headline."""
+        cited = {each.excerpt.ref: each for each in reversed(group.answer.cited)} if group.answer else {}
+        return tuple(
+            Quote(mends.place_of(cited[ref], self.snapshot), shorten(cited[ref].quote, 300))
+            if (ref := piece.memory.ref) in cited
+            else Quote(self.snapshot.place(ref, piece.line), shorten(piece.headline, 200))
+            for piece in group.pieces
+        )
+
+    def can_write(self, ref: str) -> bool:
+        """A user's own instruction files and skills serve all their projects, and are theirs alone to edit."""
+        return not (refs.is_outside(ref) and self.snapshot.is_doctrine(ref))
 
     def dependents(self, notes: Iterable[Memory]) -> list[str]:
         """The files that removing these notes would touch: the notes, and whatever links to them."""
@@ -93,20 +142,28 @@ class Survey:
         return list(dict.fromkeys(found))
 
     @cached_property
+    def _written_notes(self) -> list[Memory]:
+        """Without those whose one sentence was put there by settling a conflict."""
+        return [note for note in self.live_notes if not (note.values(COPIED_FROM) and opposites.only_sentence(note))]
+
+    @cached_property
     def _groups(self) -> list[twins.Twins]:
-        memories = [m for m in (*self.live_notes, *self.snapshot.doctrine) if m.body.strip() or m.description]
+        """By similarity, which has nothing to add about two notes that a model has read side by side."""
+        memories = [m for m in (*self.own_notes, *self.snapshot.doctrine) if m.body.strip() or m.description]
         if len(memories) < 2:
             return []
-        return twins.group(
-            Likeness(memories, self.vectors, self.resolver, Subjects(self.snapshot.facts), self.progress)
-        )
+        likeness = Likeness(memories, self.vectors, self.resolver, Subjects(self.snapshot.facts), self.progress)
+        pairs = [
+            pair
+            for pair in likeness.pairs()
+            if twins.Twins([pair.one, pair.other]).sure
+            or not self.answered.were_compared(pair.one.memory.ref, pair.other.memory.ref)
+        ]
+        return twins.group(pairs, likeness)
 
     @cached_property
     def _open_groups(self) -> list[twins.Twins]:
-        """The groups that doctrine has not settled already."""
-        found = []
-        for group in self._groups:
-            rest = [piece for piece in group.pieces if piece.passage or piece.memory.ref not in self.covered]
-            if len(rest) > 1 and all(piece.memory.kind == "note" for piece in rest):
-                found.append(twins.Twins(rest, group.joins))
-        return found
+        """The groups that neither doctrine nor an answer has settled already."""
+        settled = {*self.covered, *self.confirmed.refs}
+        groups = (group.without(settled) for group in self._groups if len(group.refs & self.confirmed.refs) < 2)
+        return [g for g in groups if len(g.pieces) > 1 and all(piece.memory.kind == "note" for piece in g.pieces)]

@@ -1,13 +1,14 @@
-"""Groups of notes and passages that say the same thing."""
+"""Groups of notes and passages that say the same thing, or look as if they did."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
-from forebear.govern import prose
+from forebear.govern import copies, prose
 from forebear.govern.likeness import Likeness, Pair
 from forebear.govern.pieces import Piece
 from forebear.govern.resolver import Resolver
+from forebear.govern.topics.answered import Judgement
 from forebear.model.memory import RULE_TYPES
 
 # A resembles B and B resembles C does not make A resemble C: groups join only if alike on average.
@@ -18,22 +19,26 @@ _SAMPLE = 4
 @dataclass(eq=False)
 class Twins:
     pieces: list[Piece]
-    joins: list[Pair] = field(default_factory=list)
+    score: float = 0.0
+    answer: Judgement | None = None
+    """The answer which says that they are the same."""
 
     @property
     def sure(self) -> bool:
-        return any(pair.sure for pair in self.joins)
-
-    @property
-    def score(self) -> float:
-        return max(pair.score for pair in self.joins)
+        """Whether a model has confirmed it, or they have the very same words."""
+        texts = (piece.text if piece.passage else copies.text_of(piece.memory) for piece in self.pieces)
+        return self.answer is not None or len(set(map(copies.wording, texts))) == 1
 
     @property
     def agents(self) -> list[str]:
         return list(dict.fromkeys(piece.memory.agent for piece in self.pieces))
 
-    def is_doubtful(self, piece: Piece) -> bool:
-        return not any(pair.sure and piece.key in (pair.one.key, pair.other.key) for pair in self.joins)
+    @property
+    def refs(self) -> set[str]:
+        return {piece.memory.ref for piece in self.pieces}
+
+    def without(self, keys: Collection[str]) -> "Twins":
+        return replace(self, pieces=[piece for piece in self.pieces if piece.key not in keys])
 
     def is_relearned(self, resolver: Resolver) -> bool:
         """Whether two agents reached it on their own. A log of one event, or a copy that cites its source, is not."""
@@ -47,10 +52,9 @@ class Twins:
         )
 
 
-def group(likeness: Likeness) -> list[Twins]:
+def group(pairs: Sequence[Pair], likeness: Likeness) -> list[Twins]:
     """The strongest pairs join first. In each group, the piece best fit to speak for it leads."""
     groups: dict[str, Twins] = {}
-    pairs = likeness.pairs()
     for pair in sorted(pairs, key=lambda pair: bool(pair.one.passage or pair.other.passage)):
         as_wholes = groups.get(pair.one.memory.ref), groups.get(pair.other.memory.ref)
         if as_wholes[0] and as_wholes[0] is as_wholes[1]:
@@ -59,9 +63,9 @@ def group(likeness: Likeness) -> list[Twins]:
         if one is not other and _can_join(one.pieces, other.pieces, likeness):
             one, other = (one, other) if len(one.pieces) >= len(other.pieces) else (other, one)
             one.pieces += other.pieces
-            one.joins += [*other.joins, pair]
+            one.score = max(one.score, other.score, pair.score)
             groups.update((piece.key, one) for piece in other.pieces)
-    found = [twins for twins in dict.fromkeys(groups.values()) if twins.joins]
+    found = [twins for twins in dict.fromkeys(groups.values()) if len(twins.pieces) > 1]
     for twins in found:
         _order(twins)
     return found
@@ -78,11 +82,9 @@ def _can_join(ones: Sequence[Piece], others: Sequence[Piece], likeness: Likeness
 
 
 def _order(twins: Twins) -> None:
-    certain = {piece.key for pair in twins.joins if pair.sure for piece in (pair.one, pair.other)}
     twins.pieces.sort(
         key=lambda piece: (
             piece.passage is not None,
-            piece.key not in certain,
             piece.passage is not None and not piece.states_its_point,
             piece.memory.type not in RULE_TYPES,
             -len(piece.text),

@@ -10,14 +10,14 @@ from forebear.formats import records, versions
 from forebear.judge.storage import Storage
 from forebear.judge.validation import validated
 from forebear.model.errors import Unreadable
-from forebear.model.question import Judgements, Question
+from forebear.model.question import Judgements, Kept, Question
 from forebear.model.refs import join, short_digest
 
 MOST_OFFERED = 300
 
 
 @dataclass(frozen=True, slots=True)
-class _Answer:
+class Answer:
     question: str
     kind: str
     by: str
@@ -25,6 +25,7 @@ class _Answer:
     serial: int
     """An item can be answered in several batches. The highest serial stands, whatever the clocks said."""
     items: dict[str, list[dict[str, Any]]]
+    settles: tuple[str, ...] = ()
 
 
 class Answers:
@@ -37,19 +38,19 @@ class Answers:
         """Each judgement holds "quote", the form's fields, and "by"."""
         return {
             key: [entry | {"by": answer.by} for entry in entries]
-            for answer in self._kept(kind)
+            for answer in self.every(kind)
             for key, entries in answer.items.items()
         }
 
-    def stamp(self) -> str:
-        """A cheap value that changes whenever an answer does."""
-        return short_digest(*(f"{ref} {self._store.stamp(ref)}" for ref in self._refs()))
+    def stamp(self, kind: str = "") -> str:
+        """A cheap value that changes whenever an answer does, or one of that kind."""
+        return short_digest(*(f"{ref} {self._store.stamp(ref)}" for ref in self._refs(kind and _prefix(kind))))
 
     def offer(self, questions: Iterable[Question]) -> None:
         """Remember Questions as they were listed: a later listing may batch their items differently."""
         listed = {question.id: question for question in questions}
         with self._store.lock():
-            before = self._offered()
+            before = self.offered()
             after = [*listed.values(), *(each for each in before if each.id not in listed)][:MOST_OFFERED]
             if after != before:
                 self._store.save(self._offered_ref, records.dump(after))
@@ -59,15 +60,17 @@ class Answers:
         self._store.save(self._offered_ref, records.dump([]))
 
     def find(self, question_id: str) -> Question | None:
-        return next((each for each in self._offered() if each.id == question_id.strip().lower()), None)
+        return next((each for each in self.offered() if each.id == question_id.strip().lower()), None)
 
-    def record(self, question: Question, answer: object, by: str, now: datetime) -> None:
+    def record(self, question: Question, answer: object, by: str, now: datetime) -> Kept:
         """Keep an answer in place of any earlier one about the same items, or raise Refused and keep nothing."""
-        items = validated(question, answer)
-        ref = f"{self._folder}/{_prefix(question.kind)}{short_digest(*items, length=16)}.json"
+        items, dropped = validated(question, answer)
+        ref = f"{self._folder}/{_prefix(question.kind)}{short_digest(*items, *question.settles, length=16)}.json"
         with self._store.lock():
-            serial = max((each.serial for each in self._kept(question.kind)), default=0) + 1
-            self._store.save(ref, records.dump(_Answer(question.id, question.kind, by, now, serial, items), indent=1))
+            serial = max((each.serial for each in self.every(question.kind)), default=0) + 1
+            kept = Answer(question.id, question.kind, by, now, serial, items, question.settles)
+            self._store.save(ref, records.dump(kept, indent=1))
+        return Kept(sum(map(len, items.values())), tuple(dropped))
 
     def erase(self, holds: Callable[[str], bool]) -> list[str]:
         """Drop for good every judgement and listed Question with such a text. The items stay answered.
@@ -77,7 +80,7 @@ class Answers:
         with self._store.lock():
             untouched = [ref for ref in self._refs() if not self._erase_from(ref, holds)]
             if self._store.stamp(self._offered_ref):
-                left = [each for each in self._offered() if not holds(each.prompt)]
+                left = [each for each in self.offered() if not holds(each.prompt)]
                 self._store.save(self._offered_ref, records.dump(left))
         return untouched
 
@@ -102,19 +105,20 @@ class Answers:
         names = self._store.names(self._folder)
         return [f"{self._folder}/{name}" for name in names if name.startswith(prefix) and name.endswith(".json")]
 
-    def _kept(self, kind: str) -> list[_Answer]:
+    def every(self, kind: str) -> list[Answer]:
+        """The oldest first."""
         answers = (self._load(ref) for ref in self._refs(_prefix(kind)))
         return sorted((each for each in answers if each and each.kind == kind), key=lambda each: each.serial)
 
-    def _load(self, ref: str) -> _Answer | None:
+    def _load(self, ref: str) -> Answer | None:
         """None for a stray or damaged file, whose items are then simply open again."""
         with suppress(Unreadable):
-            answer = records.load(self._store.read(ref) or b"", _Answer, ref)
+            answer = records.load(self._store.read(ref) or b"", Answer, ref)
             if isinstance(answer.serial, int):
                 return answer
         return None
 
-    def _offered(self) -> list[Question]:
+    def offered(self) -> list[Question]:
         with suppress(Unreadable):
             return records.load(self._store.read(self._offered_ref) or b"", list[Question], self._offered_ref)
         return []

@@ -31,6 +31,8 @@ class Call:
     cost: float | None = None
     outcome: Literal["started", "answered", "refused", "failed"] = "started"
     cause: str = ""
+    attended: bool = False
+    """A person asked for it, so the daily budget does not count it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,9 @@ class Ledger:
 
     def on(self, day: datetime) -> list[Call]:
         return self._calls(self._ref(day))
+
+    def budgeted(self, day: datetime) -> Spend:
+        return Spend.of([call for call in self.on(day) if not call.attended])
 
     def stubborn(self) -> set[str]:
         """The Questions whose answers were lately refused more than once."""

@@ -7,12 +7,14 @@ from functools import lru_cache
 from typing import Any
 
 from forebear.formats.secrets import REDACTED, redact
+from forebear.judge import topics
 from forebear.model.errors import Refused
-from forebear.model.question import Question
+from forebear.model.question import TOPIC, Item, Question
 from forebear.model.wording import shorten
 
 _STRAIGHT = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
 _PROBLEMS_SHOWN = 5
+_ANY_ENTRIES = {"type": "object", "properties": {"answers": {"type": "array"}}, "required": ["answers"]}
 
 
 class Unsound(Refused):
@@ -38,34 +40,66 @@ def parsed(question: Question, text: str) -> object:
         raise Unsound(question, [f"it is not JSON: {error}" if text else "it is empty"]) from None
 
 
-def validated(question: Question, answer: Any) -> dict[str, list[dict[str, Any]]]:
-    """The answer's entries by item key, without secrets, and with each quote as the evidence spells it."""
-    if problems := _schema_problems(question, answer):
+def validated(question: Question, answer: Any) -> tuple[dict[str, list[dict[str, Any]]], list[str]]:
+    """The sound entries by item key, and what was wrong with the others.
+
+    A topic's answer loses only its bad entries, unless it has no others. In the other kinds an item that is left out
+    counts as a no, so there one bad entry refuses the answer.
+    """
+    shape = _ANY_ENTRIES if question.kind == TOPIC else question.schema
+    if problems := _schema_problems(shape, answer):
         raise Unsound(question, problems)
     judged: dict[str, list[dict[str, Any]]] = {item.key: [] for item in question.items}
+    problems = []
     for entry in answer["answers"]:
-        number, quote = int(entry["item"]), entry["quote"]
-        if not 1 <= number <= len(question.items):
-            problems.append(f"there is no item {number}, only 1 to {len(question.items)}")
+        try:
+            kept = _topic_entry(question, entry) if question.kind == TOPIC else _verified(question, entry)
+        except _Unverified as problem:
+            problems.append(str(problem))
             continue
-        item = question.items[number - 1]
-        if problem := _quote_problem(quote, item.evidence):
-            problems.append(f"the quote for item {number} {problem}")
-            continue
-        fields = {name: value for name, value in entry.items() if name != "item"}
-        kept = _redacted(fields | {"quote": _as_written(quote, item.evidence)})
-        if kept not in judged[item.key]:
-            judged[item.key].append(kept)
-    if problems:
+        entries = judged[kept.pop("item")]
+        if (kept := _redacted(kept)) not in entries:
+            entries.append(kept)
+    if problems and not (question.kind == TOPIC and any(judged.values())):
         raise Unsound(question, problems)
-    return judged
+    return judged, problems
 
 
-def _schema_problems(question: Question, answer: Any) -> list[str]:
+class _Unverified(Exception):
+    pass
+
+
+def _topic_entry(question: Question, entry: Any) -> dict[str, Any]:
+    if problems := _schema_problems(question.schema["properties"]["answers"]["items"], entry):
+        raise _Unverified(problems[0])
+    if problem := topics.problem_with(entry):
+        raise _Unverified(f"the entry for item {entry['item']} {problem}")
+    return _verified(question, entry) | {
+        "others": [_verified(question, cited) for cited in entry["others"]],
+        "edits": [_verified(question, edit) for edit in entry["edits"]],
+        "whole": [_item(question, number).key for number in entry["whole"]],
+    }
+
+
+def _verified(question: Question, cited: dict[str, Any]) -> dict[str, Any]:
+    """With the item's key for its number, and the quote as the evidence spells it."""
+    item = _item(question, cited["item"])
+    if problem := _quote_problem(cited["quote"], item.evidence):
+        raise _Unverified(f"the quote for item {cited['item']} {problem}")
+    return cited | {"item": item.key, "quote": _as_written(cited["quote"], item.evidence)}
+
+
+def _item(question: Question, number: int) -> Item:
+    if not 1 <= number <= len(question.items):
+        raise _Unverified(f"there is no item {number}, only 1 to {len(question.items)}")
+    return question.items[int(number) - 1]
+
+
+def _schema_problems(schema: dict[str, Any], answer: Any) -> list[str]:
     from jsonschema import Draft202012Validator
 
     problems = []
-    for error in Draft202012Validator(question.schema).iter_errors(answer):
+    for error in Draft202012Validator(schema).iter_errors(answer):
         # The message starts with the value, which may be long, and ends with what is wrong with it.
         value = repr(error.instance)
         message = error.message.replace(value, _excerpt(value, 60), 1)
@@ -91,6 +125,8 @@ def _is_trivial(quote: str) -> bool:
 
 
 def _as_written(quote: str, evidence: str) -> str:
+    if quote in evidence:
+        return quote
     places = [place for place, character in enumerate(evidence) for _ in _fold(character)]
     wanted = _folded(quote)
     start = _folded(evidence).index(wanted)

@@ -125,7 +125,7 @@ def build(
     async def questions(
         call: Call, id: Annotated[str, Field(description="By default, the most valuable one.")] = ""
     ) -> str:
-        """Forebear's open Questions: judgements that code cannot make, such as whether two notes conflict. It gives
+        """Forebear's open Questions: judgements that code cannot make, such as whether a note is outdated. It gives
         one in full, with the schema of its answer, and lists the next. They are long, so do this when the user
         asks you to."""
         return await run(call, lambda agent: rendering.questions(agent.questions(), id.strip().lower()))
@@ -136,12 +136,11 @@ def build(
         id: Annotated[str, Field(description="The Question's id.", max_length=100)],
         answers: Annotated[list[dict[str, Any]], Field(description='The "answers" array of its schema.')],
     ) -> str:
-        """Answer a Question from `questions`. Each entry must quote its item's evidence exactly, or the whole answer
-        is refused. An answer can lead to private memories and to proposals, and never changes a rule."""
+        """Answer a Question from `questions`. Each entry must quote its item's evidence exactly, or it is not
+        kept. An answer can lead to private memories and to proposals, and never changes a rule."""
 
         def keep(agent: Agent) -> str:
-            agent.answer(id, {"answers": answers})
-            return f"Kept the answer to {id}."
+            return agent.answer(id, {"answers": answers}).summary(id)
 
         return await run(call, keep, writes=True)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from forebear.model.finding import Quote
+
 Status = Literal["committed", "aborted", "conflicted"]
 Action = Literal["create", "replace", "delete"]
 
@@ -34,6 +36,8 @@ class Change:
     undoes: str | None = None
     empties: tuple[str, ...] = ()
     """Folders to remove if nothing is left in them, outermost first."""
+    rules: tuple[Quote, ...] = ()
+    """The lines that it adds to an instruction file."""
 
 
 @dataclass(frozen=True, slots=True)

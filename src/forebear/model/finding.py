@@ -1,17 +1,16 @@
 """What a check noticed, and the remedy that would settle it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from forebear.model import refs
-from forebear.model.clash import Side
 
 # Most important first.
 HEADINGS = {
     "secret": "Secrets",
     "over-budget": "Too long for the host to load",
     "drift": "Doctrine that differs from forebear.lock",
-    "conflict": "Memories that disagree",
+    "conflict": "Outdated or contradicted",
     "graduate": "Ready to become shared doctrine",
     "lesson": "Lessons worth keeping",
     "rule": "Rules that do not work",
@@ -32,6 +31,36 @@ KINDS = tuple(HEADINGS)
 class Quote:
     ref: str
     text: str
+    why: str = ""
+    """Set on an outdated statement. The quotes that follow it are what shows that."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mend:
+    """New text for whole lines of a file, or of a fact. None drops them."""
+
+    ref: str
+    old: str
+    new: str | None
+    line: int = field(default=1, repr=False)
+    """It tells equal lines apart, and is no part of a proposal's id, since lines move."""
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One of two statements that cannot both hold."""
+
+    ref: str
+    """A memory's ref, or an instruction file."""
+    text: str
+    line: int | None = None
+    """Where it starts. A fact has no lines."""
+    mends: tuple[Mend, ...] = ()
+    """What a model would write if this side gives way."""
+
+    @property
+    def place(self) -> str:
+        return refs.at_line(self.ref, self.line) if self.line else self.ref
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +116,7 @@ class Remedy:
         "learn",
         "reword",
         "settle",
+        "mend",
         "promote",
         "shelve",
         "amend",
@@ -106,6 +136,14 @@ class Remedy:
     document: Quote | None = None
     """The node that `learn` files with its line, or the text that `reword` replaces."""
     amendment: Amendment | None = None
+    mends: tuple[Mend, ...] = ()
+    """What `mend` writes, or what a model found that the keeper of a `merge` lacks."""
+    is_worded: bool = False
+    """A model has said what the keeper of a `merge` lacks, which may be nothing."""
+    is_guess: bool = False
+    """Only similarity says that its memories are the same, so whoever accepts has to confirm that."""
+    picks: tuple[str, ...] = ()
+    """Where `accept` needs a choice, the flags for each."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +162,10 @@ class Finding:
     witnesses: tuple[str, ...] = ()
     """The independent sources of that evidence, such as agents."""
     remedy: Remedy | None = None
+    reason: str = ""
+    """Why its two quotes cannot both hold."""
+    by: str = ""
+    """Whose answer it rests on, if on any."""
 
     @property
     def id(self) -> str:
@@ -137,7 +179,7 @@ class Finding:
         remedy = self.remedy
         replaced = remedy.document if remedy.action == "reword" else remedy.amendment or remedy.target
         content = (remedy.action, replaced, remedy.parts, remedy.splices, remedy.line, remedy.sides)
-        return "p" + refs.short_digest(self.id, repr(content), length=7)
+        return "p" + refs.short_digest(self.id, repr(content), *map(repr, remedy.mends), length=7)
 
     @property
     def is_fault(self) -> bool:
@@ -145,8 +187,8 @@ class Finding:
         return not self.possible and self.kind not in ("lesson", "rule")
 
     @property
-    def rank(self) -> tuple[int, bool, float, tuple[str, ...]]:
-        return KINDS.index(self.kind), self.possible, -self.strength, self.refs
+    def rank(self) -> tuple[bool, int, float, tuple[str, ...]]:
+        return self.possible, KINDS.index(self.kind), -self.strength, self.refs
 
 
 @dataclass(frozen=True, slots=True)

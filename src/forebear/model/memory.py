@@ -13,6 +13,8 @@ SHARED = "shared"
 TYPES = ("feedback", "user", "project", "reference")
 HEARSAY = "hearsay"
 """The category of a hazardous order that only an agent vouches for. It is recalled, but never offered unasked."""
+COPIED_FROM = "copied_from"
+"""The frontmatter key of a note whose one sentence Forebear took from elsewhere, in settling a conflict."""
 RULE_TYPES = ("feedback", "user")
 TYPE_PREFIX = re.compile(rf"^({'|'.join(TYPES)})[-_](?=.)", re.IGNORECASE)
 

@@ -20,6 +20,9 @@ class Progress:
     def step(self, task: str, done: int, total: int) -> None:
         pass
 
+    def status(self, line: str) -> None:
+        """How far slow work has come, to be shown at once. An empty line ends it."""
+
     def over(self, task: str, items: Collection[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             self.step(task, done, len(items))

@@ -4,8 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from forebear.model.wording import count
+
 ANSWERING = "FOREBEAR_ANSWERING"
 """This variable is set for a program that answers a Question. A hook that sees it must do nothing."""
+
+TOPIC = "memories"
+"""The kind of a Question that holds the memories of one topic."""
 
 Judgements = Mapping[str, Sequence[Mapping[str, Any]]]
 """By an item's key, what was answered for it. An item that was asked about and passed over has an empty list."""
@@ -22,6 +27,8 @@ class Item:
     context: str = ""
     """Shown with it, and not quotable."""
     value: float = 1.0
+    ref: str = ""
+    """The memory or line that it shows, if it shows one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +50,21 @@ class Question:
     schema: dict[str, Any]
     items: tuple[Item, ...]
     value: float
+    refs: tuple[str, ...] = ()
+    settles: tuple[str, ...] = ()
+    """What counts as read once a topic is answered. Its other items are only there to be compared with."""
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """What became of an answer's entries."""
+
+    entries: int
+    dropped: tuple[str, ...] = ()
+    """What was wrong with each of the others."""
+
+    def summary(self, question: str) -> str:
+        if not self.dropped:
+            return f"Kept the answer to {question}."
+        dropped = count(len(self.dropped), "entry", "entries")
+        return f"Kept the answer to {question}, but dropped {dropped}: {'; '.join(self.dropped)}."

@@ -18,6 +18,10 @@ class Report:
     """Why notes were compared by their words alone, if they were."""
     queue: tuple[Finding, ...]
     """The proposals that most deserve a person's attention, up to `queue_size`."""
+    unread: int = 0
+    """How many memories no model has read as they are now."""
+    unread_files: int = 0
+    """The same for instruction files, and for indexes that hold notes of their own."""
 
 
 @dataclass(frozen=True, slots=True)

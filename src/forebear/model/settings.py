@@ -65,7 +65,8 @@ class Settings:
     answerer: str = ""
     answerer_command: tuple[str, ...] = ()
     answerer_url: str = ""
-    answerer_seconds: int = 120
+    answerer_seconds: int = 600
+    check_with: str = ""
     daily_calls: int = 20
     daily_tokens: int = 200_000
 

@@ -118,6 +118,12 @@ class Snapshot:
         found = [ref for ref in self.folders[folder].files if refs.name(ref).lower() == "memory.md"]
         return next((ref for ref in found if refs.parent(ref) == folder), next(iter(found), None))
 
+    def is_doctrine(self, ref: str) -> bool:
+        """Whether it is a graduated document, an instruction file or a skill."""
+        if memory := self.by_ref.get(ref):
+            return memory.kind == "doctrine"
+        return not any(ref in indexes for indexes in self.indexes.values())
+
     def text(self, ref: str) -> str:
         """A document's text, or a fact's."""
         return self.documents[ref].text if ref in self.documents else self.by_ref[ref].body

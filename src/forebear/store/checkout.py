@@ -76,9 +76,11 @@ class Checkout:
     def first_seen(self, ref: str) -> date | None:
         """When git first had the file, else when it was last saved."""
         added = None if refs.is_outside(ref) else self.history.added.get(ref)
-        with suppress(OSError, ValueError, OverflowError):
-            return added or datetime.fromtimestamp(self.medium.saved(os.path.join(self.root, ref)), UTC).date()
-        return None
+        return added or self._saved(ref)
+
+    def last_changed(self, ref: str) -> date | None:
+        """When a Markdown file's last change was committed, else when it was last saved."""
+        return self._committed.get(ref) or self._saved(ref)
 
     def mentions(self, slugs: Collection[str], also: Collection[str] = ()) -> list[Mention]:
         """Where the slugs occur, in the project's files and in the ignored files `also`."""
@@ -94,6 +96,17 @@ class Checkout:
     @cached_property
     def _tracked(self) -> frozenset[str]:
         return frozenset((self._git("ls-files", "-z") or "").split("\0"))
+
+    @cached_property
+    def _committed(self) -> dict[str, date]:
+        edited = (self._git("ls-files", "-z", "--modified", "--", *git.MARKDOWN) or "").split("\0")
+        days = git.last_changes(self.root) if self.head else {}
+        return {ref: day for ref, day in days.items() if ref not in edited}
+
+    def _saved(self, ref: str) -> date | None:
+        with suppress(OSError, ValueError, OverflowError):
+            return datetime.fromtimestamp(self.medium.saved(os.path.join(self.root, ref)), UTC).date()
+        return None
 
     def _git(self, *arguments: str) -> str | None:
         return git.run(self.root, *arguments) if (self.root / ".git").exists() else None

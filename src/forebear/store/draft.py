@@ -3,6 +3,7 @@
 from forebear.formats import text
 from forebear.model.change import Change, Edit
 from forebear.model.errors import NotText, Refused
+from forebear.model.finding import Quote
 from forebear.store.base import Store
 
 
@@ -11,6 +12,7 @@ class TextDraft:
         self.store = store
         self.warnings: list[str] = []
         self.empties: list[str] = []
+        self.rules: list[Quote] = []
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, str | bytes | None] = {}
 
@@ -44,7 +46,9 @@ class TextDraft:
     def change(self, reason: str) -> Change:
         edits = (Edit(ref, self._before[ref], self._bytes(ref)) for ref in self._after)
         changed = tuple(edit for edit in edits if edit.before != edit.after)
-        return Change(reason, changed, tuple(dict.fromkeys(self.warnings)), empties=tuple(self.empties))
+        return Change(
+            reason, changed, tuple(dict.fromkeys(self.warnings)), empties=tuple(self.empties), rules=tuple(self.rules)
+        )
 
     def _bytes(self, ref: str) -> bytes | None:
         content = self._after.get(ref, self._original(ref))

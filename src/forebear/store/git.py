@@ -3,12 +3,14 @@
 import os
 import subprocess
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from forebear.model import limits, refs
 from forebear.model.snapshot import Deletion, History
 
+MARKDOWN = ("*.md", "*.mdc")
 # A git hook exports these, and they would point every call at the hook's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda118543")
@@ -68,6 +70,18 @@ def history(checkout: Path) -> History:
         if seconds.strip().isdigit():
             _record(found, commit_id[:7], datetime.fromtimestamp(int(seconds), UTC).date(), fields)
     return found
+
+
+def last_changes(checkout: Path) -> dict[str, date]:
+    """The day on which each Markdown file was last changed."""
+    options = (f"--max-count={limits.HISTORY_COMMITS}", "--name-only", "--no-renames", "-z", "--format=%x01%as")
+    days: dict[str, date] = {}
+    for commit in (run(checkout, "log", *options, "--", *MARKDOWN) or "").split("\x01")[1:]:
+        day, *paths = commit.split("\0")
+        for path in paths:
+            with suppress(ValueError):
+                days.setdefault(path.lstrip("\n"), date.fromisoformat(day))
+    return days
 
 
 def _record(found: History, commit_id: str, day: date, fields: list[str]) -> None:

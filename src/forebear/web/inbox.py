@@ -148,7 +148,7 @@ def _answer(visit: Visit) -> Answer:
 
 
 def _choice(visit: Visit) -> Choice:
-    return Choice(visit.person, *(visit.text(name) or None for name in ("to", "type", "when")))
+    return Choice(visit.person, *(visit.text(name) or None for name in ("to", "type", "when", "same")))
 
 
 def _listed(visit: Visit) -> list[Proposal]:

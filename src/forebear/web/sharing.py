@@ -3,13 +3,12 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 from markupsafe import Markup
 
 from forebear.model.errors import Refused, WriteFailed
-from forebear.model.finding import Finding
+from forebear.model.finding import KINDS, Finding
 from forebear.model.report import Report
 from forebear.store.disk import cause
 from forebear.web import rendering
@@ -25,7 +24,7 @@ def write(file: Path, workspace: Workspace, report: Report, findings: Sequence[F
         project=workspace.root.name,
         now=times.now(),
         report=report,
-        groups={kind: list(group) for kind, group in groupby(findings, lambda finding: finding.kind)},
+        groups={kind: group for kind in KINDS if (group := [each for each in findings if each.kind == kind])},
         total=len(findings),
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),

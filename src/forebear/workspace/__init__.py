@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from forebear.model.learning import Crystallized, Replay, RulesReport
     from forebear.model.lock import Adoption, Release
     from forebear.model.moving import Exported, Imported
-    from forebear.model.question import Question
+    from forebear.model.question import Kept, Question
+    from forebear.model.settings import Settings
     from forebear.recall.wake import Brief
     from forebear.workspace.agent import Agent
     from forebear.workspace.connecting import Rewiring
@@ -295,17 +296,19 @@ class Workspace:
 
         return crystallizing.crystallize(self._context)
 
-    def questions(self, question: str | None = None) -> "list[Question]":
+    def questions(self, question: str | None = None, *, kind: str | None = None) -> "list[Question]":
         """The open Questions, the most valuable first, or only the one with that id."""
         from forebear.workspace import questioning
 
-        return [questioning.find(self._context, question)] if question else questioning.open_questions(self._context)
+        if question:
+            return [questioning.find(self._context, question)]
+        return questioning.open_questions(self._context, kind=kind)
 
-    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> None:
-        """Keep an answer, given as JSON or parsed. One with a wrong schema or an invented quote is refused."""
+    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> "Kept":
+        """Keep an answer, given as JSON or parsed. A wrong schema or an invented quote is never kept."""
         from forebear.workspace import questioning
 
-        questioning.answer(self._context, question, answer, by)
+        return questioning.answer(self._context, question, answer, by)
 
     def ask(self) -> "Asked":
         """Put the open Questions to the configured answerer, within its budget."""
@@ -313,9 +316,29 @@ class Workspace:
 
         return questioning.ask(self._context)
 
+    def ask_now(self, kind: str, *, answerer: str = "") -> "Asked":
+        """Have all open Questions of a kind answered, outside the budget, as `check --ask` does for "memories"."""
+        from forebear.workspace import questioning
+
+        reader = questioning.reader(self._machine_context, answerer)
+        return questioning.ask_now(self._machine_context, self.questions(kind=kind), reader, self._keep_answer)
+
+    def _keep_answer(self, question: "Question", answer: object, by: str) -> "Kept":
+        from forebear.workspace import questioning
+
+        return questioning.keep(self._context, question, answer, by)
+
+    @property
+    def _machine_context(self) -> Context:
+        """Where the user's own settings and the log of calls are, also when the memory is a server's."""
+        return self._context
+
+    def _settings(self) -> "Settings":
+        return self._machine_context.settings()
+
     def configure(self, **values: Any) -> None:
         """Set values in your own settings for this workspace."""
-        self._context.configure(values)
+        self._machine_context.configure(values)
 
     def status(self) -> "Status":
         from forebear.workspace import health
@@ -349,11 +372,13 @@ class Workspace:
         type: str | None = None,
         when: str | None = None,
         edited: Mapping[str, str] | None = None,
+        same: bool = False,
     ) -> Change:
         """The Change that `accept` would make with the same arguments."""
         from forebear.workspace import reviewing
 
-        return reviewing.preview(self._context, proposal, reviewing.Choice(by, to, type, when), edited or {})
+        choice = reviewing.Choice(by, to, type, when, "yes" if same else None)
+        return reviewing.preview(self._context, proposal, choice, edited or {})
 
     def accept(
         self,
@@ -364,11 +389,16 @@ class Workspace:
         type: str | None = None,
         when: str | None = None,
         edited: Mapping[str, str] | None = None,
+        same: bool = False,
     ) -> Operation:
-        """Apply a proposal in a person's name. `edited` replaces the new text of files that it writes."""
+        """Apply a proposal in a person's name. `edited` replaces the new text of files that it writes.
+
+        `same` confirms that memories which were only found to be similar say the same.
+        """
         from forebear.workspace import reviewing
 
-        return reviewing.accept(self._context, proposal, reviewing.Choice(by, to, type, when), edited or {})
+        choice = reviewing.Choice(by, to, type, when, "yes" if same else None)
+        return reviewing.accept(self._context, proposal, choice, edited or {})
 
     def defer(self, proposal: str) -> None:
         """Keep a proposal away until it has more evidence."""

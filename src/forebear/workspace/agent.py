@@ -12,7 +12,7 @@ from forebear.model.case import Action, Frozen, Policy, Trace
 from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.fact import entity_slug
 from forebear.model.nomination import LESSON, Nomination, Proposed
-from forebear.model.question import Question
+from forebear.model.question import Kept, Question
 from forebear.model.record import Hit, Remembered, wording_digest
 from forebear.model.story import Story
 from forebear.recall.remembering import cleaned
@@ -151,16 +151,17 @@ class Agent:
             self._serving.shown.update((self._scope, each.id) for each in found)
         return found
 
-    def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
+    def answer(self, question: str, answer: str | Mapping[str, Any]) -> Kept:
         from forebear.workspace import questioning
 
         with self._serving.turn():
             mine = self._scope, question.strip().lower()
             if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
                 raise NotFound(f"There is no open Question {question}. List the Questions again.")
-            questioning.answer(self._context, mine[1], answer, self._scope)
+            kept = questioning.answer(self._context, mine[1], answer, self._scope)
             self._serving.shown.discard(mine)
             self._index_words()
+        return kept
 
     def cases(self, *, condition: str = "", asset: str = "", pattern: str = "", limit: int = 20) -> list[Trace]:
         """Newest first. Cases belong to the whole workspace."""

@@ -2,10 +2,10 @@
 
 from forebear.govern import arbitration
 from forebear.govern.arbitration import Contender
-from forebear.govern.remedies import settle
+from forebear.govern.remedies import settle, successors
 from forebear.govern.remedies.draft import Choice, Draft
-from forebear.model.clash import Side
 from forebear.model.confidence import Standing
+from forebear.model.finding import Side
 from forebear.workspace import checking, reviewing
 from forebear.workspace.context import Context
 
@@ -30,11 +30,11 @@ def settle_conflicts(context: Context) -> None:
         if ruling is None or not retired.isdisjoint(side.ref for side in sides):
             continue
         winner, loser, side = contenders[ruling.winner], contenders[1 - ruling.winner], sides[1 - ruling.winner]
-        if loser.memory and _may_retire(loser, draft) and settle.is_whole(side, draft):
+        if loser.memory and _may_retire(loser, draft) and settle.can_retire(side, draft):
             successor = winner.memory.id if winner.memory else sides[ruling.winner].place
             outcome = f"{loser.memory.id} gives way to {successor},"
             if outcome not in earlier:  # else somebody has brought it back, and a person decides
-                settle.retire(side, successor, draft)
+                successors.retire(loser.memory, successor, draft)
                 retired.add(side.ref)
                 reasons.append(f"{outcome} as {ruling.why}")
     if reasons:

@@ -1,6 +1,6 @@
 """Running the checks, and remembering the result for as long as nothing changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -16,9 +16,10 @@ from forebear.model.errors import Unreadable
 from forebear.model.finding import Finding
 from forebear.model.graduation import Proof
 from forebear.model.memory import AGENT_CONTEXTS
+from forebear.model.question import TOPIC
 from forebear.model.report import Report
 from forebear.model.rule import GUARDS
-from forebear.search.embedder import SWITCHED_OFF
+from forebear.search.embedder import SWITCHED_OFF, Embedder
 from forebear.store.cache import code_stamp
 from forebear.store.evidence import Evidence
 from forebear.workspace import nominating, proving
@@ -35,6 +36,8 @@ class Result:
     disputes: tuple[Dispute, ...]
     probed: dict[str, bool]
     words_only: str | None
+    unread: int
+    unread_files: int
 
 
 def check(context: Context) -> Report:
@@ -54,24 +57,31 @@ def check_with_disputes(context: Context) -> tuple[Report, tuple[Dispute, ...]]:
     layout, queue = look.sources.layout, most_deserving(sifted.open, look.settings.queue_size)
     surfaces = tuple(surface for surface in layout.surfaces if surface.kind not in AGENT_CONTEXTS)
     findings, held = tuple(sifted.open), len(sifted.held)
-    return Report(result.memories, surfaces, findings, held, layout.searched, result.words_only, queue), result.disputes
+    report = Report(result.memories, surfaces, findings, held, layout.searched, result.words_only, queue)
+    return replace(report, unread=result.unread, unread_files=result.unread_files), result.disputes
 
 
 def proven(context: Context, look: Look, now: datetime) -> dict[str, Proof]:
     return proving.proofs(context, look, evidence_key(context, look), now)
 
 
-def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof]) -> tuple["Survey", Result]:
+def survey_of(context: Context, look: Look, now: datetime, proofs: dict[str, Proof], embedder: Embedder) -> "Survey":
     # Imported here: a check that finds everything unchanged needs neither numpy nor any parser.
-    from forebear.govern import checks
-    from forebear.govern.checks import conflict
     from forebear.govern.survey import Survey
     from forebear.search.vectors import Vectors
 
-    embedder = context.embedder(look.settings)
     vectors = Vectors(context.private / "cache", embedder, context.progress)
     seen = snapshot.parse(look.sources, look.settings, now, context.progress, context.parsed)
-    survey = Survey(seen, look.checkout, vectors, context.progress, proofs)
+    return Survey(seen, look.checkout, vectors, context.progress, proofs, Answers(context.store).every(TOPIC))
+
+
+def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof]) -> tuple["Survey", Result]:
+    from forebear.govern import checks
+    from forebear.govern.checks import conflict
+    from forebear.govern.topics import unread
+
+    embedder = context.embedder(look.settings)
+    survey = survey_of(context, look, now, proofs, embedder)
     is_complete = False
     try:
         findings = tuple(checks.run(survey))
@@ -79,15 +89,16 @@ def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof
         is_complete = True
     finally:
         embedder.close()
-        vectors.save(prune=is_complete)  # an interrupted first run carries on where it stopped
-    memories = sum(memory.kind != "doctrine" for memory in seen.memories)
-    return survey, Result(memories, findings, clashes, look.checkout.probed, embedder.failure)
+        survey.vectors.save(prune=is_complete)  # an interrupted first run carries on where it stopped
+    memories = sum(memory.kind != "doctrine" for memory in survey.snapshot.memories)
+    waiting = unread.count(survey.excerpts, survey.answered.settled)
+    return survey, Result(memories, findings, clashes, look.checkout.probed, embedder.failure, *waiting)
 
 
 def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     if result.words_only and result.memories:
         context.say_once(f"Comparing by words alone, which misses reworded notes: {result.words_only}.")
-    queue, found = Queue(context.store), disputes.standing(result.disputes, Answers(context.store).of("conflict"))
+    queue, found = Queue(context.store), list(result.disputes)
     every = (*result.findings, *(each.finding for each in found), *_learned(context, look), *_decided(context, look))
     every += (*nominating.findings(context, look),)
     sifted = queue.sift(sorted(every, key=lambda finding: finding.rank), look.settings.silenced, now)
@@ -98,7 +109,9 @@ def sift(context: Context, look: Look, result: Result, now: datetime) -> Sifted:
     for finding in [each for each in sifted.open if each.kind == "graduate" and disputes.blocks(found, each)]:
         sifted.open.remove(finding)
         sifted.held[finding.id] = Verdict(finding.kind, finding.subjects, "conflict")
-    marked = {each.finding.id: tuple(party.id for party in each.parties if party.id) for each in found}
+    marked = {
+        each.finding.id: tuple(party.id for party in each.parties if party.id) for each in found if each.is_certain
+    }
     queue.refresh(sifted.open, look.sources.documents, marked)
     return sifted
 
@@ -145,6 +158,7 @@ def _key(context: Context, look: Look, now: datetime) -> str:
         look.sources.digest,
         look.checkout.stamp(),
         context.store.stamp(lock.FILE) or "",
+        Answers(context.store).stamp(TOPIC),
         repr(look.settings),
         context.embedder(look.settings).model or "",
     )

@@ -1,18 +1,19 @@
-"""Listing Questions, taking answers, and asking the answerer that the user has configured."""
+"""Listing Questions, taking answers, and asking an answerer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from forebear.capture import extraction
 from forebear.crystallize import dossiers, doubts, forms, rules
 from forebear.decisions import mental_models
-from forebear.govern import conflicts
+from forebear.govern.topics import unread
 from forebear.judge import asking, validation
-from forebear.judge.answerer import answerer_for
+from forebear.judge.answerer import Answerer, answerer_for
 from forebear.judge.answers import Answers
 from forebear.judge.questions import pose
 from forebear.model.errors import BadSetting, NotFound
 from forebear.model.memory import MAIN
-from forebear.model.question import Form, Item, Question
+from forebear.model.question import TOPIC, Form, Item, Kept, Question
 from forebear.workspace import checking, learning, measuring
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import banks
@@ -21,8 +22,28 @@ from forebear.workspace.study import Study
 _KNOWN_LESSONS = 40
 
 
-def open_questions(context: Context, readable: Collection[str] | None = None) -> list[Question]:
+def open_questions(
+    context: Context, readable: Collection[str] | None = None, kind: str | None = None
+) -> list[Question]:
     """The most valuable first. With `readable`, only about what is in those scopes."""
+    found = _about_memories(context, readable) if kind in (None, TOPIC) else []
+    if kind != TOPIC:
+        found += (question for question in _about_evidence(context, readable) if kind in (None, question.kind))
+    found.sort(key=lambda question: -question.value)
+    Answers(context.store).offer(found)
+    return found
+
+
+def _about_memories(context: Context, readable: Collection[str] | None) -> list[Question]:
+    lifts = [f for f in checking.check(context).findings if f.remedy and f.remedy.action == "lift"]
+    need_a_line = {finding.refs[0] for finding in lifts if not (finding.possible or finding.by)}
+    look = context.look()
+    survey = checking.survey_of(context, look, context.now(), {}, context.embedder(look.settings))
+    listed = [question for question in Answers(context.store).offered() if question.kind == TOPIC]
+    return list(unread.questions(survey, need_a_line, readable, listed))
+
+
+def _about_evidence(context: Context, readable: Collection[str] | None) -> list[Question]:
     study = learning.look(context)
     scope_of = {ref: surface.scope for surface in study.layout.surfaces for ref in (surface.ref, *surface.files)}
 
@@ -47,15 +68,13 @@ def open_questions(context: Context, readable: Collection[str] | None = None) ->
     lessons = [node for node in study.tracker.signals if hidden.isdisjoint(node.fragments)]
     # A doubt about two lessons does not say where they were seen.
     alike = study.sameness.doubts if hidden.isdisjoint(each.ref for each in study.waiting) else {}
-    disputes = checking.check_with_disputes(context)[1]
-    clashes = [each.doubt for each in disputes if each.doubt and all(may_read(p.scope) for p in each.parties)]
 
     def posed(form: Form, items: Iterable[Item], preamble: str = "") -> list[Question]:
         answered = answers.of(form.kind)
         return pose(form, [item for item in items if item.key not in answered], preamble)
 
     known = "".join(f"\n- {node.rule}" for node in lessons[:_KNOWN_LESSONS])
-    found = [
+    return [
         *posed(
             forms.LESSON,
             utterances.items(answers.of(forms.LESSON.kind)),
@@ -63,15 +82,11 @@ def open_questions(context: Context, readable: Collection[str] | None = None) ->
         ),
         *posed(forms.SAME, doubts.pairs(board, alike)),
         *posed(forms.CHECK, doubts.unchecked(lines * has_sessions), "The forms:\n- " + "\n- ".join(rules.FORMS)),
-        *posed(conflicts.FORM, clashes),
         *posed(mental_models.FORM, banks.to_word(context)),
         *posed(forms.FOLLOWED, moments.items()),
         *posed(extraction.FORM, sorted(facts, key=lambda item: -item.value)),
         *posed(dossiers.FORM, _dossiers(study, hidden)),
     ]
-    found.sort(key=lambda question: -question.value)
-    answers.offer(found)
-    return found
 
 
 def _dossiers(study: Study, hidden: Collection[str]) -> list[Item]:
@@ -91,29 +106,49 @@ def find(context: Context, question_id: str) -> Question:
     raise NotFound(f"There is no Question {question_id}. `forebear questions` lists them.")
 
 
-def answer(context: Context, question_id: str, given: object, by: str) -> None:
+def answer(context: Context, question_id: str, given: object, by: str) -> Kept:
     question = find(context, question_id)
     value = validation.parsed(question, given) if isinstance(given, str) else given
     if question.kind == forms.CHECK.kind:
-        for entries in validation.validated(question, value).values():
+        for entries in validation.validated(question, value)[0].values():
             for entry in entries:
                 measuring.checks_of(entry["check"])
-    Answers(context.store).record(question, value, by, context.now())
+    kept = keep(context, question, value, by)
     if question.kind == extraction.FORM.kind:
         learning.observe(context)
+    return kept
+
+
+def keep(context: Context, question: Question, answer: object, by: str) -> Kept:
+    return Answers(context.store).record(question, answer, by, context.now())
 
 
 def ask(context: Context) -> asking.Asked:
+    """All kinds, put to the configured answerer within the day's budget."""
     settings = context.settings()
     if (answerer := answerer_for(settings)) is None:
         raise BadSetting(
             f"No answerer is configured, so nothing was asked. Set `answerer` in {context.home / 'config.toml'}, "
             "or have an agent use `forebear questions --json` and `forebear answer`."
         )
-    store = context.store
-    asked = asking.ask(
-        open_questions(context), answerer, Answers(store), store, settings, context.now, context.progress
-    )
+    questions, store = open_questions(context), context.store
+    asked = asking.ask(questions, answerer, partial(keep, context), store, settings, context.now, context.progress)
     if asked.answered:
         learning.observe(context)
     return asked
+
+
+def reader(context: Context, name: str) -> Answerer:
+    """The named answerer, else the configured one, else the first agent program on PATH."""
+    if answerer := answerer_for(context.settings(), name, search=True):
+        return answerer
+    raise BadSetting(
+        "There is no claude, codex or gemini on PATH to read the notes. Install one, or name a model, as in "
+        "`--with anthropic:claude-haiku-4-5`. Inside an agent, use the forebear-check skill."
+    )
+
+
+def ask_now(context: Context, questions: Sequence[Question], answerer: Answerer, keep: asking.Keep) -> asking.Asked:
+    """For a person who waits: several at once, and outside the budget."""
+    settings = context.settings()
+    return asking.ask(questions, answerer, keep, context.store, settings, context.now, context.progress, attended=True)

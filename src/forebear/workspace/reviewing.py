@@ -63,7 +63,7 @@ def preview(context: Context, proposal_id: str, choice: Choice, edited: Mapping[
 def new_rule(context: Context, proposal_id: str) -> tuple[str, tuple[str, ...]]:
     """The line that a proposal adds to an instruction file, if any, and the refs of its evidence."""
     proposal, plans = find(context, proposal_id), planner(context)
-    if proposal.remedy.line or proposal.remedy.action not in ("lift", "lesson"):
+    if proposal.remedy.action != "lift" and (proposal.remedy.line or proposal.remedy.action != "lesson"):
         return proposal.remedy.line, proposal.finding.refs
     files = (proposal.remedy.target, context.layout(context.settings()).rule_file)
     edits = (edit for change in plans.options(proposal.remedy, _SOMEBODY).values() for edit in change.edits)

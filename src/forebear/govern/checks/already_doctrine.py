@@ -14,13 +14,13 @@ def find(survey: Survey) -> Iterator[Finding]:
     for ref, cover in survey.covered.items():
         note = survey.snapshot.by_ref[ref]
         file, _ = refs.split_line(cover.ref)
-        if cover.is_original:
+        if cover.answer:
+            message = cover.answer.why
+        elif cover.is_original:
             message = f"It has graduated to {cover.ref}, and this copy was left behind or written again."
         else:
-            message = (
-                f"{cover.ref} {'already says' if cover.sure else 'may already say'} this: “{shorten(cover.text, 120)}”"
-            )
-        message += f" The note adds: “{shorten(cover.beyond, 160)}”" * bool(cover.beyond)
+            verb = "already says" if cover.sure else "may already say"
+            message = f"{cover.ref} {verb} this: “{shorten(cover.text, 120)}”"
         yield Finding(
             "already-doctrine",
             (ref, cover.ref),
@@ -35,5 +35,7 @@ def find(survey: Survey) -> Iterator[Finding]:
                 tuple(dict.fromkeys([*survey.dependents([note]), file])),
                 (Piece(note).part,),
                 target=file,
+                is_guess=not cover.sure,
             ),
+            by=cover.answer.by if cover.answer else "",
         )

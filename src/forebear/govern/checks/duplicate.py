@@ -1,14 +1,15 @@
 """Notes and facts that say the same thing, and are no lesson to graduate."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from forebear.govern import copies, prose, subjects
+from forebear.govern import copies, subjects
 from forebear.govern.graduation import candidates
 from forebear.govern.keepers import Keepers
 from forebear.govern.survey import Survey
+from forebear.govern.topics import mends
 from forebear.govern.twins import Twins
-from forebear.model import refs
-from forebear.model.finding import Finding, Quote
+from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.memory import Memory
 from forebear.model.wording import count, listing, shorten
 
@@ -17,15 +18,15 @@ def find(survey: Survey) -> Iterator[Finding]:
     keepers = Keepers(survey.snapshot, survey.dependents)
     taken = _reported_elsewhere(survey)
     facts = [fact for fact in survey.own_facts if fact.ref not in taken]
-    exact = copies.group([*(note for note in survey.live_notes if note.ref not in taken), *facts])
-    rests = (Twins([p for p in twins.pieces if p.key not in taken], twins.joins) for twins in survey.duplicates)
+    exact = copies.group([*(note for note in survey.own_notes if note.ref not in taken), *facts])
+    rests = (twins.without(taken) for twins in survey.duplicates)
     alike = [twins for twins in rests if len(twins.pieces) > 1]
 
     # Notes that both comparisons find are reported once, in the larger group.
     copies_of = _members([{memory.ref for memory in same} for same in exact])
     alike = [twins for twins in alike if not _keys(twins) < copies_of.get(twins.pieces[0].key, set())]
     twins_of = _members(list(map(_keys, alike)))
-    yield from (_of_notes(twins, keepers) for twins in alike)
+    yield from (_of_twins(twins, keepers, survey) for twins in alike)
     for same in exact:
         if not copies_of[same[0].ref] <= twins_of.get(same[0].ref, set()):
             yield _of_wholes(same, 1.0, keepers)
@@ -71,29 +72,49 @@ def _of_wholes(memories: list[Memory], score: float, keepers: Keepers) -> Findin
         strength=score,
         support=len(memories),
         witnesses=places,
-        remedy=keepers.remedy(keepers.choose(memories)),
+        remedy=keepers.remedy(keepers.choose(memories), is_guess=possible),
     )
 
 
-def _of_notes(twins: Twins, keepers: Keepers) -> Finding:
-    pieces, lead = twins.pieces, twins.pieces[0]
-    if len(twins.agents) == 1:
-        what = f"{count(len(pieces), 'note')} of {lead.memory.agent} {'' if twins.sure else 'may '}say the same"
+def _of_twins(twins: Twins, keepers: Keepers, survey: Survey) -> Finding:
+    pieces, lead, answer = twins.pieces, twins.pieces[0], twins.answer
+    if answer:
+        message = answer.why
+    elif len(twins.agents) == 1:
+        verb = "say" if twins.sure else "may say"
+        message = (
+            f"{count(len(pieces), 'note')} of {lead.memory.agent} {verb} the same: “{shorten(lead.headline, 160)}”"
+        )
     else:
-        what = f"{listing(twins.agents)} {'each' if twins.sure else 'may each have'} "
-        what += "logged the same event" if all(prose.is_event(p.memory) for p in pieces) else "written this down"
-    # Two agents' logs each hold their author's side, and one may be out of date: no text can speak for both.
-    is_two_sided = len(twins.agents) > 1 and any(prose.is_event(piece.memory) for piece in pieces)
-    wholes = [piece.memory for piece in pieces if not piece.passage]
+        verb = "each wrote" if twins.sure else "may each have written"
+        message = f"{listing(twins.agents)} {verb} this down: “{shorten(lead.headline, 160)}”"
     return Finding(
         "duplicate",
         tuple(dict.fromkeys(piece.memory.ref for piece in pieces)),
-        f"{what}: “{shorten(lead.headline, 160)}”",
+        message,
         tuple(piece.key for piece in pieces),
-        tuple(Quote(refs.at_line(p.memory.ref, p.line), shorten(p.headline, 200)) for p in pieces),
-        possible=not twins.sure or is_two_sided,
+        survey.quotes(twins),
+        possible=not twins.sure,
         strength=twins.score,
         support=len(pieces),
         witnesses=tuple(piece.key for piece in pieces),
-        remedy=None if is_two_sided or len(wholes) < len(pieces) else keepers.remedy(keepers.choose(wholes)),
+        remedy=_merge(twins, keepers, survey),
+        by=answer.by if answer else "",
     )
+
+
+def _merge(twins: Twins, keepers: Keepers, survey: Survey) -> Remedy | None:
+    """Only a whole memory can give way. A model has worded what its keeper lacks, unless either has changed since."""
+    answer, (keeper, *others) = twins.answer, (piece.memory for piece in twins.pieces)
+    wholes = [piece.memory for piece in twins.pieces if not piece.passage]
+    if answer and answer.kind == "duplicate" and keeper.kind == "note" and keeper.ref == answer.subject.excerpt.ref:
+        going = [memory for memory in others if memory in wholes and keepers.yields(memory, keeper)]
+        edits = [edit for edit in answer.edits if edit.excerpt.ref == keeper.ref]
+        new = mends.of(edits, survey.snapshot)
+        is_current = all(cited.is_unchanged for cited in answer.cited) and bool(new) == bool(answer.edits)
+        if is_current and (remedy := keepers.remedy([keeper, *going])):
+            files = dict.fromkeys([*remedy.files, *(mend.ref for mend in new)])
+            return replace(remedy, files=tuple(files), mends=new, is_worded=True)
+    if len(wholes) < len(twins.pieces):
+        return None
+    return keepers.remedy(keepers.choose(wholes), is_guess=not twins.sure)

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from forebear.formats import markdown
 from forebear.govern.graduation import candidates, ladder
 from forebear.govern.graduation.candidates import Candidate
 from forebear.govern.remedies import lift
 from forebear.govern.survey import Survey
+from forebear.govern.topics import mends
+from forebear.govern.topics.answered import Judgement
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.memory import SHARED
@@ -15,18 +18,20 @@ from forebear.model.wording import count, listing, shorten
 def find(survey: Survey) -> Iterator[Finding]:
     for candidate in candidates.find(survey, candidates.renown(survey)):
         yield describe(candidate, survey)
+    if "relearned" in survey.snapshot.settings.routes:
+        written = "".join(survey.snapshot.text(surface.ref) for surface in survey.snapshot.instructions)
+        for lesson in survey.confirmed.lessons_in_indexes:
+            if markdown.inert(lesson.line) not in written:
+                yield _from_indexes(lesson, survey)
 
 
 def describe(candidate: Candidate, survey: Survey) -> Finding:
     pieces, cited, twins, proof = candidate.pieces, candidate.cited, candidate.twins, candidate.proof
-    lead, reasons, evidence, flags = pieces[0], [], [], ""
+    lead, reasons, evidence, flags = pieces[0], [], list[Quote](), ""
     witnesses, memories = [piece.key for piece in pieces], [piece.memory for piece in pieces]
     if twins:
         reasons.append(f"{listing(twins.agents)} {'each' if twins.sure else 'may each have'} learned this")
-        for piece in pieces:
-            doubt = "(possibly) " if twins.sure and twins.is_doubtful(piece) else ""
-            place = survey.snapshot.place(piece.memory.ref, piece.line)
-            evidence.append(Quote(place, doubt + shorten(piece.headline, 200)))
+        evidence += survey.quotes(twins)
     if cited:
         reasons.append(
             f"cited {count(len(cited.citations), 'time')} and known to {listing(cited.witnesses) or 'nobody else'}"
@@ -41,11 +46,13 @@ def describe(candidate: Candidate, survey: Survey) -> Finding:
         details = list(ladder.own_details(memories, survey.snapshot.settings))
         evidence += (Quote(memory.ref, f"only for {memory.scope}: {listing(found, 8)}") for memory, found in details)
         flags = f" Role-specific, so remove: {listing((d for _, found in details for d in found), 6)}." * bool(details)
-    reason, layer = "; ".join(reasons), f" It would go to {candidate.layer}." * (candidate.layer != SHARED)
+    reason, remedy = "; ".join(reasons), _remedy(candidate, survey)
+    layer = "" if candidate.layer == SHARED else f" It would go to {candidate.layer}."
+    answer, line = _worded_by(candidate, survey), remedy.line or shorten(lead.headline, 160)
     return Finding(
         "graduate",
         tuple(dict.fromkeys(memory.ref for memory in memories)),
-        f"{reason if twins else reason[0].upper() + reason[1:]}: “{shorten(lead.headline, 160)}”{layer}{flags}",
+        f"{reason if twins else reason[0].upper() + reason[1:]}: “{line}”{layer}{flags}",
         tuple(piece.key for piece in pieces),
         tuple(evidence),
         possible=not cited and not proof and not (twins and twins.sure),
@@ -54,7 +61,8 @@ def describe(candidate: Candidate, survey: Survey) -> Finding:
         + (len(proof.witnesses) if proof else 0),
         support=len(pieces) + (len(cited.citations) if cited else 0) + (len(proof.witnesses) if proof else 0),
         witnesses=tuple(witnesses),
-        remedy=_remedy(candidate, survey),
+        remedy=remedy,
+        by=answer.by if answer else "",
     )
 
 
@@ -63,8 +71,46 @@ def _remedy(candidate: Candidate, survey: Survey) -> Remedy:
     files = survey.dependents(piece.memory for piece in candidate.pieces if not piece.passage)
     files = list(map(refs.file_of, [*files, *(piece.memory.ref for piece in candidate.pieces)]))
     parts = tuple(piece.part for piece in candidate.pieces)
+    is_guess = candidate.twins is not None and not candidate.twins.sure
     if not candidate.becomes_doctrine:
         summary = f"Promote {lead.memory.slug} to {candidate.layer}"
-        return Remedy("promote", summary, tuple(dict.fromkeys(files)), parts, candidate.layer)
+        return Remedy("promote", summary, tuple(dict.fromkeys(files)), parts, candidate.layer, is_guess=is_guess)
     files += (*(lift.document_ref(lead, target, survey.snapshot) for target in layout.targets.all), layout.rule_file)
-    return Remedy("lift", f"Graduate {lift.slug(lead)}", tuple(dict.fromkeys(files)), parts)
+    answer = _worded_by(candidate, survey)
+    return Remedy(
+        "lift",
+        f"Graduate {lift.slug(lead)}",
+        tuple(dict.fromkeys(files)),
+        parts,
+        line=markdown.inert(answer.line) if answer else lift.own_line(lead),
+        is_guess=is_guess,
+        picks=lift.picks(lead, survey.snapshot),
+    )
+
+
+def _worded_by(candidate: Candidate, survey: Survey) -> Judgement | None:
+    """The answer that gave its line."""
+    if candidate.twins and candidate.twins.answer:
+        return candidate.twins.answer
+    lead = candidate.pieces[0]
+    return None if lead.passage else survey.confirmed.lines.get(lead.memory.ref)
+
+
+def _from_indexes(lesson: Judgement, survey: Survey) -> Finding:
+    """What agents wrote straight into their indexes has no note to lift, so only its line is proposed."""
+    quotes = tuple(Quote(mends.place_of(cited, survey.snapshot), shorten(cited.quote, 200)) for cited in lesson.cited)
+    agents = list(dict.fromkeys(cited.excerpt.scope.removeprefix("agent/") for cited in lesson.cited))
+    subjects = tuple(f"{cited.excerpt.ref} ¶ {' '.join(cited.quote.split()[:8])}" for cited in lesson.cited)
+    file, line = survey.snapshot.layout.rule_file, markdown.inert(lesson.line)
+    return Finding(
+        "graduate",
+        tuple(dict.fromkeys(cited.excerpt.ref for cited in lesson.cited)),
+        f"{listing(agents)} each learned this: “{line}”",
+        subjects,
+        quotes,
+        strength=len(agents) + 1,
+        support=len(subjects),
+        witnesses=subjects,
+        remedy=Remedy("learn", f"Add a lesson to {file}", (file,), target=file, line=f"- {line}"),
+        by=lesson.by,
+    )

@@ -77,12 +77,11 @@ def find(survey: Survey, known: dict[str, Renown]) -> list[Candidate]:
 
     found = []
     for twins in survey.relearned:
-        # A cited note brings its certain twins along. Doubtful ones must not ride on its certainty.
-        lead = next(
-            (p for p in twins.pieces if not p.passage and p.memory.ref in cited and not twins.is_doubtful(p)),
-            None,
-        )
-        pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
-        found.append(candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
+        if not twins.sure:  # what is only similar must not ride on another note's citations or proof
+            twins = twins.without({*cited, *proofs})
+        if len(twins.agents) > 1:
+            lead = next((p for p in twins.pieces if not p.passage and p.memory.ref in cited), None)
+            pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
+            found.append(candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
     found += (candidate([Piece(each.note)], each, None) for each in cited.values())
     return found + [candidate([Piece(survey.snapshot.by_ref[ref])], None, None) for ref in list(proofs)]

@@ -60,7 +60,7 @@ def _section(candidate: Candidate, finding: Finding, scored: Scored, survey: Sur
     yield "- Evidence:"
     yield from (f"  - {_code(quote.ref)} {markdown.inert(quote.text)}" for quote in finding.evidence)
     if not candidate.becomes_doctrine:
-        yield f"- Target: {_code(candidate.layer)}\n- To accept: `forebear accept {finding.proposal}`\n"
+        yield f"- Target: {_code(candidate.layer)}\n- To accept: {_commands(finding)}\n"
         return
     targets = snapshot.layout.targets.for_type(note.type)
     if not targets:
@@ -72,7 +72,13 @@ def _section(candidate: Candidate, finding: Finding, scored: Scored, survey: Sur
         path = refs.route(index, lift.document_ref(lead, target, snapshot), snapshot.layout.main)
         yield f"- Target: {_code(target.label)} ({target.status})"
         yield f"  - Pointer: {_code(lift.pointer(lead, path))}"
-    yield f"- To accept: `forebear accept {finding.proposal}`\n"
+    yield f"- To accept: {_commands(finding)}\n"
+
+
+def _commands(finding: Finding) -> str:
+    assert finding.remedy
+    start = f"forebear accept {finding.proposal}" + (" --same" if finding.remedy.is_guess else "")
+    return " or ".join(_code(f"{start} {flags}") for flags in finding.remedy.picks or [""])
 
 
 def _code(text: str) -> str:

@@ -7,7 +7,7 @@ from forebear.govern.graduation import phrases
 from forebear.govern.resolver import Resolver
 from forebear.model import refs
 from forebear.model.graduation import Trace
-from forebear.model.memory import AGENT_CONTEXTS, NOTE_FOLDERS, Memory
+from forebear.model.memory import AGENT_CONTEXTS, NOTE_FOLDERS, SHARED, Memory
 from forebear.model.snapshot import Mention, Snapshot
 
 
@@ -20,7 +20,7 @@ class Spread:
         self._mentions = mentions
         self._witnesses: dict[str, list[str]] = defaultdict(list)
         for surface in snapshot.layout.surfaces:
-            if surface.kind in (*NOTE_FOLDERS, *AGENT_CONTEXTS):
+            if surface.kind in NOTE_FOLDERS or (surface.kind in AGENT_CONTEXTS and surface.scope != SHARED):
                 witness = "federation/" * (surface.kind == "federation") + surface.agent.casefold()
                 for ref in filter(snapshot.documents.__contains__, surface.files):
                     self._witnesses[ref].append(witness)

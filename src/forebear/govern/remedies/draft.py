@@ -10,7 +10,7 @@ from forebear.govern.subjects import entity_of
 from forebear.model import limits, refs
 from forebear.model.errors import Refused, Stale
 from forebear.model.fact import Fact
-from forebear.model.finding import Part
+from forebear.model.finding import Part, Quote
 from forebear.model.memory import Memory
 from forebear.model.snapshot import Snapshot
 from forebear.store.base import Store
@@ -27,14 +27,17 @@ class Choice:
     to: str | None = None
     type: str | None = None
     when: str | None = None
+    same: str | None = None
+    """Set once they have confirmed that similar memories say the same."""
 
     def picking(self, what: str, option: str) -> "Choice":
-        return replace(self, type=option) if what == "type" else replace(self, to=option)
+        return replace(self, **{"to" if what == "keep" else what: option})
 
     @property
     def flags(self) -> str:
         picks = (("--type", self.type), ("--to", self.to))
-        return " ".join(f"{flag} {shlex.quote(value)}" for flag, value in picks if value)
+        flags = [f"{flag} {shlex.quote(value)}" for flag, value in picks if value]
+        return " ".join(["--same", *flags] if self.same else flags)
 
 
 class Draft(TextDraft):
@@ -84,6 +87,7 @@ class Draft(TextDraft):
     def add_rule(self, file: str, line: str) -> None:
         self.set_lines(file, instructions.with_rule(self.lines(file), line))
         self.refuse_overflow(file)
+        self.rules.append(Quote(file, line))
 
     def refuse_overflow(self, file: str) -> None:
         """A line that the host would cut off, or that would push another out, is no rule."""

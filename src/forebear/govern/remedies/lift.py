@@ -3,8 +3,9 @@
 import re
 
 from forebear.formats import dates, doctrine, instructions, links, markdown, memory_index, secrets
+from forebear.govern import prose
 from forebear.govern.pieces import GRADUATED, Piece
-from forebear.govern.remedies import relink, rule_line
+from forebear.govern.remedies import relink
 from forebear.govern.remedies.draft import Draft
 from forebear.model import refs
 from forebear.model.errors import ChoiceNeeded, Refused
@@ -15,7 +16,6 @@ from forebear.model.targets import Target
 from forebear.model.wording import listing, shorten
 from forebear.search.words import STOP_WORDS
 
-_RULE_CHARACTERS = 400
 _SLUG_WORDS = 6
 
 
@@ -28,6 +28,20 @@ def slug(lead: Piece) -> str:
 
 def title(lead: Piece) -> str:
     return shorten(lead.headline.rstrip("."), 70) if lead.passage else lead.memory.title
+
+
+def own_line(lead: Piece) -> str:
+    """The instruction line where no answer has worded one: the description, or for want of one the opening."""
+    description = "" if lead.passage else markdown.plain(lead.memory.description, keep_code=True)
+    return markdown.inert(description or next(prose.sentences(lead.text, keep_code=True), lead.headline))
+
+
+def picks(lead: Piece, snapshot: Snapshot) -> tuple[str, ...]:
+    """The flags that `accept` needs, for a note that is a rule and for one that is only to be looked up."""
+    if lead.memory.type not in TYPES:
+        return "--type feedback", "--type reference"
+    allowed = snapshot.layout.targets.for_type(lead.memory.type)
+    return tuple(f"--to {target.name}" for target in allowed) if len(allowed) > 1 else ()
 
 
 def document_ref(lead: Piece, target: Target, snapshot: Snapshot) -> str:
@@ -66,7 +80,7 @@ def plan(remedy: Remedy, draft: Draft) -> None:
         lambda i: pointer(lead, draft.route(i, ref)),
     )
     if target.status == "law":
-        _add_rule(pieces, ref, draft)
+        _add_rule(remedy.line or own_line(lead), ref, draft)
 
 
 def _refuse_secrets(pieces: list[Piece], draft: Draft) -> None:
@@ -152,13 +166,6 @@ def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
     draft.set_lines(note.ref, lines)
 
 
-def _add_rule(pieces: list[Piece], ref: str, draft: Draft) -> None:
-    layout = draft.snapshot.layout
-    file = layout.rule_file
-    words, is_command = rule_line.choose(pieces)
-    if not is_command:
-        draft.warnings.append(
-            f"No sentence tells an agent what to do. Read the new line in {file}, and edit it if need be."
-        )
-    rule = instructions.rule_line(shorten(words, _RULE_CHARACTERS), draft.route(file, ref), refs.stem(ref))
-    draft.add_rule(file, rule)
+def _add_rule(line: str, ref: str, draft: Draft) -> None:
+    file = draft.snapshot.layout.rule_file
+    draft.add_rule(file, instructions.rule_line(line, draft.route(file, ref), refs.stem(ref)))

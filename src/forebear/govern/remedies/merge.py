@@ -2,7 +2,7 @@
 
 from forebear.formats import facts, memory_index, secrets
 from forebear.govern import condensing, copies, prose
-from forebear.govern.remedies import heritage, relink
+from forebear.govern.remedies import heritage, mend, relink
 from forebear.govern.remedies.draft import Draft
 from forebear.govern.remedies.heritage import Past
 from forebear.govern.remedies.merge_facts import Books
@@ -25,8 +25,12 @@ def merge(remedy: Remedy, draft: Draft) -> None:
     notes = {each.ref for each in others if each.kind == "note"}
     texts = [(each, text) for each in others for text in _texts(each, keeper, notes, books, draft)]
 
+    mend.apply(remedy.mends, keeper.ref, (), draft)
     _repoint(remedy, keeper, notes, draft)
-    if keeper.kind == "fact":
+    if remedy.is_worded:
+        grown = others if remedy.mends else []
+        heritage.write_header(draft, keeper, others, past)
+    elif keeper.kind == "fact":
         own = books.facts[keeper.ref].text
         grown = [each for each, text in texts if condensing.additions(own, text)]
         books.enrich(keeper, others, condensing.condense([own, *(text for _, text in texts)]) if grown else own, past)

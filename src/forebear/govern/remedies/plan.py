@@ -9,6 +9,7 @@ from forebear.govern.remedies import (
     indexing,
     lesson,
     lift,
+    mend,
     merge,
     promote,
     settle,
@@ -36,6 +37,7 @@ _PLANNERS = {
     "lesson": lesson.plan,
     "learn": board.learn,
     "reword": board.reword,
+    "mend": mend.plan,
     "settle": settle.plan,
     "promote": promote.plan,
     "shelve": shelve.plan,
@@ -64,6 +66,9 @@ class Planner:
         return Draft(self._store, self._checkout, self._snapshot, self._resolver, self._standings, choice)
 
     def plan(self, remedy: Remedy, choice: Choice) -> Change:
+        if remedy.is_guess and not choice.same:
+            advice = "Read them, and pass --same if they say the same. Or have a model read them, with `check --ask`."
+            raise ChoiceNeeded(f"These are only similar in their words. {advice}", "same", ("yes",))
         draft = self.draft(choice)
         self._planners[remedy.action](remedy, draft)
         return draft.change(remedy.summary)

@@ -7,7 +7,7 @@ from forebear.judge.asking import Asked as Answered
 from forebear.model.errors import NotFound
 from forebear.model.fragment import Fragment
 from forebear.model.learning import Crystallized, Replay, RulesReport
-from forebear.model.question import Question
+from forebear.model.question import Kept, Question
 from forebear.server import walls
 from forebear.server.calls import Asked, Call, Page, Paging, Routes
 from forebear.server.fields import Line, Name, Scoped, Text
@@ -94,13 +94,12 @@ def _look_for(call: Call, **arguments: Any) -> None:
 
 
 @routes.write("/questions/{question}/answer", "write", first=_look_for)
-def answer(call: Call, question: Name, asked: Answering) -> None:
-    """Keep an answer. One with a wrong schema or an invented quote is refused."""
+def answer(call: Call, question: Name, asked: Answering) -> Kept:
+    """Keep an answer. A wrong schema or an invented quote is never kept."""
     given: Any = asked.answer
     if agent := _agent(call, asked):
-        agent.answer(question, given)
-    else:
-        call.workspace.answer(question, given, by=call.token.caller)
+        return agent.answer(question, given)
+    return call.workspace.answer(question, given, by=call.token.caller)
 
 
 @routes.query("/ask", "ratify")

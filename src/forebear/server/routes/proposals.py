@@ -24,6 +24,7 @@ class Choice(Asked):
     type: Name | None = None
     when: Line | None = None
     edited: dict[Line, Text] = Field({}, max_length=100)
+    same: bool = False
 
 
 class Reason(Asked):

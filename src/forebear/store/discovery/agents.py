@@ -1,10 +1,10 @@
-"""The files that speak for one agent: its definition, its skills and its federation file."""
+"""The files that speak for an agent: its definition, its skills and its federation file."""
 
 from collections.abc import Iterator
 
 from forebear.formats import frontmatter
 from forebear.model import refs
-from forebear.model.memory import Surface
+from forebear.model.memory import SHARED, Surface
 from forebear.model.settings import Settings
 from forebear.store.discovery.hosts import Hosts
 from forebear.store.discovery.tree import Tree
@@ -16,10 +16,20 @@ def agent_contexts(tree: Tree, hosts: Hosts, settings: Settings) -> Iterator[Sur
     for home in homes:
         for ref in tree.walk(tree.real(f"{home}/agents")) if tree.is_folder(f"{home}/agents") else ():
             yield from _definition(tree, ref, homes)
+    for home in (*homes, ".agents", *([f"{hosts.home}/.agents", hosts.codex] if hosts.personal else [])):
+        yield from _skills(tree, f"{home}/skills")
     federation = tree.real(hosts.expand(settings.federation_folder))
     for ref in tree.walk(federation, skip=lambda _: True) if tree.is_folder(federation) else ():
         if refs.name(ref).lower() not in ("readme.md", "index.md"):
             yield Surface("federation", ref, f"agent/{refs.stem(ref)}", (ref,))
+
+
+def _skills(tree: Tree, folder: str) -> Iterator[Surface]:
+    """Any agent may load these. Forebear's own says nothing about the project."""
+    for name in sorted(tree.entries(folder)) if tree.is_folder(folder) else ():
+        skill = f"{folder}/{name}"
+        if name != "forebear-check" and tree.is_folder(skill) and "SKILL.md" in tree.entries(skill):
+            yield Surface("skills", tree.real(skill), SHARED, (tree.real(f"{skill}/SKILL.md"),))
 
 
 def _definition(tree: Tree, ref: str, homes: list[str]) -> Iterator[Surface]:

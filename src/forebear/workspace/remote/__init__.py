@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from forebear.formats import records
 from forebear.model.change import Change, Diffed, Operation
 from forebear.model.errors import NotFound, Refused
 from forebear.model.fragment import Fragment
@@ -14,7 +15,7 @@ from forebear.model.graduation import Graduation
 from forebear.model.learning import Crystallized, Replay, RulesReport
 from forebear.model.lock import Adoption, Release
 from forebear.model.progress import Progress
-from forebear.model.question import Question
+from forebear.model.question import Kept, Question
 from forebear.model.record import Hit, Remembered
 from forebear.model.report import Offer, Report
 from forebear.model.story import Forgetting, Story
@@ -185,21 +186,28 @@ class RemoteWorkspace(Workspace):
     def crystallize(self) -> Crystallized:
         return self._remote.ask(Crystallized, "/crystallize")
 
-    def questions(self, question: str | None = None) -> list[Question]:
+    def questions(self, question: str | None = None, *, kind: str | None = None) -> list[Question]:
         if question:
             return [self._remote.read(Question, f"/questions/{part(question)}")]
-        return self._remote.every(Question, "/questions")
+        return [each for each in self._remote.every(Question, "/questions") if kind in (None, each.kind)]
 
-    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "") -> None:
-        self._remote.post(f"/questions/{part(question)}/answer", {"answer": answer})
+    def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "") -> Kept:
+        return records.from_plain(self._remote.post(f"/questions/{part(question)}/answer", {"answer": answer}), Kept)
+
+    def _keep_answer(self, question: Question, answer: Any, by: str) -> Kept:
+        from forebear.judge.validation import validated
+
+        validated(question, answer)  # so that an unsound one is asked for again
+        return self.answer(question.id, answer)
+
+    @property
+    def _machine_context(self) -> Context:
+        return self._machine._context
 
     def ask(self) -> "Asked":
         from forebear.judge.asking import Asked
 
         return self._remote.ask(Asked, "/ask")
-
-    def configure(self, **values: Any) -> None:
-        self._machine.configure(**values)
 
     def check(self) -> Report:
         return self._remote.ask(Report, "/check")

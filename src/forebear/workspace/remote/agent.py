@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from forebear.formats import records
 from forebear.model import scopes
 from forebear.model.case import Trace
 from forebear.model.nomination import Proposed
-from forebear.model.question import Question
+from forebear.model.question import Kept, Question
 from forebear.model.record import Remembered
 from forebear.model.story import Story
 from forebear.recall.wake import Brief
@@ -40,8 +41,9 @@ class RemoteAgent(Agent):
     def questions(self) -> list[Question]:
         return self._remote.every(Question, "/questions", scope=self._scope)
 
-    def answer(self, question: str, answer: str | Mapping[str, Any]) -> None:
-        self._remote.post(f"/questions/{part(question.strip())}/answer", {"scope": self._scope, "answer": answer})
+    def answer(self, question: str, answer: str | Mapping[str, Any]) -> Kept:
+        body = {"scope": self._scope, "answer": answer}
+        return records.from_plain(self._remote.post(f"/questions/{part(question.strip())}/answer", body), Kept)
 
     def cases(self, *, limit: int = 20, **where: Any) -> list[Trace]:
         return self._remote.every(Trace, "/cases", limit, scope=self._scope, **where)

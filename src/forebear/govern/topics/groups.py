@@ -1,0 +1,89 @@
+"""The duplicates and lessons that answers name, as groups of memories."""
+
+from collections.abc import Iterable
+
+from forebear.formats import markdown
+from forebear.govern.pieces import Piece, passages
+from forebear.govern.topics.answered import Answered, Cited, Judgement
+from forebear.govern.twins import Twins
+from forebear.model.memory import Memory
+from forebear.model.snapshot import Snapshot
+
+
+class Confirmed:
+    """Topics overlap, so one group may have been named several times, each time with other members."""
+
+    def __init__(self, answered: Answered, eligible: Iterable[Memory], snapshot: Snapshot) -> None:
+        self._memories = {memory.ref: memory for memory in eligible}
+        self._snapshot = snapshot
+        self.lessons: list[Twins] = []
+        self.duplicates: list[Twins] = []
+        self.lessons_in_indexes: list[Judgement] = []
+        """Those that fewer than two agents keep as memories that could be lifted."""
+        self.lines: dict[str, Judgement] = {}
+        """The answer that worded a single note's instruction line."""
+        for judgement in sorted(answered.of("lesson"), key=lambda judgement: -len(judgement.others)):
+            self._take_lesson(judgement)
+        self._take_from_indexes(answered.of("lesson"))
+        for judgement in sorted(answered.of("duplicate"), key=lambda judgement: -len(judgement.others)):
+            self._take_duplicate(self._twins(judgement))
+        self.refs = {ref for group in (*self.lessons, *self.duplicates) for ref in group.refs}
+
+    def _take_lesson(self, judgement: Judgement) -> None:
+        twins = self._twins(judgement)
+        if not judgement.others:
+            if judgement.subject.is_unchanged:
+                self.lines[judgement.subject.excerpt.ref] = judgement
+        elif len(twins.agents) > 1 and len({piece.memory.kind for piece in twins.pieces}) == 1:
+            twins.pieces.sort(key=lambda piece: piece.passage is not None)
+            if known := next((group for group in self.lessons if _share_a_piece(group, twins)), None):
+                known.pieces += [piece for piece in twins.pieces if piece.memory.ref not in known.refs]
+            else:
+                self.lessons.append(twins)
+        else:
+            self._take_duplicate(twins)
+
+    def _take_from_indexes(self, lessons: Iterable[Judgement]) -> None:
+        known = [cited for group in self.lessons if group.answer for cited in group.answer.cited]
+        for lesson in lessons:
+            learners = {cited.excerpt.scope for cited in lesson.cited if cited.excerpt.role in ("index", "note")}
+            is_in_an_index = any(cited.excerpt.role == "index" for cited in lesson.cited)
+            if is_in_an_index and len(learners) > 1 and not any(a.overlaps(b) for a in lesson.cited for b in known):
+                self.lessons_in_indexes.append(lesson)
+            if is_in_an_index:
+                known += lesson.cited
+
+    def _take_duplicate(self, twins: Twins) -> None:
+        if len(twins.pieces) > 1 and all(
+            len(twins.refs & group.refs) < 2 for group in (*self.lessons, *self.duplicates)
+        ):
+            self.duplicates.append(twins)
+
+    def _twins(self, judgement: Judgement) -> Twins:
+        pieces: dict[str, Piece] = {}
+        for cited in judgement.cited:
+            if memory := self._memories.get(cited.excerpt.ref):
+                pieces.setdefault(memory.ref, self._piece(memory, cited))
+        return Twins(list(pieces.values()), 1.0, judgement)
+
+    def _piece(self, memory: Memory, cited: Cited) -> Piece:
+        """The passage that holds the quote, unless the memory is about nothing else."""
+        if cited.is_whole or memory.kind == "fact":
+            return Piece(memory)
+        start = cited.excerpt.start + max(0, cited.excerpt.text.find(cited.quote))
+        line, _ = markdown.position(self._snapshot.text(memory.ref), start)
+        every = passages(memory)
+        for passage in every:
+            for block in passage.blocks:
+                if line <= block.last_line:
+                    is_all = len(every) == 1 and passage.around(block) == passage
+                    return Piece(memory, None if is_all else passage.around(block))
+        return Piece(memory)
+
+
+def _share_a_piece(one: Twins, other: Twins) -> bool:
+    return any(
+        mine.memory is theirs.memory and (mine.passage == theirs.passage or not (mine.passage and theirs.passage))
+        for mine in one.pieces
+        for theirs in other.pieces
+    )
