@@ -1,4 +1,5 @@
 import os
+import shutil
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,10 @@ from support import Project
 pytest_plugins = ["postgres"]
 
 NOW = "2026-09-01T12:00:00Z"
+# PostgreSQL's folder is found by where `initdb` leads. The browser starts in a wider fixture, with the real PATH.
+SYSTEM_PROGRAMS = ("git", "sh", "bash", "env", "cat", "printf", "curl", "node", "initdb")
+OF_AGENTS = ("FOREBEAR_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCLAW_", "GIT_", "XDG_")
+OF_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "AWS_", "AZURE_")
 
 os.environ["TZ"] = "UTC"
 time.tzset()
@@ -22,11 +27,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def system_programs(tmp_path_factory):
+    """Links, since an agent program may be installed in the same folder as git."""
+    folder = tmp_path_factory.mktemp("programs")
+    for name in SYSTEM_PROGRAMS:
+        if program := shutil.which(name):
+            (folder / name).symlink_to(os.path.abspath(program))
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def scratch_home(tmp_path, monkeypatch, request):
-    """No test can reach the real agent files or Forebear state of whoever runs it."""
+def scratch_home(tmp_path, monkeypatch, request, system_programs):
+    """No test can reach the real agent files, agent programs, keys or Forebear state of whoever runs it."""
+    monkeypatch.setenv("PATH", str(system_programs))
     for name in list(os.environ):
-        if name.startswith(("FOREBEAR_", "CLAUDE_", "CODEX_", "OPENCLAW_", "GIT_", "XDG_")):
+        if name.startswith(OF_AGENTS + OF_PROVIDERS) or name.endswith(("_KEY", "_TOKEN")):
             monkeypatch.delenv(name)
     for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "FOREBEAR_HOME", "TMPDIR"):
         folder = tmp_path / name.lower()
