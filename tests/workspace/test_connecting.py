@@ -11,13 +11,14 @@ import pytest
 from support import GITHUB_TOKEN, Project, tree
 
 from forebear import __version__
-from forebear.store.connections import ask_rules, plan
+from forebear.store.connections import ask_rules, plan, skill
 from forebear.store.connections.hosts import HOSTS
 from forebear.workspace.connecting import connections
 
 REPOSITORY = Path(__file__).parents[2]
 AWKWARD = "a b'c\"d $HOME ${x} `x` é日本\\"
 LOCAL = ".claude/settings.local.json"
+SKILL = "skills/forebear-check/SKILL.md"
 NODE = shutil.which("node")
 
 
@@ -28,7 +29,6 @@ def programs(tmp_path, monkeypatch):
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(folder))
-    monkeypatch.delenv("GEMINI_CLI_HOME", raising=False)
     return folder
 
 
@@ -221,6 +221,7 @@ def test_status_sees_a_move_and_connect_follows_it(project, tmp_path):
         ("codex", ".codex/config.toml", "", "features.hooks = false\n", "switches off the hooks"),
         ("codex", ".codex/config.toml", "startup", "enabled = false\nstartup", "switches off the MCP server"),
         ("codex", ".codex/rules/forebear.rules", "prompt", "allow", "altered in .*rules"),
+        ("codex", f".codex/{SKILL}", "Never run", "Run", "altered in .*SKILL.md"),
         ("gemini", ".gemini/settings.json", "{", '{"hooksConfig": {"disabled": ["forebear"]},', "the hooks"),
         ("openclaw", "../home/.openclaw/openclaw.json", '"plugins": {', "plugins: {enabled: false,", "all plugins"),
     ],
@@ -329,6 +330,137 @@ def test_the_plugin_has_the_hooks_that_connect_writes(project):
     written = json.loads(re.sub(r'"[^"]* -m forebear hook', '"forebear hook', project.read(LOCAL)))
     assert json.loads((plugin / "hooks/hooks.json").read_text())["hooks"] == written["hooks"]
     assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"] == __version__
+
+
+def test_the_plugin_has_the_same_skill():
+    assert (REPOSITORY / "plugins/forebear" / SKILL).read_text() == skill.SOURCE.read_text()
+
+
+def skill_commands(text):
+    return re.findall(r"(?m)^    (\S.*)", text)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_host_gets_the_skill_and_status_misses_it(project, host):
+    [file] = [Path(each) for each in project.workspace.connect(host).files if each.endswith(SKILL)]
+    assert file.parents[2].name == f".{host.removesuffix('-code')}"
+    assert [f" -m forebear -C {project.root} " in each for each in skill_commands(file.read_text())] == [True] * 4
+    file.unlink()
+    assert problems(project) == [f"{file} is gone. Run `forebear connect {host}`."]
+
+
+def test_the_skills_commands_run_from_anywhere_with_no_path_and_no_variables(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOREBEAR_HOME", str(tmp_path / f"home {AWKWARD}"))
+    project = Project(tmp_path / f"{AWKWARD} $ARGUMENTS !`x`")
+    project.note("port", "Staging runs on port 6543")
+    project.workspace.connect("claude-code")
+    text = project.read(f".claude/{SKILL}")
+    assert not re.search(r"\$[\w{]|!`", text), "Claude Code would expand or run that"
+    listing, *_, check = skill_commands(text)
+    printed = subprocess.check_output(["/bin/sh", "-c", f"{listing} && {check}"], cwd="/", env={"HOME": at("HOME")})
+    assert b"open Question" in printed and b"Checked 1 memory" in printed
+    assert tree(at("HOME")) == {}
+
+
+def test_codex_asks_before_the_skills_command_accepts(project):
+    project.workspace.connect("codex")
+    start = skill_commands(project.read(f".codex/{SKILL}"))[0].partition(" questions ")[0]
+    assert json.dumps(start.split())[:-1] + ', ["accept"' in project.read(".codex/rules/forebear.rules")
+
+
+def test_a_connection_from_before_the_skill_is_sound_and_connect_adds_it(project, monkeypatch):
+    before = project.files()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(skill, "in_project", lambda *_: [])
+        project.workspace.connect("claude-code")
+    assert problems(project) == []
+    assert project.workspace.connect("claude-code").files == [str(project.root / ".claude" / SKILL)]
+    project.workspace.disconnect("claude-code")
+    assert project.files() == before
+
+
+@pytest.mark.parametrize("first_to_go", ["claude-code", "codex"])
+def test_hosts_whose_skill_folders_are_linked_share_the_file(project, monkeypatch, first_to_go):
+    project.write(".agents/skills/mine/SKILL.md", "Mine")
+    for own in (".claude", ".codex"):
+        (project.root / own).mkdir()
+        (project.root / own / "skills").symlink_to("../.agents/skills")
+    before = project.files()
+    project.workspace.connect("claude-code")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "yes")  # another shell, so another text
+    project.workspace.connect("codex")
+    assert problems(project) == []
+    assert "".join(project.workspace.uninstall(dry_run=True).diffs).count("-name: forebear-check") == 1
+    assert project.workspace.disconnect(first_to_go).warnings == []
+    assert problems(project) == [] and project.has(f".agents/{SKILL}")
+    project.workspace.uninstall()
+    assert project.files() == before
+
+
+@pytest.mark.parametrize("is_link", [True, False])
+def test_without_a_skills_folder_in_the_project_the_rest_is_connected(project, is_link):
+    project.write(LOCAL, "{}")
+    if is_link:
+        (project.root / ".claude/skills").symlink_to(at("HOME"))
+    else:
+        project.write(".claude/skills", "../.agents/skills")  # a link, as git checks it out where there are none
+    assert "skill is left out" in project.workspace.connect("claude-code").warnings[0]
+    assert (problems(project), tree(at("HOME"))) == ([], {})
+
+
+class TestTheOffer:
+    ASKED = "answer them?"
+
+    @pytest.fixture(autouse=True)
+    def agents(self, programs, monkeypatch):
+        monkeypatch.setattr("forebear.cli.terminal.is_interactive", lambda: True)
+        for name in ("claude", "codex"):
+            (programs / name).write_text('#!/bin/sh\n: >"$0.ran"\n')
+            (programs / name).chmod(0o755)
+        yield
+        assert list(programs.glob("*.ran")) == []
+
+    def answerer(self, project):
+        return project.json("status")["answerer"]["answerer"]
+
+    @pytest.mark.parametrize(("host", "name"), [("codex", "codex"), ("claude-code", "claude"), ("gemini", "claude")])
+    def test_a_yes_sets_the_answerer_of_this_project(self, project, programs, tmp_path, host, name):
+        at("FOREBEAR_HOME", "config.toml").write_text("daily_calls = 7")
+        said = " ".join(project.run("connect", host, input="y\ny\n").output.split())
+        for words in ("transcripts", "masked", str(programs / name), "own login", "7 calls and 200,000 tokens"):
+            assert words in said.partition("now connected")[2].partition(self.ASKED)[0]
+        assert said.endswith(f"forebear -C {project.root} schedule")
+        assert (self.answerer(project), self.answerer(Project(tmp_path / "other"))) == (name, "")
+
+    def test_the_default_is_no_and_that_is_remembered(self, project):
+        assert self.ASKED in project.run("connect", "codex", input="y\n\n").output
+        assert self.ASKED not in project.run("connect", "claude-code", input="y\ny\n").output
+        assert self.answerer(project) == ""
+        at("FOREBEAR_HOME", "config.toml").write_text('answerer = "codex"')
+        assert self.answerer(project) == "codex"
+
+    def test_it_is_made_only_to_a_person_who_connects(self, project, monkeypatch):
+        for options in (["--yes"], ["--remove"], ["--json"]):
+            assert self.ASKED not in project.run("connect", "codex", *options, input="y\ny\n").output
+        assert self.ASKED not in project.run("connect", "cursor", input="n\ny\n").output
+        with monkeypatch.context() as script:
+            script.setattr("forebear.cli.terminal.is_interactive", lambda: False)
+            assert self.ASKED not in project.run("connect", "codex", input="y\ny\n").output
+        assert self.answerer(project) == ""
+        assert self.ASKED in project.run("connect", "codex", input="n\n").output
+
+    @pytest.mark.parametrize("setting", ['answerer = "claude"', 'answerer_command = ["/bin/judge"]'])
+    def test_it_is_not_made_to_one_who_has_configured_an_answerer(self, project, setting):
+        at("FOREBEAR_HOME", "config.toml").write_text(setting)
+        assert self.ASKED not in project.run("connect", "codex", input="y\ny\n").output
+
+    def test_it_is_not_made_for_a_program_that_a_job_would_not_find(self, project, programs, monkeypatch):
+        (near := programs / "near").mkdir()
+        for name in ("claude", "codex"):
+            (programs / name).rename(near / name)
+        monkeypatch.chdir(programs)
+        monkeypatch.setenv("PATH", f"near:{programs}")
+        assert self.ASKED not in project.run("connect", "codex", input="y\ny\n").output
 
 
 DRIVER = """

@@ -128,6 +128,30 @@ def test_the_job_really_tends_an_awkward_project(machine, tmp_path, monkeypatch,
     assert project.json("schedule", "--remove") == {"removed": []}
 
 
+@pytest.mark.parametrize("is_scheduled_first", [True, False])
+def test_the_job_finds_the_offered_answerer_and_its_node(machine, project, monkeypatch, tmp_path, is_scheduled_first):
+    machine.has("crontab")
+    if is_scheduled_first:
+        project.json("schedule")
+    # As fnm lays it out: the shell's PATH has a link of its own to the folder of one version of Node.
+    (version := tmp_path / "v22").mkdir()
+    (link := tmp_path / "of-this-shell").symlink_to(version)
+    for name, text in (("gemini", "#!/usr/bin/env node\n"), ("node", '#!/bin/sh\necho "$1 in $GEMINI_CLI_HOME"\n')):
+        (version / name).write_text(text)
+        (version / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{link}:{machine.folder}")
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "login"))
+    monkeypatch.setattr("forebear.cli.terminal.is_interactive", lambda: True)
+    said = project.run("connect", "gemini", input="y\ny\n").output
+    assert ("nothing runs `tend` yet" in said) != is_scheduled_first
+    if not is_scheduled_first:
+        project.json("schedule")
+    link.unlink()
+    script = project.workspace._context.private / "schedule.sh"
+    subprocess.run(["/bin/sh", script, "gemini"], env={}, check=True)
+    assert script.with_name("schedule.log").read_text().splitlines()[1] == f"{version}/gemini in {tmp_path}/login"
+
+
 def test_the_script_carries_state_but_no_key_and_bounds_its_log(machine, project, monkeypatch, tmp_path):
     machine.has("crontab")
     monkeypatch.chdir(tmp_path)

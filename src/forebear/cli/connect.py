@@ -7,6 +7,7 @@ from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
 from forebear.formats.records import to_plain
 from forebear.model.errors import Refused
+from forebear.model.wording import count
 from forebear.store.connections.hosts import HOSTS
 
 
@@ -17,7 +18,7 @@ from forebear.store.connections.hosts import HOSTS
 def connect(session: Session, host: str, yes: bool, remove: bool) -> None:
     """Plug this project into Claude Code, Codex or another host.
 
-    It gets hooks, the MCP server, and rules that ask before ratifying.
+    It gets hooks, the MCP server, the forebear-check skill, and rules that ask before ratifying.
     """
     run = session.workspace.disconnect if remove else session.workspace.connect
     result = run(host, dry_run=not yes)
@@ -34,13 +35,16 @@ def connect(session: Session, host: str, yes: bool, remove: bool) -> None:
     if session.as_json:
         session.emit(result)
     elif result.files and not result.applied:
-        say(f"Nothing was written. To go ahead: {session.command('connect', host, *['--remove'] * remove, '--yes')}")
+        options = ("--remove", "--yes") if remove else ("--yes",)
+        say(f"Nothing was written. To go ahead: {session.command('connect', host, *options)}")
     elif remove:
         say(f"{title} is disconnected." if result.applied else f"{title} was not connected.")
     else:
         say(f"{title} is {'now' if result.applied else 'already'} connected.", fg="green")
         for step in result.next_steps:
             say(f"Next: {step}")
+        if will_ask and not session.is_remote:  # a server's operator chooses its answerer
+            _offer_answerer(session, host)
 
 
 @command
@@ -81,6 +85,38 @@ def uninstall(session: Session, yes: bool, private_state: bool, all_projects: bo
         say(thing, indent=2, wrap=False)
     if not applied:
         say("Nothing was removed. Run it in a terminal, or pass --yes.")
+
+
+def _offer_answerer(session: Session, host: str) -> None:
+    from forebear.workspace import connecting
+
+    context = session.workspace._context
+    if not (offer := connecting.answerer_offer(context, host)):
+        return
+    # On stderr with the question, so that nobody is asked without seeing it.
+    say(err=True)
+    say("The nightly `tend` can have a model answer open Questions, such as which notes are outdated.", err=True)
+    for line in (
+        "What is sent: notes, instruction lines, skills and excerpts of ingested transcripts, "
+        "with recognised secrets masked.",
+        f"To: {offer.answerer} ({offer.program}), which sends it to its provider under its own login.",
+        f"Budget: {count(offer.daily_calls, 'call')} and {count(offer.daily_tokens, 'token')} a day "
+        "(`daily_calls`, `daily_tokens`).",
+    ):
+        say(line, indent=2, err=True)
+    is_wanted = click.confirm(f"Have {offer.answerer} answer them?", default=False, err=True)
+    config = context.private / "config.toml"
+    if not is_wanted:
+        connecting.decline_offer(context, offer)
+        say(f'This is not asked again. To turn it on, set answerer = "{offer.answerer}" in {config}', wrap=False)
+        return
+    is_scheduled = connecting.accept_offer(context, offer)
+    say(f"{offer.answerer} is now this project's answerer.", fg="green")
+    say(f"To stop it, take `answerer` out of {config}", wrap=False)
+    if is_scheduled:
+        say("The scheduled job now has this shell's PATH, so that it finds the program.")
+    else:
+        say(f"Next: nothing runs `tend` yet. To have it run: {session.command('schedule')}", wrap=False)
 
 
 def _show(diff: str, session: Session) -> None:

@@ -11,12 +11,14 @@ from forebear.model.errors import Refused, Stale, Unreadable
 from forebear.model.wording import listing
 from forebear.store import git
 from forebear.store.connections import launch
+from forebear.workspace import scheduling
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
     from forebear.store.connections.links import Link
 
 _TRIES = 5
+_OFFERED = "answerer-offered.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,16 @@ class Rewiring:
     next_steps: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """An agent program that could answer open Questions in `tend`."""
+
+    answerer: str
+    program: str
+    daily_calls: int
+    daily_tokens: int
+
+
 def connections(context: Context) -> list[Connection]:
     """This workspace's, each verified. Those of a worktree went with it."""
     if not os.path.isdir(context.home / "connections"):
@@ -60,6 +72,32 @@ def rewire(context: Context, host: str, remove: bool, dry_run: bool) -> Rewiring
     return _rewire(context, host, remove, dry_run)
 
 
+def answerer_offer(context: Context, host: str) -> Offer | None:
+    """The host's own program if it is installed, or else another. None once a person has chosen."""
+    from forebear.store.connections.hosts import HOSTS
+
+    settings = context.settings()
+    # `answerer_command` would be run in place of the program that the offer names.
+    if settings.answerer.strip() or settings.answerer_command or (context.private / _OFFERED).exists():
+        return None
+    for each in (HOSTS[host], *HOSTS.values()):
+        if each.answerer and (program := scheduling.which(each.answerer)):
+            return Offer(each.answerer, program, settings.daily_calls, settings.daily_tokens)
+    return None
+
+
+def accept_offer(context: Context, offer: Offer) -> bool:
+    """Returns whether a job is scheduled, without which nothing runs `tend`."""
+    context.configure({"answerer": offer.answerer})
+    context.save(_OFFERED, offer)
+    return scheduling.refresh(context)
+
+
+def decline_offer(context: Context, offer: Offer) -> None:
+    """Not kept as `answerer = ""`, which would override an answerer that the user later sets for all projects."""
+    context.save(_OFFERED, offer)
+
+
 def _rewire(context: Context, host: str, remove: bool, dry_run: bool) -> Rewiring:
     from forebear.store.connections import plan
     from forebear.store.connections.hosts import HOSTS
@@ -75,13 +113,13 @@ def _rewire(context: Context, host: str, remove: bool, dry_run: bool) -> Rewirin
     elif old and remove:
         raise Refused(f"{HOSTS[host].title} is connected to {old.project}. Remove it there.")
     if remove:  # without a record, the entries are known by their form
-        change = plan.disconnect(old or new)
+        change = plan.disconnect(old or new, others)
         result = Rewiring(host, [], "", False, list(change.warnings))
     else:
         change, new = plan.connect(new, old, others)
         result = _advice(context, new, old, change)
     if not dry_run:
-        kept = others if remove else [*others, new]
+        kept = others if remove else [*(plan.sharing(other, new) for other in others), new]
         links.save(change, sorted(kept, key=lambda link: (link.host, link.project)), context.now())
     shown = plan.diff(change, [new, *filter(None, [old])])
     return replace(result, files=[edit.ref for edit in change.edits], diff=shown, applied=bool(shown and not dry_run))
@@ -103,6 +141,7 @@ def _wanted(context: Context, host: str) -> "Link":
 
 
 def _advice(context: Context, new: "Link", old: "Link | None", change: Change) -> Rewiring:
+    from forebear.store.connections import skill
     from forebear.store.connections.hosts import HOSTS
 
     launch.require_importable(new.program, {"HOME": str(Path.home())}, context.private)
@@ -114,6 +153,8 @@ def _advice(context: Context, new: "Link", old: "Link | None", change: Change) -
         warnings, pending = [str(error)], []
     if old and old.workspace != new.workspace:
         warnings.append(f"{host.title} has one connection, so this replaces the one to {old.project}.")
+    if not skill.is_among(new.files):
+        warnings.append(f"The {skill.NAME} skill is left out: {host.title}'s `skills` is not a folder in this project.")
     steps = [host.next_step, *pending] if change.edits else pending
     if host.worktree_step and project != context.root:
         steps.append(host.worktree_step)

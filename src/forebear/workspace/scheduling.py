@@ -2,9 +2,10 @@
 
 import os
 import shlex
+import shutil
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from forebear.formats import records
@@ -58,6 +59,25 @@ def install(context: Context, scheduler: str | None, dry_run: bool) -> Schedule:
     return schedule
 
 
+def refresh(context: Context) -> bool:
+    """Give an installed job this shell's variables, so that it finds a new answerer. False if there is no job."""
+    from forebear.formats import schedules
+
+    if not installed(context):
+        return False
+    content = schedules.script(_variables(context), str(context.private), _LOG)
+    with _lock(context.home):
+        if known := _recorded(context.private):
+            context.store.save(f"{context.store.private}/{_SCRIPT}", os.fsencode(content))
+            context.save(_RECORD, replace(known, files=known.files | {str(context.private / _SCRIPT): content}))
+    return known is not None
+
+
+def which(program: str) -> str | None:
+    """Where a job that is scheduled from this shell finds it."""
+    return shutil.which(program, path=_path())
+
+
 def remove(home: Path, private: Path) -> list[str]:
     """By the private folder alone, since the project may be gone. Returns the schedulers that had the job."""
     with _lock(home):
@@ -107,8 +127,14 @@ def _chosen(context: Context, wanted: str | None, tend: list[str], must_work: bo
 
 
 def _variables(context: Context) -> dict[str, str]:
-    path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
-    return launch.state_variables(context.home, "HOME") | {"PATH": path}
+    return launch.state_variables(context.home, "HOME", "GEMINI_CLI_HOME") | {"PATH": _path()}
+
+
+def _path() -> str:
+    """Each folder is followed by its real path: fnm gives a shell its Node through a link that does not last."""
+    folders = filter(os.path.isabs, os.get_exec_path())
+    both = (each for folder in folders for each in (folder, os.path.realpath(folder)))
+    return os.pathsep.join(dict.fromkeys(both)) or os.defpath
 
 
 def _recorded(private: Path) -> Schedule | None:

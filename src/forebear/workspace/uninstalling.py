@@ -58,10 +58,12 @@ def uninstall(context: Context, private_state: bool, all_projects: bool, dry_run
 
 def _disconnect(context: Context, workspace: str | None, dry_run: bool, removal: Removal) -> None:
     links = Links(context.home, context.progress)
-    for recorded in (link for link in links.all() if workspace in (None, link.workspace)):
+    staying = links.all()
+    for recorded in [link for link in staying if workspace in (None, link.workspace)]:
+        staying.remove(recorded)
         project = _project(context.private.with_name(recorded.workspace)) or recorded.project
         link = recorded.followed_to(Path(project))
-        change = plan.disconnect(link)
+        change = plan.disconnect(link, staying)
         if not dry_run:
             links.save(change, [other for other in links.all() if other != recorded], context.now())
         removal.connections.append(link.host if workspace else f"{link.host} in {link.project}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 
 _HEADER = "# Written by `forebear connect`, format 1. Keep your own rules in another file.\n"
@@ -13,7 +14,7 @@ def claude_code() -> list[str]:
     return [f"Bash({start} {command})" for start in ("*forebear", "*forebear -C *") for command in commands]
 
 
-def codex(project: Path, python: str) -> str:
+def codex(project: Path, python: str, of_skill: str) -> str:
     """A rule sees only a command's first words. So each start is spelled out, and any `forget` asks."""
     scripts = ["forebear", ".venv/bin/forebear", os.path.join(os.path.dirname(python), "forebear")]
     pythons = ["python", "python3", ".venv/bin/python", python]
@@ -24,7 +25,9 @@ def codex(project: Path, python: str) -> str:
         ["uvx", "forebear"],
     ]
     options: list[list[object]] = [[], ["--json"], ["-C", [".", str(project)]]]
-    patterns = ([*start, *option, ["accept", "lock", "undo", "forget"]] for start in starts for option in options)
+    prefixes = [[*start, *option] for start in starts for option in options]
+    prefixes.append([*shlex.split(of_skill)])
+    patterns = ([*prefix, ["accept", "lock", "undo", "forget"]] for prefix in prefixes)
     rules = (f'prefix_rule({json.dumps(each, ensure_ascii=False)}, "prompt", justification=WHY)' for each in patterns)
     return f'{_HEADER}WHY = "{_WHY}"\n' + "".join(f"{rule}\n" for rule in rules)
 

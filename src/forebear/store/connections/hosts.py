@@ -8,7 +8,7 @@ from typing import Any
 
 from forebear.formats.host_settings import File
 from forebear.formats.host_settings.entries import Entry, lookup
-from forebear.store.connections import ask_rules, switches
+from forebear.store.connections import ask_rules, skill, switches
 from forebear.store.connections.launch import Launch, folder, python
 from forebear.store.connections.switches import Obstacles, settings
 
@@ -34,6 +34,8 @@ class Host:
     """Otherwise the host reads the main checkout's hooks, in every worktree."""
     is_per_project: bool = True
     worktree_step: str = ""
+    answerer: str = ""
+    """Its own program, if that can answer Questions."""
 
 
 def _claude_code(launch: Launch) -> list[File]:
@@ -45,6 +47,7 @@ def _claude_code(launch: Launch) -> list[File]:
     return [
         File(str(launch.project / ".claude/settings.local.json"), "json", (*_hooks(launch, _EVENTS), *asks)),
         File(str(folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"), "json", (server,)),
+        *skill.in_project(".claude/skills", launch),
     ]
 
 
@@ -53,7 +56,9 @@ def _codex(launch: Launch) -> list[File]:
     return [
         File(str(own / "hooks.json"), "json", _hooks(launch, _EVENTS | {"Stop": _END})),
         File(str(own / "config.toml"), "toml", (Entry(("mcp_servers", NAME), server),)),
-        _whole(own / f"rules/{NAME}.rules", ask_rules.codex(launch.project, python())),
+        _whole(own / f"rules/{NAME}.rules", ask_rules.codex(launch.project, python(), launch.command)),
+        # Not `.agents/skills`, which Gemini and Cursor read too.
+        *skill.in_project(".codex/skills", launch),
     ]
 
 
@@ -68,6 +73,7 @@ def _gemini(launch: Launch) -> list[File]:
     return [
         File(str(launch.project / ".gemini/settings.json"), "json", (*hooks, server)),
         _whole(policy, ask_rules.gemini()),
+        *skill.in_project(".gemini/skills", launch),
     ]
 
 
@@ -80,6 +86,7 @@ def _cursor(launch: Launch) -> list[File]:
     return [
         File(str(launch.project / ".cursor/hooks.json"), "json", (Entry(("version",), 1, "scaffold"), *hooks)),
         File(str(launch.project / ".cursor/mcp.json"), "json", (server,)),
+        *skill.in_project(".cursor/skills", launch),
     ]
 
 
@@ -96,7 +103,7 @@ def _openclaw(launch: Launch) -> list[File]:
         entries.append(Entry(("plugins", "allow"), NAME, "item"))
     sources = sorted(Path(__file__).with_name("openclaw").glob("*.js*"))
     code = (_whole(state / "extensions" / NAME / each.name, each.read_text("utf-8")) for each in sources)
-    return [File(str(config), "json5", tuple(entries)), *code]
+    return [File(str(config), "json5", tuple(entries)), *code, skill.in_folder(state / "skills", launch)]
 
 
 def _hooks(launch: Launch, timeouts: dict[str, int], matcher: str = "", **more: Any) -> tuple[Entry, ...]:
@@ -120,6 +127,7 @@ HOSTS = {
         switches.claude_code,
         "Start Claude Code anew in this project. /hooks and /mcp show the connection.",
         is_per_worktree=False,
+        answerer="claude",
     ),
     "codex": Host(
         "Codex",
@@ -128,12 +136,14 @@ HOSTS = {
         "Start Codex anew in this project. /hooks and /mcp show the connection.",
         is_per_worktree=False,
         worktree_step="Copy the main checkout's .codex folder into this worktree. Codex looks for one here.",
+        answerer="codex",
     ),
     "gemini": Host(
         "Gemini CLI",
         _gemini,
         switches.gemini,
         "Start Gemini CLI anew in this project's top folder, and trust the folder. It warns once of the new hooks.",
+        answerer="gemini",
     ),
     "cursor": Host(
         "Cursor",

@@ -33,6 +33,11 @@ class Launch:
         return _shell({"FOREBEAR_HOME": str(self.home)}, _program("hook", self.host))
 
     @property
+    def command(self) -> str:
+        """What stands for `forebear` in an agent's shell, whichever folder that is in."""
+        return _shell(state_variables(self.home), _program("-C", str(self.project)))
+
+    @property
     def server(self) -> dict[str, Any]:
         words, variables = _program("-C", str(self.project), "mcp", "--host", self.host), state_variables(self.home)
         if any("$" in each for each in (*words, *variables.values())):

@@ -18,14 +18,15 @@ def connect(new: Link, old: Link | None, others: list[Link]) -> tuple[Change, Li
     """What another project made in a shared place is inherited, so that whichever leaves last takes it away."""
     earlier = {file.path: file for file in old.files} if old else {}
     shared = {file.path: file.originals for link in others for file in link.files}
+    whole = _whole_files(others)
     edits, files = [], []
     for file in new.files:
         real = _real(file.path, new.project)
-        before, known = content(real), earlier.pop(file.path, None)
+        before, known = content(real), earlier.pop(file.path, whole.get(file.path))
         after, file = host_settings.put(before, replace(file, originals=shared.get(file.path, {})), known)
         edits.append(Edit(real, before, after, None if Path(file.path).is_relative_to(new.project) else 0o600))
         files.append(file)
-    edits += (_taken(file, new.project) for file in earlier.values())
+    edits += (_taken(file, new.project) for file in earlier.values() if file.path not in whole)
     made = {folder for link in (*others, *filter(None, [old])) for folder in link.folders}
     parents = {str(parent) for file in files for parent in Path(file.path).parents}
     folders = tuple(sorted(parent for parent in parents if parent in made or not os.path.lexists(parent)))
@@ -33,9 +34,18 @@ def connect(new: Link, old: Link | None, others: list[Link]) -> tuple[Change, Li
     return change, replace(new, files=tuple(files), folders=folders)
 
 
-def disconnect(link: Link) -> Change:
-    edits = [_taken(file, link.project) for file in link.files]
-    edited = (edit for edit, file in zip(edits, link.files, strict=True) if file.syntax == "text" and edit.before)
+def sharing(other: Link, new: Link) -> Link:
+    """A file that both have whole is now as `new` wrote it. Otherwise each would report the other's as altered."""
+    whole = _whole_files([new])
+    return replace(other, files=tuple(whole.get(file.path, file) for file in other.files))
+
+
+def disconnect(link: Link, others: list[Link]) -> Change:
+    """A file that another connection has whole stays for that one."""
+    whole = _whole_files(others)
+    files = [file for file in link.files if file.path not in whole]
+    edits = [_taken(file, link.project) for file in files]
+    edited = (edit for edit, file in zip(edits, files, strict=True) if file.syntax == "text" and edit.before)
     kept = tuple(f"{edit.ref} was edited by hand, so it stays." for edit in edited if edit.before == edit.after)
     return Change(f"Disconnect {link.host}", _changing(edits), kept, empties=link.folders)
 
@@ -52,6 +62,10 @@ def diff(change: Change, links: list[Link]) -> str:
         body = lines[2:] if edit.ref in own else [host_settings.conceal(line, entries) for line in lines[2:]]
         shown += lines[:2] + [_shortened(secrets.mask(line)) for line in body]
     return "".join(f"{line}\n" for line in shown)
+
+
+def _whole_files(links: list[Link]) -> dict[str, File]:
+    return {file.path: file for link in links for file in link.files if file.syntax == "text"}
 
 
 def _taken(file: File, project: str) -> Edit:
