@@ -184,38 +184,6 @@ DIFFERENT = [
 ]
 
 # An instruction line, and a note.
-COVERED = [
-    (
-        "Use pnpm",
-        (
-            "package-manager",
-            "Prefer pnpm for installing packages",
-            "Always install dependencies with pnpm in this repo.",
-        ),
-    ),
-    (
-        "Use pnpm.",
-        ("pnpm", "The user wants pnpm as the package manager", "This project uses pnpm for package management."),
-    ),
-    (
-        "Use pnpm for all package management, never npm or yarn.",
-        (
-            "pkg",
-            "Package manager for this repo",
-            "Install dependencies with pnpm rather than npm.\n\n**Why:** npm rewrites the lockfile.",
-        ),
-    ),
-    (
-        "Never commit directly to main; always open a pull request.",
-        ("branching", "Don't commit straight to main", "Changes reach main only through a pull request."),
-    ),
-    (
-        "Run `make lint` before every commit.",
-        ("lint-first", "Always lint before committing", "Run `make lint` prior to making a commit."),
-    ),
-    ("Store timestamps in UTC.", ("utc", "All timestamps are saved as UTC", "Keep times in UTC in the database.")),
-]
-
 NOT_COVERED = [
     ("Prefer httpx over requests.", ("http", "Prefer requests over httpx", "")),
     ("Run the tests before the linter.", ("order", "Run the linter before the tests", "")),

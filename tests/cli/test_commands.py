@@ -101,7 +101,7 @@ def test_the_summary_groups_repeats_and_its_commands_work(project):
     assert "Links to nothing (60)" in output
     assert len(project.json("check")["findings"]) == 60
     assert project.run("check", "--all").stdout.count("fix:") == 60
-    fix = shlex.split(re.search(r"fix: forebear (.*?)   ", output)[1])
+    fix = shlex.split(re.search(r"fix: forebear (.*)", output)[1])
     assert CliRunner().invoke(main, [*fix, "--yes", "--by", "Ana"]).exit_code == 0
 
 

@@ -113,7 +113,7 @@ def test_a_fuller_private_text_reaches_a_wider_layer_only_with_a_warning(project
     )
     assert project.only("duplicate").possible
     assert "private to agent/dev" in warnings(project)
-    project.accept("duplicate")
+    project.accept("duplicate", same=True)
     assert [each["fact"] for each in items(project, wide)] == [fuller]
 
 

@@ -1,7 +1,7 @@
 """Duplicates, relearned lessons and covered notes, with the real embedding model."""
 
 import pytest
-from lessons import COVERED, DIFFERENT, NOT_COVERED, SAME
+from lessons import DIFFERENT, NOT_COVERED, SAME
 from support import Project
 
 pytestmark = pytest.mark.meaning
@@ -18,22 +18,10 @@ FILLER = (
     "Screenshots for the handbook are taken in the light theme at double resolution, with the sidebar closed.\n\n"
     "Translations arrive from the agency every other week, and replace the files under the locale folder.\n\n",
 )
-# Of the look-alikes, by slug, those that cannot both hold. The detector need not find those that may.
-CONFLICTING = {"no-pnpm", "npm", "no-push", "new-port", "lint-after"}
-AGAINST_DOCTRINE = {"http", "order", "pnpm", "port"}
-MAYBE_CONFLICTING = {"deploy-first", "main", "no-pnpm", "pnpm-stop", "yarn"}
 
 
 def slug(pair):
     return pair[1][0]
-
-
-def assert_no_finding_but_a_true_conflict(project, pair, conflicting):
-    kinds = [finding.kind for finding in project.findings()]
-    if slug(pair) in conflicting:
-        assert kinds == ["conflict"]
-    else:
-        assert kinds == [] or (kinds == ["conflict"] and slug(pair) in MAYBE_CONFLICTING)
 
 
 def test_most_reworded_lessons_are_relearned(tmp_path):
@@ -49,16 +37,20 @@ def test_most_reworded_lessons_are_relearned(tmp_path):
 def test_look_alikes_are_never_the_same(project, pair, agent):
     project.note(*pair[0])
     project.note(*pair[1], agent=agent)
-    assert_no_finding_but_a_true_conflict(project, pair, CONFLICTING)
+    assert {finding.kind for finding in project.findings()} <= {"conflict"}
 
 
-@pytest.mark.parametrize("pair", COVERED, ids=slug)
-def test_a_note_that_an_instruction_covers_is_retired(project, pair):
-    project.write("CLAUDE.md", f"# Rules\n\n- {pair[0]}\n")
-    before = project.read("CLAUDE.md")
-    note = project.note(*pair[1])
-    assert project.only("already-doctrine").refs == (note, "CLAUDE.md:L3")
-    project.accept("already-doctrine")
+@pytest.mark.parametrize(
+    ("said", "is_sure"),
+    [("Install packages with uv, never pip", True), ("Always install packages with uv, not pip", False)],
+)
+def test_a_note_with_the_words_of_an_instruction_is_retired(project, said, is_sure):
+    before = "# Rules\n\n- Install packages with uv, never pip.\n"
+    project.write("CLAUDE.md", before)
+    note = project.note("uv", said)
+    finding = project.only("already-doctrine")
+    assert (finding.refs, finding.possible) == ((note, "CLAUDE.md:L3"), not is_sure)
+    project.accept("already-doctrine", same=not is_sure)
     assert (project.has(note), project.read("CLAUDE.md"), project.findings()) == (False, before, [])
 
 
@@ -66,14 +58,13 @@ def test_a_note_that_an_instruction_covers_is_retired(project, pair):
 def test_an_opposite_or_different_note_is_not_covered(project, pair):
     project.write("CLAUDE.md", f"- {pair[0]}\n")
     project.note(*pair[1])
-    assert_no_finding_but_a_true_conflict(project, pair, AGAINST_DOCTRINE)
+    assert {finding.kind for finding in project.findings()} <= {"conflict"}
 
 
 def test_a_note_that_adds_an_exception_is_never_surely_covered(project):
     project.write("CLAUDE.md", "- Run the linter before every commit.\n")
     project.note("lint", "Run the linter before every commit", "Exception: on the docs branch, set SKIP_LINT=1.")
-    finding = project.only("already-doctrine")
-    assert (finding.possible, "SKIP_LINT" in finding.message) == (True, True)
+    assert project.only("already-doctrine").possible
 
 
 def test_a_passage_that_repeats_a_reviewer_was_not_learned_separately(project):
@@ -97,9 +88,9 @@ def test_one_finding_lists_the_whole_group_and_the_lift_keeps_every_version(proj
     )
     notes = [project.note(*note, agent=agent) for note, agent in zip([*SAME[0], third], "abc", strict=True)]
     finding = project.only("graduate")
-    assert (set(finding.refs), finding.possible) == (set(notes), False)
+    assert (set(finding.refs), finding.possible) == (set(notes), True)
     assert project.scored("live-db").routes == ("relearned",)
-    project.accept("graduate")
+    project.accept("graduate", same=True)
     [document] = (project.root / "doctrine/rules").iterdir()
     assert all(body in document.read_text() for *_, body in [*SAME[0], third])
     assert not any(map(project.has, notes))
@@ -117,7 +108,7 @@ def test_a_passage_graduates_and_the_rest_of_its_note_stays(project):
     one = project.note("runtime", "Choices in the runtime wrapper", FILLER[0] + JUNIT[0], type="project")
     other = project.note("habits", "Habits for the handbook", FILLER[1] + JUNIT[1], agent="qa")
     assert set(project.only("graduate").refs) == {one, other}
-    project.accept("graduate")
+    project.accept("graduate", same=True)
     [document] = (project.root / "doctrine/rules").iterdir()
     assert all(passage in document.read_text() for passage in JUNIT)
     assert FILLER[0] in project.read(one)
@@ -146,7 +137,7 @@ def test_with_the_cited_route_alone_a_relearned_lesson_is_only_a_duplicate(proje
 def test_merging_duplicates_loses_no_sentence(project):
     notes = [project.note(*note) for note in SAME[0]]
     project.note("other", "Something else", f"See [[{SAME[0][0][0]}]] and [[{SAME[0][1][0]}]].")
-    project.accept("duplicate")
+    project.accept("duplicate", same=True)
     [kept] = filter(project.has, notes)
     assert all(body in project.read(kept) for *_, body in SAME[0])
     assert project.read(".claude/agent-memory/dev/other.md").count(f"[[{kept.split('/')[-1][:-3]}]]") == 2

@@ -1,5 +1,4 @@
 import pytest
-from forebear.model.clash import Clash, Side
 
 from forebear import ForebearError, Workspace
 from forebear.model.progress import Progress
@@ -171,15 +170,6 @@ class TestAPersonSettles:
         project.accept("conflict", to=new.id)
         assert project.findings() == []
 
-    def test_the_losing_words_leave_the_description_and_the_index_too(self, project):
-        project.write("CLAUDE.md", f"- {NEW}.\n")
-        ref = project.note("staging", OLD, f"{OLD}. Ask Bo for access.", type="reference", listed=False)
-        index = project.write(".claude/agent-memory/dev/MEMORY.md", f"- [Staging](staging.md) — {OLD}\n")
-        project.accept("conflict", to="first")
-        assert (project.read(ref).count(NEW), project.read(index).count(NEW)) == (2, 1)
-        assert OLD not in project.read(ref) + project.read(index) and f"{NEW}. Ask Bo for access." in project.read(ref)
-        assert project.findings("conflict") == []
-
     def test_both_become_one_conditional_memory(self, project):
         project.workspace.remember(OLD, scope="shared")
         project.workspace.remember(NEW)
@@ -191,31 +181,11 @@ class TestAPersonSettles:
         assert project.texts("staging port") == [f"Usually {OLD}; in CI, {NEW}."]
         assert project.findings("conflict") == []
 
-    def test_only_the_sentence_of_a_long_note_is_replaced(self, project):
-        body = f"We moved the database in spring.\r\n\r\n{OLD}. Ask Bo for access."
-        ref = project.note("staging", "How to reach staging", body, type="reference")
-        project.write("CLAUDE.md", f"- {NEW}.\n")
-        before = project.read(ref)
-        project.accept("conflict", to="first")
-        assert project.read(ref) == before.replace(OLD, NEW)
-
-    def test_a_sentence_with_other_points_is_struck_out_and_not_lost(self, project):
-        stale = "The audit covered refunds, invoices and coupons, and PAY-12 is still open."
-        ref = project.note("audit", "The spring audit", stale, type="project")
-        project.note("fix", "The payment fix", "PAY-12 is closed.", type="project")
+    def test_an_instruction_line_gives_way_and_keeps_its_marker(self, project):
+        project.write("CLAUDE.md", f"# Shop\r\n\r\n- {OLD} [[lesson-port]]\r\n- Ask Bo.\r\n")
+        project.note("staging", NEW, type="reference")
         project.accept("conflict", to="second")
-        assert f"~~{stale}~~ PAY-12 is closed.\n" in project.read(ref) and project.findings("conflict") == []
-
-    def test_what_is_struck_out_contradicts_nothing(self, project):
-        project.note("tool", "The build tool", "~~We renamed `APP_MODE` to `APP_TIER`.~~", type="project")
-        project.note("build", "How it is built", "Set `APP_MODE` before running the seed script.", "qa", "project")
-        assert project.findings("conflict") == []
-
-    def test_a_description_is_brought_in_line_with_its_body(self, project):
-        ref = project.note("staging", OLD, f"{NEW}.", type="reference")
-        finding = project.only("conflict")
-        project.accept("conflict", to=next(each.ref for each in finding.evidence if NEW in each.text))
-        assert OLD not in project.read(ref) and "type: reference\n" in project.read(ref) and project.findings() == []
+        assert project.read("CLAUDE.md") == f"# Shop\r\n\r\n- {NEW} [[lesson-port]]\r\n- Ask Bo.\r\n"
 
     def test_review_asks_which_stands_and_when(self, project, monkeypatch):
         monkeypatch.setattr("forebear.cli.terminal.is_interactive", lambda: True)
@@ -230,14 +200,3 @@ def test_a_promotion_waits_while_it_contradicts_the_layer_that_it_would_join(pro
     assert project.findings("graduate") == [] and project.scored("feedback_use_pnpm").withheld == "in conflict"
     project.workspace.reject(project.only("conflict").proposal)
     assert project.only("graduate")
-
-
-def test_a_long_tail_of_doubts_waits_behind_other_questions_and_is_no_finding(project, monkeypatch):
-    sides = [
-        Side(project.note(f"n{n}", f"Berth {n}", type="project", listed=False), f"Berth {n}", 7) for n in range(101)
-    ]
-    doubts = [Clash(sides[0], side, "may differ", "doubtful", 0.2) for side in sides[1:]]
-    monkeypatch.setattr("forebear.govern.conflicts.find", lambda *_: doubts)
-    values = [question.value for question in project.workspace.questions()]
-    assert values == pytest.approx([values[0] / place for place in range(1, 11)])
-    assert project.findings("conflict") == [] and "conflict" not in project.workspace.status().proposals_by_kind

@@ -4,6 +4,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from support import tree
@@ -42,6 +43,9 @@ class Scripted:
             raise step
         return step() if callable(step) else step
 
+    def stop(self):
+        pass
+
 
 def posed(number):
     """The last is the most valuable."""
@@ -60,7 +64,14 @@ def run(open_store, waits):
         judged = Answers(store).of("lesson")
         still_open = [each for each in questions if each.items[0].key not in judged]
         return ask(
-            still_open, answerer, Answers(store), store, Settings(**settings), lambda: now, Progress(), waits.append
+            still_open,
+            answerer,
+            partial(Answers(store).record, now=now),
+            store,
+            Settings(**settings),
+            lambda: now,
+            Progress(),
+            waits.append,
         )
 
     return run

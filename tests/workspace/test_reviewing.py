@@ -79,19 +79,19 @@ class TestLift:
         assert not project.has("doctrine")
 
     @pytest.mark.parametrize(
-        ("body", "rule", "warned"),
+        ("description", "line"),
         [
-            ("Never call `pip`. It is slow.", "Never call `pip`.", False),
-            ("On 2026-03-02 Dana was annoyed.\n\nAlways add with uv.", "Always add with uv.", False),
-            ("It is uv.\n\n**How to apply:** run `uv add`.", "It is uv. Run `uv add`.", False),
-            ("It is uv.", "It is uv.", True),
+            ("Add packages with `uv`", "Add packages with `uv`"),
+            ("Read @secrets.md", "Read `@secrets.md`"),
+            ("", "It is uv."),
         ],
     )
-    def test_the_line_states_the_rule_when_the_description_only_names_a_topic(self, project, body, rule, warned):
-        project.candidate(description="Package manager for this repo", body=body)
-        assert bool(project.workspace.proposals()[0].warnings) == warned
+    def test_with_no_answer_the_line_is_the_description_as_it_was_shown(self, project, description, line):
+        project.note("feedback_use_uv", description, "It is uv. Never call pip.")
+        project.cite("feedback_use_uv")
+        assert project.only("graduate").message.endswith(f"“{line}”")
         project.accept("graduate")
-        assert project.read("CLAUDE.md").startswith(f"- {rule} (")
+        assert project.read("CLAUDE.md").startswith(f"- {line} (")
 
     def test_an_import_of_the_note_follows_it(self, project):
         project.write("CLAUDE.md", f"@{project.candidate()}\n")

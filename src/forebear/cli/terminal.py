@@ -1,5 +1,6 @@
 """Writing to a terminal. Users' text stays text: control characters never reach it."""
 
+import math
 import re
 import shutil
 import sys
@@ -82,14 +83,14 @@ class TerminalProgress(Progress):
 
     def status(self, line: str) -> None:
         self._erase()
-        if line:
+        if line and self._next < math.inf:
             click.echo(styled(line), err=True, nl=not self._is_live)
             self._is_shown = self._is_live
 
     def hide_steps(self) -> None:
         """For when nobody waits at the terminal any more."""
         self._erase()
-        self._next = float("inf")
+        self._next = math.inf
 
     def _erase(self) -> None:
         if self._is_shown:

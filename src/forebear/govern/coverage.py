@@ -95,7 +95,7 @@ def _by_lines(notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver) -
     for statement in _statements(snapshot, resolver):
         by_terms[frozenset(agreement.core_terms(statement.text))].append(statement)
     for note in (note for note in notes if len(note.body) <= _SHORT_NOTE):
-        for claim in dict.fromkeys([prose.headline(note), prose.first_sentence(note.body)]):
+        for claim in dict.fromkeys([markdown.plain(note.description), markdown.plain(opposites.only_sentence(note))]):
             terms = frozenset(agreement.core_terms(claim))
             for statement in by_terms.get(terms, ()) if terms else ():
                 if note.ref not in statement.about and not agreement.differ(claim, statement.text):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from forebear.formats import instructions, markdown
+from forebear.formats import dates, instructions, markdown, relative_dates
 from forebear.govern import subjects
 from forebear.model.finding import Side
 from forebear.model.memory import Memory
@@ -20,6 +20,8 @@ _NEGATIONS = ("not", "never")
 # "Always use" and "do use" are the plain forms of "never use" and "do not use".
 _EMPHASIS = ("always", "do", "does")
 _FEWEST_WORDS = 2
+# With more numbers than this, a sentence is a row of a list and not one value that has changed.
+_MOST_VERSIONS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ def find(memories: Iterable[Memory], snapshot: Snapshot) -> Iterator[Opposites]:
             shape = tuple(sorted(word for word in statement.words if not _NUMBER.fullmatch(word)))
             versions[shape, _unnamed_entity(statement)].append(statement)
     for *earlier, newest in versions.values():
+        if len({statement.words for statement in (*earlier, newest)}) > _MOST_VERSIONS:
+            continue
         for statement in earlier:
             if statement.memory and (why := _difference(statement, newest)):
                 yield Opposites(statement.side, newest.side, why)
@@ -101,9 +105,15 @@ def _difference(one: _Statement, other: _Statement) -> str | None:
     if len(places) == 2 and one.negated == (places[1],) and one.words[places[0]] == other.words[places[1]]:
         return "Each denies what the other says."  # as in "tabs, not spaces" and "spaces, not tabs"
     mine, theirs = one.words[places[0]], other.words[places[0]]
-    if len(places) == 1 and not one.negated and not _are_about_two_things(one.memory, other.memory):
-        return f"They differ only in a number: {mine} against {theirs}."
-    return None
+    if len(places) > 1 or one.negated or _is_an_event(one.side.text) or _are_about_two_things(one.memory, other.memory):
+        return None
+    return f"They differ only in a number: {mine} against {theirs}."
+
+
+def _is_an_event(text: str) -> bool:
+    """What is dated, or opens as a log line does, happens again with other numbers."""
+    is_dated = bool(dates.find(text)) or relative_dates.resolve(text, None)[0] != text
+    return is_dated or text.split()[0].endswith("ed")
 
 
 def _are_about_two_things(one: Memory | None, other: Memory | None) -> bool:

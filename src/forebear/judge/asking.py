@@ -18,7 +18,6 @@ from forebear.model.progress import Progress
 from forebear.model.question import Kept, Question
 from forebear.model.settings import Settings
 from forebear.model.tokens import estimate
-from forebear.model.wording import count
 
 Keep = Callable[[Question, object, str], Kept]
 """Keeps an answer under its answerer's name, or raises Unsound."""
@@ -136,13 +135,14 @@ class _Run:
 
     def through(self, queue: Sequence[Question], progress: Progress) -> None:
         self.waiting.extend(map(_Attempt, queue))
+        to_send = round(sum(estimate(question.prompt) for question in queue), -2)
         try:
             while self.waiting or self.under_way:
                 # A budget is counted from calls that have ended, so it allows one at a time.
                 if self.waiting and self.under_way < (_AT_ONCE if self.attended else 1):
                     self._start(self.waiting.popleft())
                 else:
-                    progress.status(self._status(len(queue)))
+                    progress.status(self._status(len(queue), to_send))
                     self._take(*self.ended.get())
         except BaseException:
             self.answerer.stop()
@@ -154,11 +154,11 @@ class _Run:
         finally:
             progress.status("")
 
-    def _status(self, total: int) -> str:
+    def _status(self, total: int, to_send: int) -> str:
         spend = Spend.of([call for call in self.calls.values() if call.outcome != "started"])
         cost = f", ${spend.cost:.2f}" if spend.cost else ""
-        done = f"{len(self.answered):,} of {count(total, 'Question')} answered"
-        return f"Asking {self.answerer.name}: {done}, {count(spend.tokens, 'token')}{cost} so far"
+        spent = f"{spend.tokens:,} of about {to_send:,} tokens{cost}"
+        return f"Asking {self.answerer.name}: {len(self.answered):,} of {total:,} answered, {spent}"
 
     def _start(self, attempt: _Attempt) -> None:
         if self.wait:
