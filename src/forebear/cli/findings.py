@@ -43,7 +43,7 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
     findings = [finding for finding in report.findings if not kinds or finding.kind in kinds]
     shown = findings if in_full or kinds else _first_screen(findings)
     for (_, kind), group in groupby(findings, key=lambda finding: (finding.possible, finding.kind)):
-        _show_kind(session, kind, list(group), shown)
+        _show_kind(session, kind, list(group), shown, in_full or bool(kinds))
     say()
     if findings:
         _show_next_steps(session, findings, is_cut=len(shown) < len(findings))
@@ -74,7 +74,7 @@ def _first_screen(findings: Sequence[Finding]) -> list[Finding]:
     return [findings[order] for *_, order in sorted(places)[:room]]
 
 
-def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequence[Finding]) -> None:
+def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequence[Finding], in_full: bool) -> None:
     tally = f"{len(findings)} possible" if findings[0].possible else f"{len(findings)}"
     ids = {finding.id for finding in shown}
     more = f"  more: {session.command('check', '--kind', kind)}" if any(f.id not in ids for f in findings) else ""
@@ -82,14 +82,14 @@ def _show_kind(session: Session, kind: str, findings: list[Finding], shown: Sequ
     click.echo("\n" + styled(f"{HEADINGS[kind]} ({tally})", bold=True, fg=colour) + styled(more, dim=True))
     for finding in findings:
         if finding.id in ids:
-            _show_finding(session, finding)
+            _show_finding(session, finding, in_full)
 
 
-def _show_finding(session: Session, finding: Finding) -> None:
+def _show_finding(session: Session, finding: Finding, in_full: bool) -> None:
     if finding.reason:
         _show_sides(finding)
     elif finding.kind == "conflict":
-        _show_outdated(finding)
+        _show_outdated(finding, in_full)
     else:
         _show_places(finding)
     for label, command in _fixes(session, finding):
@@ -127,14 +127,19 @@ def _show_sides(finding: Finding) -> None:
     say(finding.reason, indent=4)
 
 
-def _show_outdated(finding: Finding) -> None:
-    for quote in finding.evidence:
+def _show_outdated(finding: Finding, in_full: bool) -> None:
+    """The summary has a note's first outdated statement, and how many more there are."""
+    statements = [place for place, quote in enumerate(finding.evidence) if quote.why]
+    is_cut = not in_full and len(statements) > 1
+    for quote in finding.evidence[: statements[1]] if is_cut else finding.evidence:
         if quote.why:
             click.echo(f"  {_ref(quote.ref)}")
             say(f"“{shorten(quote.text, _QUOTE_SHOWN)}”", indent=4)
             say(quote.why, indent=4)
         else:
-            click.echo("    " + styled(f"see {quote.ref}".replace("\n", "\\n"), dim=True))
+            say(f"see {quote.ref}", indent=4, wrap=False, dim=True)
+    if is_cut:
+        say(f"and {count(len(statements) - 1, 'more statement')} in this file", indent=4, dim=True)
 
 
 def _ref(ref: str) -> str:

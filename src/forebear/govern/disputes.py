@@ -34,7 +34,12 @@ def parties(refs: Iterable[str], snapshot: Snapshot) -> tuple[Party, ...]:
 
 
 def blocks(disputes: Sequence[Dispute], promotion: Finding) -> bool:
-    """Whether a memory that it would promote contradicts the layer that it would join."""
+    """Whether a memory that it would promote contradicts the layer that it would join.
+
+    A model that named a lesson had that layer before it, and the note's other statements are not what is promoted.
+    """
+    if promotion.by and len(promotion.refs) > 1:
+        return False
     layers = (SHARED, promotion.remedy.target if promotion.remedy else SHARED)
     return any(
         any(party.ref in promotion.refs for party in dispute.parties)

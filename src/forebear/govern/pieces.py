@@ -57,10 +57,12 @@ class Piece:
 
     memory: Memory
     passage: Passage | None = None
+    point: str = ""
+    """What a passage says in one line, where a model has worded that."""
 
     @property
     def key(self) -> str:
-        opening = f" ¶ {' '.join(self.headline.split()[:8])}" if self.passage else ""
+        opening = f" ¶ {' '.join(prose.first_sentence(self.text).split()[:8])}" if self.passage else ""
         return self.memory.ref + opening
 
     @property
@@ -74,7 +76,9 @@ class Piece:
 
     @property
     def headline(self) -> str:
-        return prose.first_sentence(self.passage.text) if self.passage else prose.headline(self.memory)
+        if self.passage:
+            return self.point or prose.first_sentence(self.passage.text)
+        return prose.headline(self.memory)
 
     @property
     def states_its_point(self) -> bool:

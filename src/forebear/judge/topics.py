@@ -29,24 +29,30 @@ on a stated date, a statement that is already marked as old or corrected where i
 subject or condition.
 - contradiction: two items cannot both be right, and nothing here shows which is. "others" holds the second. "edits" \
 mends each of the two as if the other were right; a person picks.
-- duplicate: two or more notes or facts have the same main point, in any words. A shared topic is not enough. "item" \
-is the one to keep, and "others" the rest. "edits" adds to the kept one whatever useful detail only the rest have, \
-if any.
+- duplicate: two or more notes or facts record the same thing, in any words: one rule, decision, diagnosis, fix or \
+event. It counts whether one agent or several wrote them, and although each has details of its own; a shared topic \
+is not enough. "item" is the fullest, and "others" the rest. Different agents' copies are only pointed out. Where \
+one agent has it twice, the rest are merged into the fullest, so "edits" adds to that one every useful detail that \
+only the rest have.
 - covered: instructions or doctrine that its agent is given already say all that matters in a note, so that it can \
-be deleted with no loss. "item" is the note, and "others" the instruction.
-- lesson: different agents each wrote down the same lasting rule or fact, as a whole note or as one passage, and no \
-instruction here says it yet. Quote it from each, the best statement first. "line" is that lesson for the \
-instruction file: one short rule or fact that stands alone, keeps its condition, and tells no story. Also give a \
-lesson, even with no "others", for an item whose context asks for its line.
+be deleted with no loss. A note that adds a useful step, limit or example is not covered. "item" is the note, and \
+"others" the instruction.
+- lesson: different agents each wrote down the same lasting rule, as a whole note or as one passage, no instruction \
+here says it yet, and it is worth a line in the instructions that every agent loads in every session. If it is too \
+narrow for that, it is a duplicate, even as one passage. Quote it from each, the best statement first. "line" is \
+that lesson for the instruction file: one short rule or fact that stands alone, keeps its condition, and tells no \
+story. Also give a lesson, even with no "others", for an item whose context asks for its line.
 
-"why" is one plain sentence for a person who has not seen the items, so it gives no item numbers. "whole" lists, for \
-a duplicate or a lesson, the items that are about nothing else. Leave "edits", "whole" and "line" empty where they \
-do not apply.
+One item can be in entries of several kinds. Where the context says that an item is worded much like another, decide \
+whether the two are the same; often they are not. "why" is one plain sentence for a person who has not seen the \
+items, so it gives no item numbers. "whole" lists, for a duplicate or a lesson, the items whose main point it is. \
+Leave "edits", "whole" and "line" empty where they do not apply.
 
 An edit replaces its "quote", wherever that stands in the item, with its "wording". Quote whole clauses or lines, \
 and let no two edits overlap. Change as little as you can, yet leave the item consistent. Keep its language, style, \
-markup and links, and all that is still true. State what holds now, add nothing that the texts do not say, and do \
-not mention this review. An empty wording deletes the quote, which suits a fact that another one has replaced."""
+markup and links, and all that is still true. State what holds now, without a history of the change. Add nothing \
+that the texts do not say, and do not mention this review. An empty wording deletes the quote, which suits a fact \
+that another one has replaced."""
 
 _HOW = """\
 ## How to answer

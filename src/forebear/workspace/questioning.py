@@ -35,12 +35,10 @@ def open_questions(
 
 
 def _about_memories(context: Context, readable: Collection[str] | None) -> list[Question]:
-    lifts = [f for f in checking.check(context).findings if f.remedy and f.remedy.action == "lift"]
-    need_a_line = {finding.refs[0] for finding in lifts if not (finding.possible or finding.by)}
-    look = context.look()
+    findings, look = checking.check(context).findings, context.look()
     survey = checking.survey_of(context, look, context.now(), {}, context.embedder(look.settings))
     listed = [question for question in Answers(context.store).offered() if question.kind == TOPIC]
-    return list(unread.questions(survey, need_a_line, readable, listed))
+    return list(unread.questions(survey, findings, readable, listed))
 
 
 def _about_evidence(context: Context, readable: Collection[str] | None) -> list[Question]:

@@ -19,7 +19,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     taken = _reported_elsewhere(survey)
     facts = [fact for fact in survey.own_facts if fact.ref not in taken]
     exact = copies.group([*(note for note in survey.own_notes if note.ref not in taken), *facts])
-    rests = (twins.without(taken) for twins in survey.duplicates)
+    rests = (twins if twins.answer else twins.without(taken) for twins in survey.duplicates)
     alike = [twins for twins in rests if len(twins.pieces) > 1]
 
     # Notes that both comparisons find are reported once, in the larger group.
@@ -108,10 +108,10 @@ def _merge(twins: Twins, keepers: Keepers, survey: Survey) -> Remedy | None:
     answer, (keeper, *others) = twins.answer, (piece.memory for piece in twins.pieces)
     wholes = [piece.memory for piece in twins.pieces if not piece.passage]
     if answer and answer.kind == "duplicate" and keeper.kind == "note" and keeper.ref == answer.subject.excerpt.ref:
-        going = [memory for memory in others if memory in wholes and keepers.yields(memory, keeper)]
         edits = [edit for edit in answer.edits if edit.excerpt.ref == keeper.ref]
         new = mends.of(edits, survey.snapshot)
         is_current = all(cited.is_unchanged for cited in answer.cited) and bool(new) == bool(answer.edits)
+        going = [m for m in others if m in wholes and m.scope == keeper.scope and keepers.yields(m, keeper)]
         if is_current and (remedy := keepers.remedy([keeper, *going])):
             files = dict.fromkeys([*remedy.files, *(mend.ref for mend in new)])
             return replace(remedy, files=tuple(files), mends=new, is_worded=True)

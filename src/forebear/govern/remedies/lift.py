@@ -1,6 +1,7 @@
 """Graduation itself: a note becomes a document, its index line a pointer, and a rule an instruction line."""
 
 import re
+from dataclasses import replace
 
 from forebear.formats import dates, doctrine, instructions, links, markdown, memory_index, secrets
 from forebear.govern import prose
@@ -59,7 +60,7 @@ def pointer(lead: Piece, path: str) -> str:
 
 def plan(remedy: Remedy, draft: Draft) -> None:
     pieces = [draft.piece(part) for part in remedy.parts]
-    lead = pieces[0]
+    lead = pieces[0] = replace(pieces[0], point=markdown.plain(remedy.line))
     _refuse_secrets(pieces, draft)
     note_type, target = _destination(lead, draft)
     ref = document_ref(lead, target, draft.snapshot)

@@ -66,7 +66,9 @@ def _is_in_header(draft: Draft, ref: str, link: Link) -> bool:
 
 def _retargeted(draft: Draft, ref: str, line: str, link: Link, target: str, as_path: bool = False) -> str:
     path = draft.route(ref, target)
-    if link.style in ("markdown", "import"):
+    if ref == target and not as_path:  # a merge has brought here what the link led to
+        span, new = link.span, link.label or refs.stem(link.target)
+    elif link.style in ("markdown", "import"):
         span, new = link.target_span, links.destination(path)
     elif link.style == "bare":
         span, new = link.span, refs.name(target) if refs.parent(ref) == refs.parent(target) else target

@@ -1,6 +1,7 @@
 """The duplicates and lessons that answers name, as groups of memories."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from forebear.formats import markdown
 from forebear.govern.pieces import Piece, passages
@@ -36,6 +37,7 @@ class Confirmed:
                 self.lines[judgement.subject.excerpt.ref] = judgement
         elif len(twins.agents) > 1 and len({piece.memory.kind for piece in twins.pieces}) == 1:
             twins.pieces.sort(key=lambda piece: piece.passage is not None)
+            twins.pieces[0] = replace(twins.pieces[0], point=markdown.plain(markdown.inert(judgement.line)))
             if known := next((group for group in self.lessons if _share_a_piece(group, twins)), None):
                 known.pieces += [piece for piece in twins.pieces if piece.memory.ref not in known.refs]
             else:
@@ -54,9 +56,10 @@ class Confirmed:
                 known += lesson.cited
 
     def _take_duplicate(self, twins: Twins) -> None:
-        if len(twins.pieces) > 1 and all(
-            len(twins.refs & group.refs) < 2 for group in (*self.lessons, *self.duplicates)
-        ):
+        """Two notes of one agent can be merged although a passage of each is part of a lesson."""
+        known = (*self.duplicates, *(self.lessons if len(twins.agents) > 1 else ()))
+        lifted = {piece.memory.ref for lesson in self.lessons for piece in lesson.pieces if not piece.passage}
+        if len(twins.refs) > 1 and not any(twins.refs <= refs for refs in (lifted, *(group.refs for group in known))):
             self.duplicates.append(twins)
 
     def _twins(self, judgement: Judgement) -> Twins:

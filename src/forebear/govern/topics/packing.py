@@ -1,14 +1,14 @@
 """Which excerpts are read together. Shared words only decide that, and never what is found."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from forebear.govern.resolver import Resolver
 from forebear.govern.topics.excerpts import Excerpt
 from forebear.model.tokens import estimate
-from forebear.search.similar import Weights
+from forebear.search.similar import Scores, Weights
 
 TOPIC_TOKENS = 16_000
 _ITEM_TOKENS = 45
@@ -18,8 +18,11 @@ _MOST_ITEMS = 100
 _SHORTLIST = 8
 _NEAREST_MEMORIES, _NEAREST_DOCTRINE = 3, 2
 _LEAST_COSINE, _LEAST_DOCTRINE_COSINE = 0.04, 0.1
-# What a link, or being the next part of one note, adds to a cosine.
-_LINKED, _NEXT_PART = 0.05, 0.15
+# What a link, being the next part of one note, or sharing a possible finding adds to a cosine.
+_LINKED, _NEXT_PART, _ALIKE = 0.05, 0.15, 0.5
+
+_Neighbours = list[list[tuple[float, int]]]
+"""For each excerpt the others near it, the nearest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +33,21 @@ class Topic:
 
 
 def pack(
-    excerpts: Sequence[Excerpt], unread: set[Excerpt], together: Iterable[Collection[str]], resolver: Resolver
+    excerpts: Sequence[Excerpt],
+    unread: set[Excerpt],
+    together: Iterable[Collection[str]],
+    alike: Mapping[Excerpt, Collection[Excerpt]],
+    resolver: Resolver,
 ) -> Iterator[Topic]:
-    """Each unread excerpt is the subject of one topic. `together` has the keys of what is compared elsewhere."""
+    """Each unread excerpt is the subject of one topic.
+
+    `together` has the keys of what is compared elsewhere, and `alike` what a possible finding wants compared.
+    """
     if not unread:
         return
-    packer = _Packer(excerpts, resolver)
     rows = {excerpt.key: row for row, excerpt in enumerate(excerpts)}
+    twins = {tuple(sorted((rows[one.key], rows[other.key]))) for one in alike for other in alike[one]}
+    packer = _Packer(excerpts, _neighbours(excerpts, dict.fromkeys(twins, _ALIKE), resolver))
     for keys in together:
         packer.have_met({rows[key] for key in keys if key in rows})
     waiting = dict.fromkeys(row for row, excerpt in enumerate(excerpts) if excerpt in unread)
@@ -47,10 +58,10 @@ def pack(
 
 
 class _Packer:
-    def __init__(self, excerpts: Sequence[Excerpt], resolver: Resolver) -> None:
+    def __init__(self, excerpts: Sequence[Excerpt], near: _Neighbours) -> None:
         self._excerpts = excerpts
         self._sizes = [estimate(excerpt.evidence) + _ITEM_TOKENS for excerpt in excerpts]
-        self._near = _neighbours(excerpts, resolver)
+        self._near = near
         self._needs = [self._company(row) for row in range(len(excerpts))]
         self._needed_by = defaultdict(set)
         for row, company in enumerate(self._needs):
@@ -113,8 +124,7 @@ class _Packer:
         return company
 
 
-def _neighbours(excerpts: Sequence[Excerpt], resolver: Resolver) -> list[list[tuple[float, int]]]:
-    """For each excerpt the others near it, the nearest first."""
+def _neighbours(excerpts: Sequence[Excerpt], favoured: Scores, resolver: Resolver) -> _Neighbours:
     weights = Weights(f"{each.name} {each.heading} {each.evidence}" for each in excerpts)
     cosines = weights.close_pairs(_LEAST_COSINE, _SHORTLIST, (excerpt.is_doctrine for excerpt in excerpts))
     first_part: dict[str, int] = {}
@@ -129,7 +139,7 @@ def _neighbours(excerpts: Sequence[Excerpt], resolver: Resolver) -> list[list[tu
     for (row, one), (other, following) in pairwise(enumerate(excerpts)):
         if one.ref == following.ref and not one.is_doctrine:
             bonuses[row, other] = _NEXT_PART
-    for pair, bonus in bonuses.items():
+    for pair, bonus in (bonuses | favoured).items():
         cosines[pair] = weights.cosine(*pair) + bonus
     near = defaultdict(list)
     for (row, other), cosine in cosines.items():

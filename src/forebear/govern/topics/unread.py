@@ -1,12 +1,15 @@
 """The Questions about what no model has read yet."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from forebear.govern.topics import packing
 from forebear.govern.topics.excerpts import Excerpt
 from forebear.judge import topics
 from forebear.model import refs
+from forebear.model.finding import Finding
 from forebear.model.question import Item, Question
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ _ROLES = {
 
 
 def questions(
-    survey: "Survey", need_a_line: Collection[str], readable: Collection[str] | None, listed: Iterable[Question]
+    survey: "Survey", findings: Sequence[Finding], readable: Collection[str] | None, listed: Iterable[Question]
 ) -> Iterator[Question]:
     """Those that were `listed` before stay as they are, for as long as their texts do.
 
@@ -33,6 +36,9 @@ def questions(
     """
     visible = {each.key: each for each in survey.excerpts if readable is None or each.scope in readable}
     view = "" if len(visible) == len(survey.excerpts) else " ".join(sorted(readable or ()))
+    lifts = (each for each in findings if each.remedy and each.remedy.action == "lift")
+    need_a_line = {lift.refs[0] for lift in lifts if not (lift.possible or lift.by)}
+    alike = _alike(findings, visible.values(), survey)
 
     def wants_line(excerpt: Excerpt) -> bool:
         return excerpt.ref in need_a_line and not excerpt.start
@@ -56,9 +62,18 @@ def questions(
                 every.append(packing.Topic(subjects, shown))
                 unread -= set(subjects)
     together = [*survey.answered.together, *([excerpt.key for excerpt in topic.shown] for topic in every)]
-    every += packing.pack(list(visible.values()), unread, together, survey.resolver)
+    every += packing.pack(list(visible.values()), unread, together, alike, survey.resolver)
     for topic in every:
-        items = [_item(each, survey, wants_line(each) and each in topic.subjects) for each in topic.shown]
+        items = []
+        for excerpt in topic.shown:
+            remarks = [
+                f"Worded much like item {n}"
+                for n, other in enumerate(topic.shown, 1)
+                if other in alike.get(excerpt, ())
+            ]
+            if wants_line(excerpt) and excerpt in topic.subjects:
+                remarks.append("It is to become a shared rule, so give its line")
+            items.append(_item(excerpt, survey, remarks))
         settles = [mark for subject in topic.subjects for mark in marks(subject, view)]
         value = _VALUE + sum(subject.role in ("note", "fact", "index") for subject in topic.subjects)
         yield topics.pose(items, settles, survey.snapshot.now.date(), value)
@@ -71,12 +86,36 @@ def count(excerpts: Sequence[Excerpt], settled: Collection[str]) -> tuple[int, i
     return memories, len(roles) - memories
 
 
-def _item(excerpt: Excerpt, survey: "Survey", wants_line: bool) -> Item:
-    snapshot, memory = survey.snapshot, survey.snapshot.by_ref.get(excerpt.ref)
+def _alike(findings: Sequence[Finding], visible: Iterable[Excerpt], survey: "Survey") -> dict[Excerpt, set[Excerpt]]:
+    """The excerpts that a possible finding takes for the same. Reading them together settles it."""
+    by_ref = defaultdict(list)
+    for excerpt in visible:
+        by_ref[excerpt.ref].append(excerpt)
+
+    def holder(place: str) -> Excerpt | None:
+        ref, line = refs.split_line(place)
+        parts = (part for part in reversed(by_ref[ref]) if _first_line(part, survey) <= (line or 1))
+        return next(parts, None)
+
+    alike: dict[Excerpt, set[Excerpt]] = defaultdict(set)
+    for finding in findings:
+        if finding.possible and finding.kind in ("graduate", "duplicate", "already-doctrine"):
+            for one, other in pairwise(filter(None, (holder(quote.ref) for quote in finding.evidence))):
+                if one is not other:
+                    alike[one].add(other)
+                    alike[other].add(one)
+    return alike
+
+
+def _first_line(excerpt: Excerpt, survey: "Survey") -> int:
+    return survey.snapshot.text(excerpt.ref).count("\n", 0, excerpt.start) + 1
+
+
+def _item(excerpt: Excerpt, survey: "Survey", remarks: Sequence[str]) -> Item:
+    memory, line = survey.snapshot.by_ref.get(excerpt.ref), _first_line(excerpt, survey)
     scope = "every agent" if excerpt.scope == "shared" else excerpt.scope
     place = f"about {memory.name}" if memory and memory.kind == "fact" else _short(excerpt.ref)
     said = [f"{_ROLES[excerpt.role].format(scope=scope)}: {place}"]
-    line = snapshot.text(excerpt.ref).count("\n", 0, excerpt.start) + 1
     if not excerpt.is_whole:
         said.append(f"One part, from line {line}" + (f", under {excerpt.heading}" if excerpt.heading else ""))
     if memory and memory.kind == "fact":
@@ -86,8 +125,7 @@ def _item(excerpt: Excerpt, survey: "Survey", wants_line: bool) -> Item:
         said.append(f"File of {first}" + (f", changed {last}" if last != first else ""))
     if excerpt.ref in survey.superseded:
         said.append("Already marked as superseded")
-    if wants_line:
-        said.append("It is to become a shared rule, so give its line")
+    said += remarks
     return Item(
         excerpt.key,
         excerpt.evidence,
