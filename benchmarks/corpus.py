@@ -1,14 +1,13 @@
 """Times the method corpus on generated documents, in a scratch folder."""
 
 import itertools
-import os
 import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
+
+from scratch import scratch_home
 
 from forebear import Workspace
 
@@ -45,8 +44,6 @@ def measure(project):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "FOREBEAR_HOME"):
-            os.environ[name] = f"{scratch}/{name}"
-        (folder := Path(scratch, "project")).mkdir()
+    with scratch_home() as scratch:
+        (folder := scratch / "project").mkdir()
         measure(folder)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
+from answering import stand_in_for_claude
 from click.testing import CliRunner
 from ruamel.yaml import YAML
 from sample_documents import pdf
@@ -16,7 +17,7 @@ from support import Project
 
 from forebear.cli import main
 from forebear.formats import decision_doctrine, dossier, guard, playbook
-from forebear.workspace.sample import lay_out
+from forebear.workspace.sample import RECORDED_ANSWER, lay_out
 
 REPOSITORY = Path(__file__).parents[1]
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -174,6 +175,8 @@ PREPARED = {
 def test_its_examples_run(page, tmp_path, monkeypatch, request):
     reader = Reader(Project(lay_out(tmp_path), git=False), request)
     monkeypatch.chdir(reader.project.root)
+    if "check --ask" in page.read_text():
+        stand_in_for_claude(tmp_path, monkeypatch, f"answer = json.loads({RECORDED_ANSWER.read_bytes()!r})")
     PREPARED.get(page.stem, lambda _: None)(reader)
     for language, text in blocks(page):
         getattr(reader, language)(text)

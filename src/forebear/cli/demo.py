@@ -18,7 +18,7 @@ import click
 from forebear.cli import findings
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say
-from forebear.workspace.sample import TRANSCRIPTS, lay_out
+from forebear.workspace.sample import RECORDED_ANSWER, TRANSCRIPTS, lay_out
 
 _COMMIT = 'git commit -am "Round the fares"'
 
@@ -45,12 +45,16 @@ def _tell(session: Session) -> None:
     say("Tidewater is an invented ferry-booking service. Four agents have kept notes on it for months.")
     say("These are real runs on a scratch copy, with some lines of their output left out.")
 
-    _chapter("1. Notes go stale, and some deserve to become rules")
-    _run(session, "check", "Checked", "Ready to become", "Paths that git deleted", "No file was changed")
+    _chapter("1. Notes go stale. A model reads them, and code verifies its quotes")
+    say("The demo calls no model: it replays a recorded answer. In your project, your own agent reads the notes.")
+    replay = f"import sys; sys.stdout.buffer.write(open({str(RECORDED_ANSWER)!r}, 'rb').read())"
+    session.workspace.configure(answerer="command", answerer_command=[sys.executable, "-c", replay])
+    _run(session, "check --ask", "Checked", "Outdated or", "Ready to become", "Paths that git", "No file was changed")
 
     _chapter("2. Only a person ratifies")
-    graduation = next(each for each in session.workspace.check().findings if each.kind == "graduate")
-    _run(session, f"accept {graduation.proposal} --yes --by Ana")
+    found = session.workspace.check().findings
+    mend, graduation = (next(each for each in found if each.kind == kind) for kind in ("conflict", "graduate"))
+    _run(session, f"accept {mend.proposal} {graduation.proposal} --yes --by Ana", "New in", "done")
 
     _chapter("3. A newer value takes over, and the older one is kept")
     _run(session, 'remember "Staging runs on port 5432" --at 2026-01-12')
@@ -127,6 +131,7 @@ def _invite(session: Session, project: Path) -> None:
     say(f"cd {shlex.quote(str(project))}", indent=2, wrap=False, bold=True)
     findings.show_steps(
         [
+            ("forebear check --ask", "have your own agent read the notes"),
             ("forebear review", "settle the findings; `forebear undo` takes any back"),
             (f"forebear ingest ../{TRANSCRIPTS}", "read the sessions"),
             ("forebear ui", "see the rules in a browser"),

@@ -16,7 +16,7 @@ from forebear.judge.answers import Answer
 from forebear.model import refs, scopes
 from forebear.model.finding import Quote
 from forebear.model.graduation import Proof
-from forebear.model.memory import COPIED_FROM, SHARED, Memory
+from forebear.model.memory import AGENT_CONTEXTS, COPIED_FROM, SHARED, Memory
 from forebear.model.progress import Progress
 from forebear.model.snapshot import Mention, Snapshot
 from forebear.model.wording import shorten
@@ -131,7 +131,7 @@ class Survey:
 
     def can_write(self, ref: str) -> bool:
         """A user's own instruction files and skills serve all their projects, and are theirs alone to edit."""
-        return not (refs.is_outside(ref) and self.snapshot.is_doctrine(ref))
+        return not refs.is_outside(ref) or ref not in self._given_to_agents
 
     def dependents(self, notes: Iterable[Memory]) -> list[str]:
         """The files that removing these notes would touch: the notes, and whatever links to them."""
@@ -140,6 +140,13 @@ class Survey:
             found += [note.ref, *(source for source, _ in self.resolver.backlinks.get(note.ref, ()))]
             found += (m.ref for m in self.mentions.get(note.ref, ()) if m.ref.lower().endswith((".md", ".mdc")))
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def _given_to_agents(self) -> set[str]:
+        surfaces = self.snapshot.layout.surfaces
+        return {
+            ref for surface in surfaces if surface.kind in ("instructions", *AGENT_CONTEXTS) for ref in surface.files
+        }
 
     @cached_property
     def _written_notes(self) -> list[Memory]:

@@ -1,5 +1,7 @@
 """A check is a function from a Survey to Findings, one to a module."""
 
+from dataclasses import replace
+
 from forebear.govern.checks import (
     already_doctrine,
     dangling,
@@ -17,7 +19,7 @@ from forebear.govern.checks import (
     unindexed,
 )
 from forebear.govern.survey import Survey
-from forebear.model.finding import Finding
+from forebear.model.finding import Finding, Remedy
 
 CHECKS = {
     "secret": secret.find,
@@ -41,4 +43,10 @@ def run(survey: Survey) -> list[Finding]:
     """Most important first, and strongest first within a kind."""
     wanted = [check for kind, check in CHECKS.items() if kind not in survey.snapshot.settings.ignore_kinds]
     found = [finding for check in survey.progress.over("Checking", wanted) for finding in check(survey)]
+    # A fix that could not be written is not offered. The finding names the line to edit by hand.
+    found = [replace(f, remedy=None) if f.remedy and not _can_apply(f.remedy, survey) else f for f in found]
     return sorted({finding.id: finding for finding in found}.values(), key=lambda finding: finding.rank)
+
+
+def _can_apply(remedy: Remedy, survey: Survey) -> bool:
+    return all(survey.can_write(splice.ref) for splice in remedy.splices)

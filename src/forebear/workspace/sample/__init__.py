@@ -7,6 +7,8 @@ from forebear.store import git
 from forebear.workspace.sample import sessions
 
 TRANSCRIPTS = "transcripts"
+RECORDED_ANSWER = Path(__file__).with_name("recorded_answer.json")
+"""What a language model answered to the sample's one Question. Record it again when the sample's notes change."""
 # Stored under neutral names, so that no coding agent takes the sample for its own instructions.
 _REAL_NAMES = {"_claude": ".claude", "instructions": "CLAUDE.md"}
 _DELETED_LATER = "tidewater/legacy_fares.py"
