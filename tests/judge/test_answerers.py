@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,7 +15,7 @@ from pathlib import Path
 import pytest
 from support import tree
 
-from forebear.judge.answerer import answerer_for
+from forebear.judge.answerer import Failed, Reply, answerer_for, installed
 from forebear.judge.asking import ask
 from forebear.judge.questions import pose
 from forebear.model.errors import BadSetting
@@ -25,6 +26,7 @@ from forebear.model.settings import Settings
 NOW = datetime(2026, 9, 1, tzinfo=UTC)
 FORM = Form("lesson", "Is this a lasting lesson?", {"rule": {"type": "string"}})
 [QUESTION] = pose(FORM, [Item("uv", "No — always use uv here. $(touch x)")])
+[TOPIC] = pose(FORM, [Item("uv", "always use uv")], "We run it on the old one, as we said. " * 1100)
 ENTRY = {"quote": "always use uv", "rule": "Use uv"}
 GOOD = json.dumps({"answers": [{"item": 1, **ENTRY}]})
 UNSOUND = [
@@ -33,6 +35,17 @@ UNSOUND = [
     (GOOD.replace("always use uv", "never use pip"), "is not in its evidence"),
 ]
 KEY = "plain-words-key"
+
+
+@pytest.fixture(autouse=True)
+def programs(tmp_path, monkeypatch):
+    """The only folder on PATH. No agent, key or server of whoever runs the tests can be found."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "OLLAMA_")):
+            monkeypatch.delenv(name)
+    (folder := tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(folder))
+    return folder
 
 
 @pytest.fixture
@@ -64,7 +77,8 @@ assert os.environ["FOREBEAR_ANSWERING"] == "1" and os.listdir() == []
 PROGRAMS = {
     "claude": """
 assert arguments[:-1] == [
-    *EXTRA, "-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--output-format", "json", "--json-schema"
+    *EXTRA, "-p", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
+    "--tools", "", "--output-format", "json", "--json-schema"
 ]
 assert json.loads(arguments[-1]) == SCHEMA and stdin.startswith(PROMPT)
 def result(**fields):
@@ -75,13 +89,21 @@ def say(text):
     result(**{"structured_output": json.loads(text)} if text.endswith("}") else {"result": text})
 """,
     "codex": """
-flags = ["exec", "--ephemeral", "--skip-git-repo-check", "--disable", "hooks", "-s", "read-only"]
-assert arguments[:-5] == flags + EXTRA
+if arguments[:2] == ["debug", "models"]:
+    sys.exit(print('{"models": [{"slug": "small"}]}'))
+flags = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *EXTRA]
+assert arguments[: len(flags)] == flags
 assert arguments[-5::2] == ["--output-schema", "-o", "-"]
 assert json.load(open(arguments[-4])) == SCHEMA and stdin.startswith(PROMPT)
 print("user", stdin, sep="\\n", file=sys.stderr)
 def say(text):
     open(arguments[-2], "w").write(text)
+""",
+    "gemini": """
+assert arguments == [*EXTRA, "--skip-trust", "--extensions", "none", "--output-format", "json"]
+assert stdin.startswith(PROMPT)
+def say(text):
+    print("A notice", json.dumps({"response": text}, indent=2), sep="\\n")
 """,
     "command": """
 request = json.loads(stdin)
@@ -121,7 +143,10 @@ def test_a_programs_unsound_answer_is_a_failure(run, program, answers, name, tex
 @pytest.mark.parametrize(
     ("name", "action", "reason"),
     [
-        ("claude", "result(is_error=True, result='Not logged in'); sys.exit(1)", "reported an error: Not logged in"),
+        ("claude", "result(is_error=True, result='Overloaded'); sys.exit(1)", "reported an error: Overloaded"),
+        ("claude", "result(is_error=True, result='Please run /login'); sys.exit(1)", "claude is not logged in"),
+        ("gemini", "print('Welcome!')", "did not print its result as JSON"),
+        ("gemini", "sys.exit(41)", "gemini is not logged in"),
         ("claude", "result(subtype='error_max_structured_output_retries')", "error_max_structured_output_retries"),
         ("claude", "print('Welcome!')", "did not print its result as JSON"),
         ("claude", "sys.exit('error: unknown option')", "status 1: error: unknown option"),
@@ -137,7 +162,7 @@ def test_a_programs_failure_is_reported_with_its_cause(run, program, answers, mo
     assert reason in cause(run(name, command=program(name, action)), answers)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
 def test_a_missing_program_stops_at_once(run, answers, tmp_path, name):
     asked = run(name, command=(str(tmp_path / name),))
     assert "There is no program" in cause(asked, answers)
@@ -153,17 +178,68 @@ time.sleep(20)"""
     settings = Settings(answerer="codex", answerer_command=program("codex", action), answerer_seconds=1, daily_calls=1)
     asked = ask([QUESTION], answerer_for(settings), answers, store, settings, lambda: NOW, Progress(), lambda _: None)
     assert "no answer within 1 s" in cause(asked, answers)
+    pids = (tmp_path / "pids").read_text().split()
+    assert len(pids) == 2 and soon(lambda: not any(map(is_running, pids)))
 
-    def is_running(pid):
-        try:
-            return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-        except OSError:
-            return False
 
-    pids, deadline = (tmp_path / "pids").read_text().split(), time.monotonic() + 5
-    while any(map(is_running, pids)) and time.monotonic() < deadline:
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_stopping_ends_every_call_in_flight_and_starts_no_more(program, tmp_path):
+    (started := tmp_path / "started").mkdir()
+    action = f"""
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(20)"])
+open({str(started)!r} + f"/{{os.getpid()}} {{child.pid}}", "w")
+time.sleep(20)"""
+    answerer = answerer_for(Settings(answerer="command", answerer_command=program("command", action)))
+    with ThreadPoolExecutor(3) as threads:
+        calls = [threads.submit(answerer.answer, QUESTION) for _ in range(4)]
+        assert soon(lambda: len(os.listdir(started)) == 3)
+        answerer.stop()
+        assert os.listdir(os.environ["TMPDIR"]) == []
+    assert [str(call.exception()) for call in calls] == ["command:fake-command was stopped."] * 4
+    pids = " ".join(os.listdir(started)).split()
+    assert len(pids) == 6 and soon(lambda: not any(map(is_running, pids)))
+
+
+def test_gemini_is_given_the_users_login_and_project(run, program):
+    (own := Path.home() / ".gemini").mkdir()
+    (own / "oauth_creds.json").write_text("login")
+    (own / ".env").write_text(f"GEMINI_API_KEY={KEY}\nexport GOOGLE_CLOUD_PROJECT='mine' # at work\n")
+    action = f"""
+assert open(os.environ["GEMINI_CLI_HOME"] + "/.gemini/oauth_creds.json").read() == "login"
+assert os.environ["GOOGLE_CLOUD_PROJECT"] == "mine" and "GEMINI_API_KEY" not in os.environ
+say({GOOD!r})"""
+    assert run("gemini", command=program("gemini", action)).failed == ()
+    assert (own / "oauth_creds.json").read_text() == "login"
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text", "key"),
+    [
+        ("claude", "settings.json", '{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1"}}', "ANTHROPIC_AUTH_TOKEN"),
+        ("codex", "config.toml", 'openai_base_url = "http://127.0.0.1"', "CODEX_API_KEY"),
+    ],
+)
+def test_a_gateway_in_a_programs_settings_needs_a_choice(run, program, answers, monkeypatch, name, file, text, key):
+    Path(os.environ["CODEX_HOME" if name == "codex" else "CLAUDE_CONFIG_DIR"], file).write_text(text)
+    monkeypatch.setenv(key, KEY)
+    command = program(name, f"assert os.environ[{key!r}]; say({GOOD!r})")
+    assert "set FOREBEAR_USE_KEY=1" in cause(run(name, command=command), answers)
+    monkeypatch.setenv("FOREBEAR_USE_KEY", "1")
+    assert run(name, command=command).failed == ()
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except OSError:
+        return False
+
+
+def soon(condition):
+    deadline = time.monotonic() + 10
+    while not condition() and time.monotonic() < deadline:
         time.sleep(0.01)
-    assert [is_running(pid) for pid in pids] == [False, False]
+    return condition()
 
 
 class Provider(BaseHTTPRequestHandler):
@@ -198,13 +274,20 @@ class Provider(BaseHTTPRequestHandler):
                 "usage": {"input_tokens": 300, "output_tokens": 21},
             }
         message = {"role": "assistant", "content": text}
+        if self.path == "/api/chat":
+            counts = {"prompt_eval_count": self.server.read, "eval_count": 21}
+            return {"message": message, "done": True, "done_reason": "length" if is_cut else "stop", **counts}
         return {
             "id": "chatcmpl-1",
             "object": "chat.completion",
             "created": 1788220800,
             "model": request["model"],
             "choices": [{"index": 0, "message": message, "finish_reason": "length" if is_cut else "stop"}],
-            "usage": {"prompt_tokens": 300, "completion_tokens": 21, "total_tokens": 321},
+            "usage": {
+                "prompt_tokens": self.server.read,
+                "completion_tokens": 21,
+                "total_tokens": self.server.read + 21,
+            },
         }
 
     def log_message(self, *_):
@@ -213,10 +296,11 @@ class Provider(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """Both providers are at this address."""
+    """All providers are at this address."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
         server.seen, server.script, server.closing = [], [GOOD], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.url, server.read = f"http://127.0.0.1:{server.server_port}", 300
+        monkeypatch.setenv("OLLAMA_HOST", server.url.removeprefix("http://"))
         for provider, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
             monkeypatch.setenv(f"{provider}_BASE_URL", server.url + path)
             monkeypatch.setenv(f"{provider}_API_KEY", KEY)
@@ -230,7 +314,7 @@ def error(status, kind, message, **headers):
     return status, {"type": "error", "error": {"type": kind, "message": message}}, headers
 
 
-ANTHROPIC, OPENAI = "anthropic:claude-haiku-4-5", "openai:gpt-small"
+ANTHROPIC, OPENAI, OLLAMA = "anthropic:claude-haiku-4-5", "openai:gpt-small", "ollama:qwen3:8b"
 each_api = pytest.mark.parametrize("name", [ANTHROPIC, OPENAI])
 
 
@@ -259,6 +343,7 @@ def test_openai_chat_completions(run, server, answers):
     ("name", "path", "model"),
     [
         ("qwen3:8b", "/v1/chat/completions", "qwen3:8b"),
+        (OLLAMA, "/api/chat", "qwen3:8b"),
         ("openai:local", "/v1/chat/completions", "local"),
         ("anthropic:local", "/v1/messages", "local"),
     ],
@@ -297,6 +382,10 @@ def test_a_rate_limit_is_waited_out_and_counted(run, server, answers, waits, nam
         (error(500, "api_error", "Internal error"), "HTTP 500: Internal error", 2, "done"),
         (error(529, "overloaded_error", "Overloaded"), "HTTP 529: Overloaded", 2, "done"),
         (error(401, "authentication_error", f"Bad key {KEY}"), "HTTP 401: Bad key [redacted]", 1, "failures"),
+        (error(200, "rate_limit_error", "Slow down", **{"Retry-After": 3600}), "an error: Slow down", 1, "rate_limit"),
+        ((200, {"error": {"code": 429, "message": "Wait", "retry_after": 99}}, {}), "an error: Wait", 1, "rate_limit"),
+        ((200, {"error": {"code": 402, "message": "No credit"}}, {}), "an error: No credit", 1, "failures"),
+        ((200, {"error": "Upstream is down"}, {}), "an error: Upstream is down", 2, "done"),
         ((200, b'{"id": "ms', {}), "not in its API's format", 2, "done"),
         ((200, b"<html>Sign in</html>", {"Content-Type": "text/html"}), "not in its API's format", 2, "done"),
         ('{"answers": [{"item…', "limit of output", 2, "done"),
@@ -312,7 +401,55 @@ def test_an_apis_failure_is_reported_with_its_cause(run, server, answers, privat
     assert KEY not in str(tree(private))
 
 
-@each_api
+def test_ollama_needs_no_settings_and_is_given_a_window_for_the_whole_question(server):
+    server.read = 14_000
+    assert answerer_for(Settings(), OLLAMA).answer(TOPIC) == Reply(GOOD, 14_021)
+    [(_, _, request)] = server.seen
+    assert request["messages"] == [{"role": "user", "content": TOPIC.prompt}] and request["format"] == TOPIC.schema
+    assert (request["truncate"], request["shift"]) == (False, False)
+    assert request["options"] == {"num_ctx": 32_768, "num_predict": 16_384}
+
+
+@pytest.mark.parametrize("name", [OLLAMA, "qwen3:8b"])
+@pytest.mark.parametrize("read", [2050, 4096, 8191, 10_000, 12_288])
+def test_the_answer_to_a_question_that_was_cut_is_not_kept(server, name, read):
+    server.read = read
+    with pytest.raises(Failed, match=rf"read only {read:,} tokens .* larger context window") as failure:
+        answerer_for(Settings(answerer=name, answerer_url=f"{server.url}/v1")).answer(TOPIC)
+    assert failure.value.spent.tokens == read + 21
+
+
+@pytest.mark.parametrize(("words", "read"), [("Всегда используйте здесь uv. ", 7000), ("这里总是使用这个工具。", 6000)])
+def test_a_question_in_few_tokens_is_not_taken_for_a_cut_one(server, words, read):
+    [question], server.read = pose(FORM, [Item("uv", "uv")], words * 1000), read
+    assert answerer_for(Settings(), OLLAMA).answer(question).text == GOOD
+
+
+@pytest.mark.parametrize(
+    ("step", "reason", "calls"),
+    [
+        ((404, {"error": "model 'qwen3:8b' not found"}, {}), "HTTP 404: model 'qwen3:8b' not found", 1),
+        ((400, {"error": "the input length exceeds the context length"}, {}), "larger context window", 1),
+        ((200, {"error": "out of memory"}, {}), "an error: out of memory", 2),
+        ((200, b"<html>", {}), "not in Ollama's format", 2),
+        ('{"answers": [{"item…', "limit of output", 2),
+    ],
+)
+def test_ollamas_failure_is_reported_with_its_cause(run, server, answers, step, reason, calls):
+    server.script = [step]
+    asked = run(OLLAMA)
+    assert reason in cause(asked, answers) and asked.calls == calls
+
+
+@pytest.mark.parametrize("name", [ANTHROPIC, OPENAI, OLLAMA])
+def test_several_threads_can_ask_at_once(server, name):
+    answerer = answerer_for(Settings(), name)
+    with ThreadPoolExecutor(4) as threads:
+        assert [reply.text for reply in threads.map(answerer.answer, [QUESTION] * 8)] == [GOOD] * 8
+    answerer.stop()
+
+
+@pytest.mark.parametrize("name", [ANTHROPIC, OPENAI, OLLAMA])
 def test_an_api_that_hangs_is_given_up_on(run, server, answers, name):
     server.script = [None]
     assert "no answer within 0.2 s" in cause(run(name, seconds=0.2), answers)
@@ -336,12 +473,50 @@ def test_there_is_no_answerer_by_default_or_inside_an_answerer(monkeypatch):
     assert answerer_for(Settings(answerer=" Claude")).name == "claude"
     monkeypatch.setenv("FOREBEAR_ANSWERING", "1")
     assert answerer_for(Settings(answerer="claude")) is None
+    assert answerer_for(Settings(), "claude", search=True) is None
+
+
+def test_the_first_agent_on_path_is_found_only_when_searched_for(programs):
+    assert (installed(), answerer_for(Settings(), search=True)) == ([], None)
+    for name in ("gemini", "codex"):
+        (programs / name).touch(0o700)
+    assert (installed(), answerer_for(Settings())) == (["codex", "gemini"], None)
+    assert answerer_for(Settings(), search=True).name == "codex"
+    assert answerer_for(Settings(answerer="gemini"), search=True).name == "gemini"
+    assert answerer_for(Settings(answerer="codex"), "Gemini").name == "gemini"
+    with pytest.raises(BadSetting, match="no program claude on PATH"):
+        answerer_for(Settings(), "claude", search=True)
+
+
+@pytest.mark.parametrize("path", ["", ".", "../bin", f"{os.pathsep}/nowhere"])
+def test_a_file_of_the_project_is_never_taken_for_an_agent(programs, monkeypatch, path):
+    (programs / "claude").touch(0o700)
+    monkeypatch.chdir(programs)
+    monkeypatch.setenv("PATH", path)
+    assert installed() == []
+    with pytest.raises(Failed, match="no program claude"):
+        answerer_for(Settings(answerer="claude")).answer(QUESTION)
+
+
+def test_a_command_is_only_for_the_answerer_it_was_written_for(programs, program):
+    Path(program("gemini", f"say({GOOD!r})")[0]).rename(programs / "gemini")
+    command = program("claude", f"say({GOOD!r})", ["--model", "small"])
+    settings = Settings(answerer="claude", answerer_command=command)
+    assert [answerer_for(settings, name).answer(QUESTION).text for name in ("claude", "gemini")] == [GOOD, GOOD]
+    assert answerer_for(Settings(answerer_command=command), search=True).answer(QUESTION).text == GOOD
+    with pytest.raises(BadSetting, match="must start with a program"):
+        answerer_for(settings, "command")
+
+
+def test_an_address_is_only_for_the_answerer_it_was_written_for(server):
+    answerer_for(Settings(answerer="local", answerer_url=f"{server.url}/other"), OPENAI).answer(QUESTION)
+    assert [path for path, _, _ in server.seen] == ["/v1/chat/completions"]
 
 
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        (Settings(answerer="cluade"), "Choose from claude, codex, command"),
+        (Settings(answerer="cluade"), "Choose from claude, codex, gemini, command"),
         (Settings(answerer="command"), "must start with a program"),
         (Settings(answerer="command", answerer_command=("./judge",)), "absolute path"),
         (Settings(answerer="codex", answerer_seconds=0), "at least 1"),

@@ -1,6 +1,7 @@
 """What every answerer does, and which one the settings name."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +11,8 @@ from forebear.model.question import ANSWERING, Question
 from forebear.model.settings import Settings
 from forebear.model.wording import shorten
 
-_PROGRAMS = ("claude", "codex", "command")
+_AGENTS = ("claude", "codex", "gemini")
+_PROGRAMS = (*_AGENTS, "command")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,29 +41,80 @@ class Answerer(Protocol):
     """Who an answer is by."""
 
     def answer(self, question: Question) -> Reply:
-        """Make exactly one call, within the time allowed, or raise Failed."""
+        """Make exactly one call, within the time allowed, or raise Failed. Several threads may call at once."""
+
+    def stop(self) -> None:
+        """End the calls in flight as far as possible, and clear up after them. It is not to be asked again."""
 
 
-def answerer_for(settings: Settings) -> Answerer | None:
-    """None when the user has named none, and inside an answerer's own call. Nothing is called yet."""
-    name = settings.answerer.strip()
-    if not name or os.environ.get(ANSWERING):
+def answerer_for(settings: Settings, name: str = "", *, search: bool = False) -> Answerer | None:
+    """The one with this name, else the configured one, else with `search` the first that is installed.
+
+    None when there is no such one, and inside an answerer's own call. Nothing is called yet.
+    """
+    if os.environ.get(ANSWERING):
+        return None
+    name, configured = _spelled(name), _spelled(settings.answerer)
+    chosen = name or configured
+    if not chosen and search:
+        chosen = next(iter(installed()), "")
+    if not chosen:
         return None
     if not settings.answerer_seconds:
         raise BadSetting("`answerer_seconds` must be at least 1.")
-    if name.lower() in _PROGRAMS:
-        from forebear.judge.commands import Claude, Codex, Command
+    # A command or an address belongs to the answerer that it was written for.
+    is_its_own = chosen == configured or (not configured and chosen not in _AGENTS)
+    command, url = (settings.answerer_command, settings.answerer_url) if is_its_own else ((), "")
+    if name in _AGENTS and not command and not on_path(name):
+        raise BadSetting(f"There is no program {name} on PATH. Install it, or choose another answerer.")
+    if chosen in _PROGRAMS:
+        return _program(chosen, command, settings.answerer_seconds)
+    return _model(chosen, url, settings.answerer_seconds)
 
-        program = {"claude": Claude, "codex": Codex, "command": Command}[name.lower()]
-        return program(settings.answerer_command, settings.answerer_seconds)
-    if ":" not in name and not settings.answerer_url:
+
+def installed() -> list[str]:
+    """The agents on PATH that can answer, in order of preference."""
+    return [name for name in _AGENTS if on_path(name)]
+
+
+def on_path(program: str) -> str | None:
+    """A relative or empty entry of PATH is passed over: it would find a file of the project."""
+    for folder in os.get_exec_path():
+        path = shutil.which(program, path=folder)
+        if path and os.path.isabs(path):
+            return path
+    return None
+
+
+def _spelled(name: str) -> str:
+    name = name.strip()
+    return name.lower() if name.lower() in _PROGRAMS else name
+
+
+def _program(name: str, command: tuple[str, ...], seconds: float) -> Answerer:
+    from forebear.judge.agents.claude import Claude
+    from forebear.judge.agents.codex import Codex
+    from forebear.judge.agents.gemini import Gemini
+    from forebear.judge.commands import Command
+
+    return {"claude": Claude, "codex": Codex, "gemini": Gemini, "command": Command}[name](command, seconds)
+
+
+def _model(name: str, url: str, seconds: float) -> Answerer:
+    if ":" not in name and not url:
         raise BadSetting(
-            f"`answerer` is {_without_keys(name)!r}. Choose from {', '.join(_PROGRAMS)}, or name a provider and "
-            "a model, such as anthropic:claude-haiku-4-5. A model of your own server needs `answerer_url`."
+            f"There is no answerer {_without_keys(name)!r}. Choose from {', '.join(_PROGRAMS)}, or name a provider "
+            "and a model, such as anthropic:claude-haiku-4-5. A model of your own server needs `answerer_url`."
         )
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise BadSetting("`answerer_url` must start with http:// or https://, as in http://localhost:11434/v1.")
+    if name.startswith("ollama:"):
+        from forebear.judge.ollama import Ollama
+
+        return Ollama(name, url, seconds)
     from forebear.judge.api import Api
 
-    return Api(name, settings.answerer_url, settings.answerer_seconds)
+    return Api(name, url, seconds)
 
 
 def _without_keys(text: str) -> str:

@@ -1,32 +1,30 @@
-"""Answerers that are programs: `claude -p`, `codex exec`, or one of the user's own."""
+"""The answerer that is a program: how one is run, and ended."""
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from forebear.formats.text import decode
-from forebear.judge.answerer import Failed, Reply
+from forebear.judge.answerer import Failed, Reply, on_path
 from forebear.model.errors import BadSetting, NotText
 from forebear.model.limits import MIB
 from forebear.model.question import ANSWERING, Question
 
-_CLAUDE_FLAGS = ("-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--output-format", "json")
-_CODEX_FLAGS = ("exec", "--ephemeral", "--skip-git-repo-check", "--disable", "hooks", "-s", "read-only")
-_CLAUDE_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-_MOST_OUTPUT = 4 * MIB
+_MOST_OUTPUT = 16 * MIB
+_LOOK_EVERY, _SECONDS_TO_STOP = 0.05, 5
 
 
 @dataclass(frozen=True, slots=True)
-class _Ended:
+class Ended:
     status: int
     stdout: str
     stderr: str
@@ -47,86 +45,89 @@ class Command:
             # It would name a file of whichever project Forebear runs in.
             raise BadSetting(f"`answerer_command` names {argv[0]}. Give an absolute path, or a name on PATH.")
         self.name = self.usual[0] if self.usual else f"command:{os.path.basename(self._program)}"
+        self._stopped, self._in_flight, self._changed = False, 0, threading.Condition()
 
     def answer(self, question: Question) -> Reply:
         try:
-            with TemporaryDirectory(prefix="forebear-", ignore_cleanup_errors=True) as scratch:
+            with self._counted(), TemporaryDirectory(prefix="forebear-", ignore_cleanup_errors=True) as scratch:
                 return self._answer(question, Path(scratch))
         except OSError as error:
             raise Failed(f"Cannot run {self._program}: {error.strerror or error}.", lasting=True) from None
         except NotText as error:
             raise Failed(f"Cannot read what {self.name} printed: {error}.") from None
 
+    def stop(self) -> None:
+        """Each call ends its own program and removes its own folder. This waits for them."""
+        with self._changed:
+            self._stopped = True
+            self._changed.wait_for(lambda: not self._in_flight, _SECONDS_TO_STOP)
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        with self._changed:
+            self._require_running()
+            self._in_flight += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight -= 1
+                self._changed.notify_all()
+
+    def _require_running(self) -> None:
+        if self._stopped:
+            raise Failed(f"{self.name} was stopped.", lasting=True)
+
     def _answer(self, question: Question, scratch: Path) -> Reply:
         request = json.dumps({"id": question.id, "prompt": question.prompt, "schema": question.schema})
-        ended = self._run(self._arguments, request + "\n", scratch)
+        ended = self._run(self._arguments, request + "\n", scratch, os.environ)
         self._require_success(ended, question)
         return Reply(ended.stdout)
 
-    def _run(self, arguments: Sequence[str], stdin: str, scratch: Path) -> _Ended:
+    def _run(self, arguments: Sequence[str], stdin: str, scratch: Path, environment: Mapping[str, str]) -> Ended:
         """Through files and not pipes, which a child of the program could hold open for ever."""
-        if not (program := shutil.which(self._program)):
+        if not (program := on_path(self._program)):
             advice = "Install it, or give its path in `answerer_command`."
             raise Failed(f"There is no program {self._program} to run. {advice}", lasting=True)
         given, out, err, folder = (scratch / name for name in ("stdin", "stdout", "stderr", "empty"))
         given.write_bytes(stdin.encode(errors="replace"))
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         with given.open("rb") as source, out.open("wb") as stdout, err.open("wb") as stderr:
             process = subprocess.Popen(
-                [os.path.abspath(program), *arguments],
+                [program, *arguments],
                 stdin=source,
                 stdout=stdout,
                 stderr=stderr,
                 cwd=folder,
-                env=os.environ | {ANSWERING: "1", "PWD": str(folder)},
+                env={**environment, ANSWERING: "1", "PWD": str(folder)},
                 start_new_session=True,
             )
         try:
-            process.wait(self._seconds)
-        except subprocess.TimeoutExpired:
-            raise Failed(f"{self.name} gave no answer within {self._seconds} s (`answerer_seconds`).") from None
+            self._wait_for(process)
         finally:
             _end_group(process)
-        return _Ended(process.returncode, decode(_tail(out)), _tail(err).decode(errors="replace"))
+        return Ended(process.returncode, decode(tail(out)), tail(err).decode(errors="replace"))
 
-    def _require_success(self, ended: _Ended, question: Question) -> None:
+    def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
+        deadline = time.monotonic() + self._seconds
+        while process.returncode is None:
+            self._require_running()
+            if time.monotonic() > deadline:
+                raise Failed(f"{self.name} gave no answer within {self._seconds} s (`answerer_seconds`).")
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_LOOK_EVERY)
+
+    def _require_success(self, ended: Ended, question: Question) -> None:
         if ended.status:
             # Some programs echo the prompt, which must stay out of the log.
             lines = [line for line in (ended.stderr or ended.stdout).splitlines()[-2:] if line not in question.prompt]
             raise Failed(f"{self.name} ended with status {ended.status}: {' '.join(lines) or 'it did not say why.'}")
 
 
-class Claude(Command):
-    usual = ("claude",)
-
-    def _answer(self, question: Question, scratch: Path) -> Reply:
-        arguments = [*self._arguments, *_CLAUDE_FLAGS, "--json-schema", json.dumps(question.schema)]
-        ended = self._run(arguments, question.prompt, scratch)
-        if (result := _claude_result(ended.stdout)) is None:
-            self._require_success(ended, question)
-            raise Failed("claude did not print its result as JSON.")
-        spent = _claude_spend(result)
-        if result.get("is_error") or result.get("subtype", "success") != "success":
-            raise Failed(f"claude reported an error: {result.get('result') or result.get('subtype')}", spent=spent)
-        self._require_success(ended, question)
-        answer = result.get("structured_output")
-        return replace(spent, text=str(result.get("result") or "") if answer is None else json.dumps(answer))
-
-
-class Codex(Command):
-    usual = ("codex",)
-
-    def _answer(self, question: Question, scratch: Path) -> Reply:
-        schema, out = scratch / "schema.json", scratch / "out.json"
-        schema.write_text(json.dumps(question.schema))
-        # Options belong after `exec`. Words before them name the program, as in `npx codex`.
-        split = next((n for n, each in enumerate(self._arguments) if each.startswith("-")), len(self._arguments))
-        launcher, options = [each for each in self._arguments[:split] if each != "exec"], self._arguments[split:]
-        arguments = [*launcher, *_CODEX_FLAGS, *options, "--output-schema", str(schema), "-o", str(out), "-"]
-        self._require_success(self._run(arguments, question.prompt, scratch), question)
-        if not out.is_file():
-            raise Failed("codex ended without writing an answer.")
-        return Reply(decode(_tail(out)))
+def tail(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _MOST_OUTPUT))
+        return file.read(_MOST_OUTPUT)
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:
@@ -137,26 +138,3 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
                 os.killpg(process.pid, signal.SIGKILL)
         process.kill()
         process.wait()
-
-
-def _tail(path: Path) -> bytes:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _MOST_OUTPUT))
-        return file.read(_MOST_OUTPUT)
-
-
-def _claude_result(stdout: str) -> dict[str, Any] | None:
-    """A wrapper may print a notice first, and with `verbose` the result is the last of a list of messages."""
-    for text in (stdout, stdout.strip().rpartition("\n")[2]):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(text)
-            result = value[-1] if isinstance(value, list) and value else value
-            return result if isinstance(result, dict) else None
-    return None
-
-
-def _claude_spend(result: dict[str, Any]) -> Reply:
-    usage, cost = result.get("usage"), result.get("total_cost_usd")
-    counts = [usage.get(name) for name in _CLAUDE_TOKENS] if isinstance(usage, dict) else []
-    tokens = sum(each for each in counts if isinstance(each, int) and each > 0)
-    return Reply("", tokens or None, cost if isinstance(cost, int | float) else None)
