@@ -4,7 +4,7 @@ import itertools
 import json
 import threading
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _numbers = itertools.count(1)
@@ -20,6 +20,8 @@ class Call:
 @dataclass(frozen=True)
 class Request:
     body: dict
+    headers: dict = field(default_factory=dict)
+    path: str = ""
 
     @property
     def text(self):
@@ -34,7 +36,9 @@ class Request:
 
     @property
     def tools(self):
-        return set(_strings(self.body.get("tools", []), "name"))
+        """By name, or by type for one that the provider runs. Codex offers some models theirs among the input."""
+        added = [tool for item in self.body.get("input", []) for tool in item.get("tools", [])]
+        return {name for tool in [*self.body.get("tools", []), *added] for name in _names(tool)}
 
 
 class Model(ThreadingHTTPServer):
@@ -44,9 +48,16 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests = [], []
+        self.heard = []
+        """Every request to a model, chores too."""
+        self.answer = None
+        """If set, the step for every request, in place of the script. A number is an HTTP status to fail with."""
 
-    def step_for(self, body):
-        if not (request := Request(body)).tools:
+    def step_for(self, request):
+        self.heard.append(request)
+        if self.answer is not None:
+            return self.answer
+        if not request.tools:
             return "Done."
         self.requests.append(request)
         return self.script.pop(0) if self.script else "Done."
@@ -66,9 +77,18 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         data = self.rfile.read(int(self.headers["Content-Length"]))
         path = self.path.partition("?")[0]
+        if path in _ACCOUNTS:
+            return self._send_json(200, _ACCOUNTS[path])
         if not (speak := next((each for end, each in _APIS.items() if path.endswith(end)), None)):
             return self.send_error(404)
-        events = speak(self.server.step_for(json.loads(data)), next(_numbers))
+        body = json.loads(data)
+        # For a Google login, the request and each event come wrapped.
+        step = self.server.step_for(Request(body.get("request", body), dict(self.headers), self.path))
+        if isinstance(step, int):
+            return self._send_json(step, {"error": {"code": step, "message": "The stand-in refuses."}})
+        events = speak(step, next(_numbers))
+        if "request" in body:
+            events = [{"response": event} for event in events]
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -76,6 +96,12 @@ class _Handler(BaseHTTPRequestHandler):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         return None
+
+    def _send_json(self, status, value):
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
 
     def do_CONNECT(self):
         """It is also the hosts' proxy, and lets nothing through."""
@@ -125,6 +151,16 @@ def _google(step, number):
 
 
 _APIS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
+_ACCOUNTS = {
+    "/v1internal:loadCodeAssist": {"currentTier": {"id": "standard-tier"}, "cloudaicompanionProject": "made-up"},
+    "/oauth/token": {"access_token": "renewed-login", "refresh_token": "renewed-refresh"},
+}
+
+
+def _names(tool):
+    if "functionDeclarations" in tool:
+        return _strings(tool, "name")
+    return list(_strings(tool, "name")) or [tool.get("type", str(tool))]
 
 
 def _is_not_the_models(item):
