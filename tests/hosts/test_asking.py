@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from answering import outdated, reply
 from hosts.programs import ClaudeCode
 from hosts.stand_in import Call
 
+from forebear import Workspace
 from forebear.judge.questions import pose
 from forebear.model.question import Form, Item
 
@@ -188,6 +190,24 @@ def test_it_gets_the_question_and_its_login_and_nothing_else(machine, kind):
     assert ask(agent, **decoys(agent)) == {"answer": ANSWER, "tokens": 110}
     request = assert_it_only_read(agent)
     assert LOGIN in str(request.headers) and DECOY not in str(request)
+
+
+@each_agent
+def test_check_finds_it_on_the_path_and_reports_what_it_read(machine, kind):
+    agent = kind(machine)
+    note = machine.project.note("export", "The export: build not started", "It shipped in May.")
+    [listed] = machine.forebear("questions")["questions"]
+    [question] = Workspace.open(machine.project.root, home=machine.home / "forebear").questions(listed["id"])
+    entry = outdated(note, "build not started", "shipped", (note, "shipped in May"))
+    machine.model.answer = agent.says(reply(question, [entry]))
+    report = json.loads(machine.run(machine.folder / "bin/forebear", "check", "--ask", "--json", **decoys(agent)))
+    [finding] = (each for each in report["findings"] if each["kind"] == "conflict")
+    assert (finding["refs"], finding["by"], report["asked"]["tokens"]) == ([note], agent.name, 110)
+    [request] = machine.model.heard
+    assert "It shipped in May." in request.text and request.tools == agent.own_tools and DECOY not in str(request)
+    assert not agent.trace.exists() and machine.processes_left() == []
+    machine.forebear("accept", finding["proposal"], "--yes", "--by", "Ana")
+    assert "The export: shipped" in machine.project.read(note)
 
 
 @each_agent

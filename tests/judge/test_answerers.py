@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -57,7 +58,16 @@ def waits():
 def run(answers, store, waits):
     def run(name, **options):
         settings = Settings(answerer=name, **{f"answerer_{key}": value for key, value in options.items()})
-        return ask([QUESTION], answerer_for(settings), answers, store, settings, lambda: NOW, Progress(), waits.append)
+        return ask(
+            [QUESTION],
+            answerer_for(settings),
+            partial(answers.record, now=NOW),
+            store,
+            settings,
+            lambda: NOW,
+            Progress(),
+            waits.append,
+        )
 
     return run
 
@@ -176,7 +186,16 @@ child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(20)"])
 open({str(tmp_path / "pids")!r}, "w").write(f"{{os.getpid()}} {{child.pid}}")
 time.sleep(20)"""
     settings = Settings(answerer="codex", answerer_command=program("codex", action), answerer_seconds=1, daily_calls=1)
-    asked = ask([QUESTION], answerer_for(settings), answers, store, settings, lambda: NOW, Progress(), lambda _: None)
+    asked = ask(
+        [QUESTION],
+        answerer_for(settings),
+        partial(answers.record, now=NOW),
+        store,
+        settings,
+        lambda: NOW,
+        Progress(),
+        lambda _: None,
+    )
     assert "no answer within 1 s" in cause(asked, answers)
     pids = (tmp_path / "pids").read_text().split()
     assert len(pids) == 2 and soon(lambda: not any(map(is_running, pids)))

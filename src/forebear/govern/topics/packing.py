@@ -46,7 +46,9 @@ def pack(
     if not unread:
         return
     rows = {excerpt.key: row for row, excerpt in enumerate(excerpts)}
-    twins = {tuple(sorted((rows[one.key], rows[other.key]))) for one in alike for other in alike[one]}
+    twins = [
+        (rows[one.key], rows[other.key]) for one in alike for other in alike[one] if rows[one.key] < rows[other.key]
+    ]
     packer = _Packer(excerpts, _neighbours(excerpts, dict.fromkeys(twins, _ALIKE), resolver))
     for keys in together:
         packer.have_met({rows[key] for key in keys if key in rows})
