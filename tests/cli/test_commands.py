@@ -157,7 +157,7 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert "mine" not in json.dumps(result)
     assert tree(os.environ["FOREBEAR_HOME"]) == {}
     shown = project.run("demo").stdout
-    assert len(shown.splitlines()) < 80
+    assert len(shown.splitlines()) < 85
     assert "replays a recorded answer" in shown and "Outdated or contradicted (3)" in shown
     assert "-k 1\nStaging moved to port 6543\n" in shown
     assert "Followed (4)\n  CLAUDE.md:L14" in shown

@@ -87,7 +87,10 @@ class Plant(RuleBasedStateMachine):
         for question in (each for each in self.ws.questions() if each.kind != "check"):
             fields = question.schema["properties"]["answers"]["items"]["properties"]
             entry = {name: anything(schema, talk) for name, schema in fields.items()}
-            self.ws.answer(question.id, {"answers": [entry | {"item": 1, "quote": question.items[0].evidence}]})
+            cited = {"item": 1, "quote": question.items[0].evidence}
+            if question.kind == "memories":
+                entry |= {"others": [cited], "edits": [cited | {"wording": talk}], "whole": [], "why": talk}
+            self.ws.answer(question.id, {"answers": [entry | cited]})
             self.answered.add(question.kind)
 
     @rule(days=st.sampled_from([1, 20, 200]))

@@ -64,6 +64,21 @@ class TestOutdated:
         project.accept("conflict")
         assert project.findings() == []
 
+    def test_a_quote_is_not_replaced_inside_a_longer_number(self, project):
+        ref = project.note("ports", "Ports", "The server uses port 300 now.\nGrafana uses port 3001.\nWe left 300.")
+        answer_all(project, outdated(ref, "uses port 300", "uses port 4000", (ref, "We left 300")))
+        project.accept("conflict")
+        assert "server uses port 4000 now.\nGrafana uses port 3001." in project.read(ref)
+
+    def test_a_note_stays_for_its_description(self, project):
+        old, new = (
+            project.note("todo", "The key is in the vault", "The beta is on."),
+            project.note("new", "The beta ended"),
+        )
+        answer_all(project, outdated(old, "The beta is on.", "", (new, "beta ended")))
+        project.accept("conflict")
+        assert "in the vault" in project.read(old) and "beta" not in project.read(old)
+
     def test_an_index_keeps_its_pointer(self, project, plan):
         answer_all(project, outdated(plan, "- [Export](export.md) — still to do", "", (plan, "Shipped on 2026-05-01")))
         assert project.only("conflict").proposal is None
@@ -140,6 +155,30 @@ def test_a_merge_adds_only_what_the_keeper_lacks(project):
     assert not project.has(other) and project.findings() == []
 
 
+@pytest.mark.parametrize(("wording", "is_whole"), [("migration. Mark it <!-- x -->.", True), (None, False)])
+def test_a_merge_keeps_every_sentence_unless_the_model_has_folded_all_in(project, wording, is_whole):
+    keeper = project.note("db", "Test on the real database", "Mocks hid a broken migration.")
+    other = project.note("mocks", "Storage in tests", "Use no fake storage. Set PGSSLMODE first.")
+    edits = [(keeper, "migration.", wording)] if wording else []
+    cited = (keeper, "the real database"), (other, "no fake storage")
+    answer_all(project, entry("duplicate", *cited, edits=edits, whole=[keeper, other] if is_whole else []))
+    project.accept("duplicate")
+    [kept] = filter(project.has, (keeper, other))
+    assert "PGSSLMODE" in project.read(kept) and "broken migration" in project.read(kept)
+
+
+def test_a_note_is_not_retired_for_a_line_that_an_earlier_fix_replaced(project):
+    project.write("CLAUDE.md", "- Install with poetry.\n")
+    note, news = project.note("pkg", "Packages come from poetry"), project.note("uv", "We moved to uv")
+    answer_all(
+        project,
+        entry("covered", (note, "come from poetry"), ("CLAUDE.md", "Install with poetry.")),
+        outdated("CLAUDE.md", "with poetry", "with uv", (news, "moved to uv")),
+    )
+    result = project.run("accept", *(finding.proposal for finding in project.findings()), "--yes", "--by", "Ana")
+    assert (result.exit_code, project.read("CLAUDE.md"), project.has(note)) == (2, "- Install with uv.\n", True)
+
+
 def test_a_note_that_doctrine_covers_is_retired_unless_its_agent_is_not_given_that(project):
     project.write("CLAUDE.md", "- Use pnpm.\n")
     project.write(".claude/agents/qa.md", "Write tests first.\n")
@@ -168,6 +207,16 @@ class TestLessons:
         assert project.read("CLAUDE.md").startswith(f"- {self.LINE} (") and project.read("CLAUDE.md") in printed
         assert not project.has(one) and "Screenshots" in project.read(other) and "Stubs" not in project.read(other)
         assert project.findings() == []
+
+    @pytest.mark.meaning
+    def test_one_that_was_found_twice_is_sure_once(self, project):
+        notes = [project.note(f"n{n}", f"Remark number {n} on storage", agent=agent) for n, agent in enumerate("abcd")]
+        cited = [(note, f"number {n} on storage") for n, note in enumerate(notes)]
+        lines = self.LINE, "Never mock the database in tests, or a broken migration goes unseen."
+        answer_all(
+            project, *(entry("lesson", *cited[n : n + 2], whole=notes[n : n + 2], line=lines[n // 2]) for n in (0, 2))
+        )
+        assert [finding.possible for finding in project.findings("graduate")] == [False, True]
 
     def test_a_cited_note_is_asked_for_its_line(self, project):
         note = project.note("feedback_db", "About testing", "Mocks hid a broken migration.")

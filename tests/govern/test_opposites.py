@@ -30,6 +30,8 @@ def test_these_cannot_both_hold(project, one, other):
         ("Staging runs on port 5432", "Production runs on port 6543"),
         ("Never use port 80", "Never use port 8080"),
         ("Berth 1 takes 40 cars", "Berth 2 takes 60 cars"),
+        ("Issue 102 is blocked on review", "Issue 103 is blocked on review"),
+        ("Python 3.11 is supported", "Python 3.12 is supported"),
         ("Deployed build 235", "Deployed build 466"),
         ("On 2026-03-02 the suite had 14 failures", "On 2026-03-02 the suite had 3 failures"),
         ("Do not push to main", "Never push to main"),

@@ -1,6 +1,7 @@
 """The Questions about memories: what they hold, and when they are open."""
 
 import os
+from pathlib import Path
 
 import pytest
 from answering import answer_all, entry, outdated, reply
@@ -83,6 +84,13 @@ def test_after_an_edit_only_its_question_is_open_and_the_findings_stay(project):
         assert edited in question.refs and project.workspace.check().unread == 1
         assert project.only("conflict").refs == (notes[0], notes[1])
         answer_all(project)
+
+
+def test_answers_outlast_a_move_of_the_private_state(project, tmp_path, monkeypatch):
+    project.workspace.remember("The ferry leaves at dawn")
+    answer_all(project)
+    monkeypatch.setenv("FOREBEAR_HOME", str(Path(os.environ["FOREBEAR_HOME"]).rename(tmp_path / "moved")))
+    assert project.texts("ferry") and open_topics(project) == []
 
 
 def test_a_changed_instruction_line_is_read_again_beside_its_notes(project):

@@ -59,7 +59,8 @@ def test_an_agent_proposes_and_a_person_accepts(served, project):
     kept = agent.remember("The ferry leaves at dawn")
     assert "dawn" in rendering.recalled(agent.recall("ferry")) and agent.why(kept.id).uses == 1
     assert agent.propose("Read the tide table", why="We ran aground").status == "new"
-    assert agent.questions() == agent.cases() == [] and "dawn" in agent.wake().text
+    assert [each.kind for each in agent.questions()] == ["memories"] and agent.cases() == []
+    assert "dawn" in agent.wake().text
 
     served.sign_in("ratify", name="Ben")
     assert offered["id"] in [each["id"] for each in project.json("proposals")["proposals"]]

@@ -198,7 +198,7 @@ def test_an_agent_is_asked_only_about_what_it_may_read(served, client, tmp_path)
     )
     dev.ingest([chat])
 
-    [question, *_] = dev.questions()
+    [question, *_] = (each for each in dev.questions() if each.kind != "memories")
     assert "Lisbon" in question.prompt and person.questions(question.id) == dev.questions(question.id) == [question]
     assert qa.questions() == []
     refuses(NotFound, lambda: qa.questions(question.id), lambda: qa.answer(question.id, {"answers": []}))

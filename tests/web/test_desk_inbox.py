@@ -1,6 +1,7 @@
 """Settling proposals over HTTP."""
 
 import pytest
+from answering import answer_all, outdated
 from support import GITHUB_TOKEN
 from transcripts import ClaudeCode
 from web.visiting import disagree, sample
@@ -96,10 +97,29 @@ def test_a_conflict_stands_side_by_side_and_needs_a_choice(project, visit):
     first, second = page.texts(".sides mark")
     assert {first, second} == {"02", "04"} and "disabled" in page.all(".actions button")[0].attributes
     picked = visitor.get(page.link("The second"))
-    assert (picked.texts("del.row mark"), picked.texts("ins.row mark")) == ([first], [second])
+    assert (picked.texts("del.row mark"), picked.texts("ins.row mark")) == ([first] * 2, [second] * 2)  # title and body
     both = visitor.get(page.url.path + f"/{next(iter(visitor.desk.inbox.waiting()))}", to="both", when="on Sundays")
     visitor.press(both, "Accept")
     assert project.findings("conflict") == [] and b"on Sundays" in project.private_bytes()
+
+
+def test_an_outdated_note_is_shown_beside_what_shows_it_and_mended(project, visit):
+    old, new = project.note("old", "The visa is <b>pending</b>"), project.note("new", "The visa was granted")
+    answer_all(project, outdated(old, "is <b>pending</b>", "came in May", (new, "visa was granted")))
+    visitor = visit(project)
+    page = visitor.get("/inbox")
+    assert page.texts(".sides blockquote") == ["is <b>pending</b>", "visa was granted"]
+    visitor.press(page, "Accept")
+    assert "The visa came in May" in project.read(old)
+
+
+def test_notes_that_are_only_similar_are_merged_once_that_is_confirmed(project, visit):
+    notes = [project.note(slug, "Signing times out on the build box", f"Signing times out, {slug}.") for slug in "ab"]
+    visitor = visit(project)
+    page = visitor.get("/inbox")
+    assert "disabled" in page.all(".actions button")[0].attributes
+    visitor.press(visitor.get(page.link("Yes, they do")), "Accept")
+    assert sum(map(project.has, notes)) == 1
 
 
 class TestBatches:
@@ -108,9 +128,9 @@ class TestBatches:
         visitor, before = visit(project), project.files()
         waiting = set(visitor.desk.inbox.waiting())
         after = visitor.press(visitor.batch(), "Accept")
-        assert f"Accepted {len(waiting) - 1} proposals. 1 other needed a choice" in after.text
+        assert f"Accepted {len(waiting) - 3} proposals. 3 others needed a choice" in after.text
         assert after.texts("h1") == ["Which of these stands?"] and project.files() != before
-        assert f"Undid {len(waiting) - 1} changes" in visitor.press(after, "Undo").text
+        assert f"Undid {len(waiting) - 3} changes" in visitor.press(after, "Undo").text
         assert (project.files(), set(visitor.desk.inbox.waiting())) == (before, waiting)
 
     def test_one_that_went_stale_is_left_out(self, project, visit):

@@ -38,7 +38,7 @@ def test_the_overview_counts_proposals_budgets_and_temperatures(project, visit, 
     days_later(200)
     disagree(project)
     page = visit(project).get("/")
-    assert page.texts("h1") == ["1 proposal awaits you"] and page.texts(".tiles li") == ["1 Memories that disagree"]
+    assert page.texts("h1") == ["1 proposal awaits you"] and page.texts(".tiles li") == ["1 Outdated or contradicted"]
     assert "The project's instructions 1,100 of 32,768 bytes" in page.texts(".limit")
     rows = {row.texts("th")[0]: row.texts("td") for row in page.all("tbody tr")}
     assert (rows["agent/main"], rows["agent/tester"]) == (["0", "0", "1", "0"], ["1", "0", "0", "0"])

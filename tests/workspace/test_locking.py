@@ -272,7 +272,7 @@ def test_undo_out_of_order(locked, order):
 
 def test_two_changes_to_one_pinned_file_are_undone_in_any_order(project):
     lines = ("Staging runs on port {}.", "The timeout is {} seconds.")
-    ref = project.write("doctrine/reference/limits.md", rules := "\n".join(f"{line.format(30)}\n" for line in lines))
+    ref = project.write("CLAUDE.md", rules := "\n".join(f"{line.format(30)}\n" for line in lines))
     project.workspace.lock(by="Olga")
     for number, line in enumerate(lines):
         project.note(f"n{number}", line.format(50), type="project")

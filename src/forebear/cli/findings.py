@@ -50,7 +50,7 @@ def show_report(session: Session, report: Report, kinds: Sequence[str] = (), in_
     elif report.memories or files:
         say("Nothing to fix that code can prove." if report.unread else "Nothing to fix.", fg="green")
     if unread := unread_in_words(report):
-        say(f"No model has read {unread}. `{session.command('check', '--ask')}` finds what is outdated in them.")
+        say(f"No model has read {unread}. `{session.command('check', '--ask')}` finds what is outdated.", wrap=False)
     if report.held:
         say(
             f"Not shown: {count(report.held, 'finding')} deferred, rejected, silenced or held up by a conflict.",

@@ -15,7 +15,7 @@ from forebear.search.words import fold, stem, terms
 
 _LONGEST = 300
 _TOKEN = re.compile(r"`[^`]+`|[^\s,;!]+")
-_NUMBER = re.compile(r"[$€£]?\d+(?:\.\d+)*%?")
+_NUMBER = re.compile(r"[$€£]?\d+(?:[.:]\d+)*%?")
 _NEGATIONS = ("not", "never")
 # "Always use" and "do use" are the plain forms of "never use" and "do not use".
 _EMPHASIS = ("always", "do", "does")
@@ -106,6 +106,9 @@ def _difference(one: _Statement, other: _Statement) -> str | None:
         return "Each denies what the other says."  # as in "tabs, not spaces" and "spaces, not tabs"
     mine, theirs = one.words[places[0]], other.words[places[0]]
     if len(places) > 1 or one.negated or _is_an_event(one.side.text) or _are_about_two_things(one.memory, other.memory):
+        return None
+    # Early in a sentence a number names its subject, as in "Issue 102 is blocked".
+    if places[0] < max(2, len(one.words) // 2):
         return None
     return f"They differ only in a number: {mine} against {theirs}."
 

@@ -134,7 +134,7 @@ class Remedy:
     sides: tuple[Side, ...] = ()
     """The two statements that `settle` decides between."""
     document: Quote | None = None
-    """The node that `learn` files with its line, or the text that `reword` replaces."""
+    """The node that `learn` files with its line, the text that `reword` replaces, or what `retire` relies on."""
     amendment: Amendment | None = None
     mends: tuple[Mend, ...] = ()
     """What `mend` writes, or what a model found that the keeper of a `merge` lacks."""

@@ -35,6 +35,7 @@ def find(survey: Survey) -> Iterator[Finding]:
                 tuple(dict.fromkeys([*survey.dependents([note]), file])),
                 (Piece(note).part,),
                 target=file,
+                document=Quote(file, cover.text) if cover.answer else None,
                 is_guess=not cover.sure,
             ),
             by=cover.answer.by if cover.answer else "",

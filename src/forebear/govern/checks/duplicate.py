@@ -104,15 +104,15 @@ def _of_twins(twins: Twins, keepers: Keepers, survey: Survey) -> Finding:
 
 
 def _merge(twins: Twins, keepers: Keepers, survey: Survey) -> Remedy | None:
-    """Only a whole memory can give way. A model has worded what its keeper lacks, unless either has changed since."""
+    """Only a whole memory can give way. Unless all of a model's wording can be used, every sentence is kept."""
     answer, (keeper, *others) = twins.answer, (piece.memory for piece in twins.pieces)
     wholes = [piece.memory for piece in twins.pieces if not piece.passage]
     if answer and answer.kind == "duplicate" and keeper.kind == "note" and keeper.ref == answer.subject.excerpt.ref:
-        edits = [edit for edit in answer.edits if edit.excerpt.ref == keeper.ref]
-        new = mends.of(edits, survey.snapshot)
-        is_current = all(cited.is_unchanged for cited in answer.cited) and bool(new) == bool(answer.edits)
-        going = [m for m in others if m in wholes and m.scope == keeper.scope and keepers.yields(m, keeper)]
-        if is_current and (remedy := keepers.remedy([keeper, *going])):
+        folded_in = {cited.excerpt.ref for cited in answer.cited if cited.is_whole}
+        going = [m for m in others if m.ref in folded_in and m.scope == keeper.scope and keepers.yields(m, keeper)]
+        new = mends.of((edit for edit in answer.edits if edit.excerpt.ref == keeper.ref), survey.snapshot)
+        is_all_there = all(any(edit.wording.strip() in (mend.new or "") for mend in new) for edit in answer.edits)
+        if is_all_there and (remedy := keepers.remedy([keeper, *going])):
             files = dict.fromkeys([*remedy.files, *(mend.ref for mend in new)])
             return replace(remedy, files=tuple(files), mends=new, is_worded=True)
     if len(wholes) < len(twins.pieces):

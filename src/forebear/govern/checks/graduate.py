@@ -1,8 +1,9 @@
 """Memories that have earned a wider layer: a role, or a place in doctrine."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from forebear.formats import markdown
+from forebear.formats import instructions, markdown
 from forebear.govern.graduation import candidates, ladder
 from forebear.govern.graduation.candidates import Candidate
 from forebear.govern.remedies import lift
@@ -14,15 +15,28 @@ from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.memory import SHARED
 from forebear.model.wording import count, listing, shorten
 
+# The cosine from which two instruction lines are likely to be one lesson.
+_ALIKE = 0.58
+
 
 def find(survey: Survey) -> Iterator[Finding]:
-    for candidate in candidates.find(survey, candidates.renown(survey)):
-        yield describe(candidate, survey)
+    found = [describe(candidate, survey) for candidate in candidates.find(survey, candidates.renown(survey))]
+    written = "\n".join(survey.snapshot.text(surface.ref) for surface in survey.snapshot.instructions)
     if "relearned" in survey.snapshot.settings.routes:
-        written = "".join(survey.snapshot.text(surface.ref) for surface in survey.snapshot.instructions)
-        for lesson in survey.confirmed.lessons_in_indexes:
-            if markdown.inert(lesson.line) not in written:
-                yield _from_indexes(lesson, survey)
+        lessons = survey.confirmed.lessons_in_indexes
+        found += (_from_indexes(lesson, survey) for lesson in lessons if markdown.inert(lesson.line) not in written)
+    # No one reader saw all topics, so a lesson can have been found twice, in other passages.
+    lines = [markdown.plain(line) for line in written.split("\n") if instructions.MARKER.search(line)]
+    for finding in sorted(found, key=lambda finding: finding.rank):
+        if finding.by and finding.remedy and (line := markdown.plain(finding.remedy.line)):
+            cosine, nearest = max(
+                zip(survey.vectors.cosines([(line, other) for other in lines]) or (), lines, strict=False),
+                default=(0, ""),
+            )
+            if cosine >= _ALIKE:
+                finding = replace(finding, possible=True, message=f"{finding.message} That is much like “{nearest}”")
+            lines.append(line)
+        yield finding
 
 
 def describe(candidate: Candidate, survey: Survey) -> Finding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from forebear.formats import note
+from forebear.formats import frontmatter
 from forebear.govern.remedies import relink, successors
 from forebear.govern.remedies.draft import Draft
 from forebear.model.errors import Stale
@@ -25,7 +25,7 @@ def apply(mends: Sequence[Mend], source: str, files: Sequence[str], draft: Draft
                 successors.retire(memory, successor, draft)
             continue
         lines = _mended(draft.lines(ref), own)
-        if memory and memory.is_ours and not note.body("\n".join(lines)).strip():
+        if memory and memory.is_ours and _says_nothing("\n".join(lines)):
             successors.retire(memory, successor, draft)
         else:
             draft.set_lines(ref, lines)
@@ -33,9 +33,14 @@ def apply(mends: Sequence[Mend], source: str, files: Sequence[str], draft: Draft
             draft.warnings.append(f"This changes doctrine: {ref}.")
     for ref in dict.fromkeys(mend.ref for mend in mends):
         memory = draft.snapshot.by_ref.get(ref)
-        if memory and memory.kind == "note" and memory.body.strip() and not draft.body(ref).strip():
+        if memory and memory.kind == "note" and _says_nothing(draft.text(ref)):
             relink.repoint(draft, files, {ref}, source, lambda _: None)
             draft.write(ref, None)
+
+
+def _says_nothing(note: str) -> bool:
+    parsed = frontmatter.parse(note)
+    return not (parsed.body.strip() or parsed.fields.get("description"))
 
 
 def _mended(lines: list[str], mends: Sequence[Mend]) -> list[str]:

@@ -112,7 +112,8 @@ def _warnings(other: Memory, keeper: Memory, adds_text: bool, draft: Draft) -> l
 
 def retire(remedy: Remedy, draft: Draft) -> None:
     note = draft.piece(remedy.parts[0]).memory
-    if not draft.exists(remedy.target):
+    is_covered = remedy.document is None or remedy.document.text in secrets.mask(draft.text(remedy.target))
+    if not (draft.exists(remedy.target) and is_covered):
         raise Stale(remedy.target)
     document = draft.snapshot.by_ref.get(remedy.target)
 

@@ -95,21 +95,22 @@ class Answered:
         others = tuple(cited for cited in found if cited and not self._is_copied(cited))
         if subject is None or (entry["others"] and not others):
             return None
-        if entry["kind"] in ("duplicate", "lesson", "covered") and self._is_copied(subject):
+        kind = entry["kind"]
+        if kind in ("duplicate", "lesson", "covered") and self._is_copied(subject):
             return None
-        if entry["kind"] in ("outdated", "contradiction", "covered") and not subject.is_unchanged:
+        if kind != "lesson" and not subject.is_unchanged:
             return None
+        if kind == "duplicate":
+            others = tuple(cited for cited in others if cited.is_unchanged)
         # What a statement was held against may have been all its quotes together.
-        if entry["kind"] in ("outdated", "contradiction", "covered") and len(others) < len(entry["others"]):
-            return None
-        if any(self._applied(entry)) and entry["kind"] != "duplicate":
+        elif kind != "lesson" and (len(others) < len(entry["others"]) or any(self._applied(entry))):
             return None
         edits = tuple(
             Rewording(excerpt, edit["quote"], edit["wording"])
             for edit in entry["edits"]
             if (excerpt := self._by_text.get(text_key(edit["item"])))
         )
-        return Judgement(entry["kind"], subject, others, entry["why"], edits, entry["line"], by)
+        return Judgement(kind, subject, others, entry["why"], edits, entry["line"], by)
 
     def _cited(self, key: str, quote: str, is_whole: bool) -> Cited | None:
         same = self._by_text.get(text_key(key))

@@ -46,7 +46,13 @@ class Excerpt:
     def key(self) -> str:
         """Three digests, so that an answer can be matched to the source, to its text, or to all that was shown."""
         index = refs.short_digest(*(line.text for line in self.index_lines), length=6)
-        return f"{refs.short_digest(self.ref)}.{refs.short_digest(self.heading, self.text)}.{index}"
+        source = refs.short_digest(self.place, self.scope) if refs.is_outside(self.ref) else refs.short_digest(self.ref)
+        return f"{source}.{refs.short_digest(self.heading, self.text)}.{index}"
+
+    @property
+    def place(self) -> str:
+        """Outside the project only a path's end, which stays when a folder moves, and does not name the user."""
+        return "/".join(["…", *self.ref.split("/")[-2:]]) if refs.is_outside(self.ref) else self.ref
 
     @cached_property
     def evidence(self) -> str:

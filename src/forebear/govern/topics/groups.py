@@ -71,10 +71,11 @@ class Confirmed:
 
     def _piece(self, memory: Memory, cited: Cited) -> Piece:
         """The passage that holds the quote, unless the memory is about nothing else."""
-        if cited.is_whole or memory.kind == "fact":
+        place = cited.excerpt.text.find(cited.quote)
+        line, _ = markdown.position(self._snapshot.text(memory.ref), cited.excerpt.start + place)
+        # What its description or its index line says is the point of all of it.
+        if cited.is_whole or memory.kind == "fact" or place < 0 or line < memory.body_line:
             return Piece(memory)
-        start = cited.excerpt.start + max(0, cited.excerpt.text.find(cited.quote))
-        line, _ = markdown.position(self._snapshot.text(memory.ref), start)
         every = passages(memory)
         for passage in every:
             for block in passage.blocks:

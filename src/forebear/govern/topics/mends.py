@@ -58,8 +58,15 @@ def _occurrences(rewording: Rewording, snapshot: Snapshot) -> Iterator[tuple[str
     for ref, start, text in texts:
         place = text.find(quote)
         while place >= 0:
-            yield ref, start + place
+            if not (_splits_a_word(text, place) or _splits_a_word(text, place + len(quote))):
+                yield ref, start + place
             place = text.find(quote, place + len(quote))
+
+
+def _splits_a_word(text: str, place: int) -> bool:
+    """As "port 300" does in "port 3001". Scripts without spaces can be cut anywhere."""
+    around = text[max(0, place - 1) : place + 1]
+    return len(around) == 2 and around.isalnum() and not any(unicodedata.east_asian_width(c) == "W" for c in around)
 
 
 def _sharing_lines(spans: list[_Span], text: str) -> list[list[_Span]]:

@@ -114,7 +114,7 @@ def _first_line(excerpt: Excerpt, survey: "Survey") -> int:
 def _item(excerpt: Excerpt, survey: "Survey", remarks: Sequence[str]) -> Item:
     memory, line = survey.snapshot.by_ref.get(excerpt.ref), _first_line(excerpt, survey)
     scope = "every agent" if excerpt.scope == "shared" else excerpt.scope
-    place = f"about {memory.name}" if memory and memory.kind == "fact" else _short(excerpt.ref)
+    place = f"about {memory.name}" if memory and memory.kind == "fact" else excerpt.place
     said = [f"{_ROLES[excerpt.role].format(scope=scope)}: {place}"]
     if not excerpt.is_whole:
         said.append(f"One part, from line {line}" + (f", under {excerpt.heading}" if excerpt.heading else ""))
@@ -132,8 +132,3 @@ def _item(excerpt: Excerpt, survey: "Survey", remarks: Sequence[str]) -> Item:
         ". ".join(said) + ".",
         ref=excerpt.ref if memory else refs.at_line(excerpt.ref, line),
     )
-
-
-def _short(ref: str) -> str:
-    """A path outside the project names the user, and only its end tells a reader anything."""
-    return "/".join(["…", *ref.split("/")[-2:]]) if refs.is_outside(ref) else ref
