@@ -137,3 +137,62 @@ def test_it_is_one_change_without_secrets_and_can_be_undone(project, bring):
     project.workspace.undo(by="Ana")
     assert project.texts("uv") == []
     assert "Imported 2 new memories from mem0" in project.run("import", "in.dat").output
+
+
+def of_users(*users):
+    return [{"id": f"m-{n}", "memory": f"Lives in {town}", "user_id": user} for n, (user, town) in enumerate(users)]
+
+
+def people(project):
+    """The facts in each person's folder, as a file system that ignores case would keep them."""
+    found = {}
+    for file in sorted(project.workspace.private.glob("scopes/*/*/life/areas/people/*/items.json")):
+        items = json.loads(file.read_text())
+        items = items["facts"] if isinstance(items, dict) else items
+        found.setdefault(str(file).lower(), []).extend(each["fact"] for each in items)
+    return sorted(found.values())
+
+
+@pytest.mark.parametrize(
+    "users",
+    [
+        ("aB3x", "Ab3X"),
+        ("a.b", "a_b"),
+        ("a/b", "a b"),
+        ("zoë", "zoe"),
+        ("***", "---"),
+        ("x" * 70 + "1", "x" * 70 + "2"),
+    ],
+)
+@pytest.mark.parametrize("together", [True, False])
+def test_distinct_users_stay_distinct(project, bring, users, together):
+    items = of_users(*zip(users, ("Oslo", "Lima"), strict=True))
+    for file in [items] if together else [items[:1], items[1:]]:
+        bring(file)
+    assert people(project) == [["Lives in Lima"], ["Lives in Oslo"]]
+    assert bring(items[::-1])["ids"] == []
+    bring([{"id": "m-9", "memory": "Keeps bees", "user_id": users[1]}])
+    assert people(project) == [["Lives in Lima", "Keeps bees"], ["Lives in Oslo"]]
+
+
+@pytest.mark.parametrize("agents", [("Bot", "bot"), ("a.b", "a:b")])
+def test_distinct_agents_get_distinct_scopes(bring, agents):
+    done = bring([UV | {"agent_id": agents[0]}, TEA | {"agent_id": agents[1]}])
+    assert len({scope.lower() for scope in done["scopes"]}) == 2
+
+
+def forget_the_names(project):
+    """As the first release left its receipts."""
+    for file in project.workspace.private.glob("imports/*.json"):
+        receipts = [each for each in json.loads(file.read_text())["record"] if " " not in each]
+        file.write_text(json.dumps({"format": 1, "record": receipts}))
+
+
+def test_an_earlier_import_that_kept_no_names_keeps_its_user(project, bring):
+    first, second = of_users(("aB3x", "Oslo"), ("Ab3X", "Lima"))
+    bring([first])
+    forget_the_names(project)
+    bring([second])
+    bring([{"id": "m-9", "memory": "Keeps bees", "user_id": "aB3x"}])
+    assert bring([second, first])["ids"] == []
+    assert people(project) == [["Lives in Lima"], ["Lives in Oslo", "Keeps bees"]]

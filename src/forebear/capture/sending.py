@@ -5,24 +5,16 @@ from dataclasses import replace
 
 from forebear.capture.ingest import Ingest, Surroundings
 from forebear.capture.policy import Policy
-from forebear.capture.sifting import Sieve, Sifted
+from forebear.capture.sifting import Sifted, UncutSieve
 from forebear.formats import delivery
-from forebear.formats.chat import Turn
 from forebear.formats.delivery import Sent
-from forebear.formats.evidence import Stretch
 from forebear.formats.transcripts.reader import Draft
 from forebear.store import ledger as ledgers
 from forebear.store.ledger import Ledger
 
 
-class _Uncut(Sieve):
-    def _cut(self, stretch: Stretch, place: int) -> list[Turn]:
-        """The server makes the turns, and needs the whole words for that."""
-        return []
-
-
 class Sending(Ingest):
-    _SIEVE = _Uncut
+    _SIEVE = UncutSieve
 
     def __init__(
         self, around: Surroundings, ledger: Ledger, policy: Policy, scope: str, keep: Callable[[list[Sent]], None]

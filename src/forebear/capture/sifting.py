@@ -9,7 +9,7 @@ from forebear.capture import turns as turning
 from forebear.capture.policy import Policy
 from forebear.formats import secrets
 from forebear.formats.chat import Turn
-from forebear.formats.evidence import Stretch
+from forebear.formats.evidence import Entry, Stretch
 from forebear.formats.transcripts.reader import Draft
 from forebear.model import scopes
 from forebear.model.event import CALLS
@@ -67,6 +67,11 @@ class Sieve:
         held.turns += len(turns)
         return Sifted(copy, stretch, turns, marks)
 
+    def mark(self, draft: Draft, entry: Entry) -> int:
+        if draft.host == "chat":  # its ids are whatever its author chose, and often start again in each file
+            return ledger.mark(self.scope, _storable(draft.key), entry.id, entry.text)
+        return ledger.mark(draft.id_space + entry.id)
+
     def _scope(self, draft: Draft) -> str:
         name = re.sub(r"[^\w-]+", "-", _storable(draft.agent))[:100]
         return f"agent/{name}" if name and not scopes.is_thread(self.scope) else self.scope
@@ -75,13 +80,7 @@ class Sieve:
         """Returns the copy to add to, which is another file's if the session has only moved, and the new marks."""
         marks: dict[int, None] = {}
         for entry in draft.entries:
-            # The ids of plain chat are whatever its author chose, and often start again in each file.
-            parts = (
-                (self.scope, stretch.key, entry.id, entry.text)
-                if draft.host == "chat"
-                else (draft.id_space + entry.id,)
-            )
-            owner = self.owners.get(mark := ledger.mark(*parts))
+            owner = self.owners.get(mark := self.mark(draft, entry))
             if owner is None:
                 if mark not in marks:
                     marks[mark] = None
@@ -107,12 +106,24 @@ class Sieve:
     def _cut(self, stretch: Stretch, place: int) -> list[Turn]:
         """Returns the turns, which keep more of the words than the copy does."""
         turns = turning.of_stretch(stretch, place, self.policy.purged)
-        for entry in stretch.entries:
-            if entry.kind == "replied" and len(entry.text) > _REPLY_START + _REPLY_END:
-                entry.text = f"{entry.text[:_REPLY_START]} … {entry.text[-_REPLY_END:]}"
-            elif entry.kind == "said":
-                entry.text = entry.text[: _MOST_CHARACTERS["said"]]
+        cut(stretch)
         return turns
+
+
+def cut(stretch: Stretch) -> None:
+    """To what a copy keeps."""
+    for entry in stretch.entries:
+        if entry.kind == "replied" and len(entry.text) > _REPLY_START + _REPLY_END:
+            entry.text = f"{entry.text[:_REPLY_START]} … {entry.text[-_REPLY_END:]}"
+        elif entry.kind == "said":
+            entry.text = entry.text[: _MOST_CHARACTERS["said"]]
+
+
+class UncutSieve(Sieve):
+    """For a caller that makes the turns later, and needs the whole words for that."""
+
+    def _cut(self, stretch: Stretch, place: int) -> list[Turn]:
+        return []
 
 
 def _redacted(text: str, most: int) -> str:

@@ -10,7 +10,7 @@ from forebear.formats.evidence import Entry, Stretch
 from forebear.formats.transcripts.reader import numbered
 from forebear.model import refs
 from forebear.search.index import Index
-from forebear.store import places
+from forebear.store import lengths, places
 from forebear.store.base import Store
 from forebear.store.batch import Batch
 
@@ -90,13 +90,23 @@ def add(turns: list[Turn], batch: Batch, store: Store) -> None:
 def remove(store: Store, is_unwanted: Callable[[Turn], bool]) -> int:
     """Returns how many went."""
     removed = 0
-    for ref in (_ref(store, number) for number in _numbers(store)):
-        turns = list(chat.copied_turns((store.read(ref) or b"").decode(errors="replace"), ref))
+    for ref in files(store):
+        turns = parse(store.read(ref) or b"", ref)
         if len(kept := [turn for turn in turns if not is_unwanted(turn)]) < len(turns):
+            lengths.shorten(store, ref, len(turns) - len(kept))
             store.save(ref, chat.copy_lines(kept, is_new_file=True))
             store.save(places.turns_changed(store.private), b"")
             removed += len(turns) - len(kept)
     return removed
+
+
+def files(store: Store) -> list[str]:
+    return [_ref(store, number) for number in _numbers(store)]
+
+
+def parse(data: bytes, ref: str) -> list[Turn]:
+    """The whole lines of a file, even one that was cut within a character."""
+    return list(chat.copied_turns(data.decode(errors="replace"), ref))
 
 
 def _numbers(store: Store) -> list[int]:

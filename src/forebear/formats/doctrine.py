@@ -6,6 +6,7 @@ from datetime import date
 
 from forebear.formats import frontmatter, links
 from forebear.formats.records import FORMAT
+from forebear.model import refs
 
 GUIDE_TITLE = "How memory becomes doctrine"
 GUIDE = f"""\
@@ -50,6 +51,11 @@ class Graduated:
     ratified_on: date
     related: Sequence[tuple[str, str]]
     """Titles and paths."""
+
+
+def origin_ref(note: str, home: str) -> str:
+    """How a document names a note that it came from."""
+    return "~" + note.removeprefix(home) if refs.is_outside(note) and refs.is_within(note, home) else note
 
 
 def render(document: Graduated) -> str:

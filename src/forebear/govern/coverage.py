@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from forebear.formats import frontmatter, instructions, links, markdown
-from forebear.govern import copies, opposites, prose
+from forebear.formats import doctrine, frontmatter, instructions, links, markdown
+from forebear.govern import copies, opposites, prose, readers
 from forebear.govern.resolver import Resolver
 from forebear.govern.topics import mends
 from forebear.govern.topics.answered import Answered, Judgement
@@ -54,7 +54,19 @@ def find(
         for ref, cover in found.items()
         if cover.sure or not answered.were_compared(ref, refs.file_of(cover.ref))
     }
-    return found | dict(_by_name(notes, snapshot)) | dict(_by_answers(notes, answered, snapshot))
+    found |= dict(_by_name(notes, snapshot)) | dict(_by_answers(notes, answered, snapshot))
+    return found | dict(_kept_for_others(notes, snapshot))
+
+
+def _kept_for_others(notes: Sequence[Memory], snapshot: Snapshot) -> Iterator[tuple[str, Cover]]:
+    """An original that stayed when it graduated, for a project or host without that doctrine. It graduates once."""
+    staying = [note for note in notes if not readers.have_document(note, True, snapshot)]
+    for document in snapshot.doctrine if staying else ():
+        header = "\n".join(snapshot.lines(document.ref)[: document.body_line])
+        for note in staying:
+            origin = doctrine.origin_ref(note.ref, snapshot.layout.home)
+            if origin in header and not readers.have_doctrine(note, document.ref, snapshot):
+                yield note.ref, Cover(document.ref, prose.headline(document), 1.0, True, is_original=True)
 
 
 def _by_answers(notes: Sequence[Memory], answered: Answered, snapshot: Snapshot) -> Iterator[tuple[str, Cover]]:
@@ -98,16 +110,15 @@ def _by_lines(notes: Sequence[Memory], snapshot: Snapshot, resolver: Resolver) -
         for claim in dict.fromkeys([markdown.plain(note.description), markdown.plain(opposites.only_sentence(note))]):
             terms = frozenset(agreement.core_terms(claim))
             for statement in by_terms.get(terms, ()) if terms else ():
-                if note.ref not in statement.about and not agreement.differ(claim, statement.text):
+                is_given = readers.have_doctrine(note, statement.file.ref, snapshot)
+                if is_given and note.ref not in statement.about and not agreement.differ(claim, statement.text):
                     place = refs.at_line(statement.file.ref, statement.line)
-                    yield note.ref, Cover(place, statement.text, 1.0, _is_a_copy(note, statement, snapshot))
+                    yield note.ref, Cover(place, statement.text, 1.0, _is_a_copy(note, statement))
 
 
-def _is_a_copy(note: Memory, statement: _Statement, snapshot: Snapshot) -> bool:
-    folder, hosts = snapshot.folders[note.surface], set(statement.file.hosts)
-    reaches = bool(hosts & set(folder.hosts or hosts)) and statement.file.everywhere >= folder.everywhere
+def _is_a_copy(note: Memory, statement: _Statement) -> bool:
     has_its_words = copies.wording(markdown.plain(opposites.only_sentence(note))) == copies.wording(statement.text)
-    return reaches and has_its_words and statement.is_general
+    return bool(statement.file.hosts) and has_its_words and statement.is_general
 
 
 def _statements(snapshot: Snapshot, resolver: Resolver) -> Iterator[_Statement]:

@@ -1,13 +1,13 @@
-"""Which of several duplicates stays, and which may give way to it. Scopes are walls."""
+"""Which of several duplicates stays, and which may give way to it. Scopes and projects are walls."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from forebear.govern import copies
+from forebear.govern import copies, readers
 from forebear.govern.pieces import Piece
 from forebear.govern.subjects import entity_of, names_its_entity, opens_with_its_entity
-from forebear.model import refs, scopes
+from forebear.model import refs
 from forebear.model.finding import Remedy
 from forebear.model.memory import SHARED, Memory
 from forebear.model.snapshot import Snapshot
@@ -65,7 +65,7 @@ class Keepers:
 
     def yields(self, memory: Memory, keeper: Memory) -> bool:
         """Whether nobody would lose the memory if it gave way to the keeper."""
-        if keeper.scope not in scopes.readable(memory.scope, self._snapshot.settings.roles):
+        if not readers.have_memory(memory, keeper, self._snapshot):
             return False
         if memory.kind == keeper.kind == "fact":
             return _has_the_subject(keeper, memory)

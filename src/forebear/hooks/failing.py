@@ -6,13 +6,13 @@ from pathlib import Path
 
 from forebear.formats import secrets
 from forebear.model.wording import shorten
-from forebear.store import git, home, hook_log
+from forebear.store import home, hook_log
 
 
 def record(folder: str, host: str, event: str, cause: str) -> None:
     at = time.time()
     with suppress(ValueError):
         at = hook_log.now()
-    _, main = git.enclosing(Path(folder).resolve())
+    _, main = home.project_around(home.forebear_home(), Path(folder).resolve())
     log = hook_log.HookLog(home.private_folder(home.forebear_home(), main))
     log.fail(shorten(host, 40), shorten(event, 40), shorten(secrets.mask(cause), 400), at)

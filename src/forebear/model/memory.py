@@ -10,6 +10,7 @@ from forebear.model.record import is_memory_id, memory_id
 
 MAIN = "agent/main"
 SHARED = "shared"
+THIS_PROJECT = "."
 TYPES = ("feedback", "user", "project", "reference")
 HEARSAY = "hearsay"
 """The category of a hazardous order that only an agent vouches for. It is recalled, but never offered unasked."""
@@ -43,6 +44,8 @@ class Surface:
     """The main auto-memory or a configured root: graduation cannot be trusted without it."""
     everywhere: bool = False
     """It serves all of the user's projects, not only this one."""
+    project: str = THIS_PROJECT
+    """Whose sessions read a note folder: a subproject's folder, or its own ref if other projects read it too."""
 
     @property
     def agent(self) -> str:

@@ -9,6 +9,7 @@ from forebear.model import refs
 from forebear.model.errors import Refused
 from forebear.model.record import Record
 from forebear.recall.graph import Book
+from forebear.store import lengths
 from forebear.store.base import Store
 from forebear.store.draft import TextDraft
 
@@ -47,6 +48,7 @@ def remove_note(draft: TextDraft, file: str) -> list[str]:
 
 def remove_turn(store: Store, file: str, turn_id: str) -> None:
     turns = chat.copied_turns((store.read(file) or b"").decode(errors="replace"), file)
+    lengths.shorten(store, file, 1)
     store.save(file, chat.copy_lines([turn for turn in turns if turn.id != turn_id], is_new_file=True))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from forebear.formats import evidence
-from forebear.formats.evidence import Stretch
+from forebear.formats.evidence import Entry, Stretch
 from forebear.model.event import Session
-from forebear.store import places
+from forebear.store import lengths, places
 from forebear.store.base import Store
 from forebear.store.batch import Batch
 
@@ -47,7 +47,24 @@ class Evidence:
         return list(evidence.stretches(self._store.read(self.ref(name)) or b"", self.ref(name)))
 
     def rewrite(self, name: str, stretches: Iterable[Stretch]) -> None:
+        """The events that it no longer has are gone for good."""
+        stretches = list(stretches)
+        erased: dict[str, list[str]] = {}
+        if gone := events_of(self.stretches(name)) - events_of(stretches):
+            for session, event in sorted(gone):
+                erased.setdefault(session, []).append(event)
+            lengths.shorten(self._store, self.ref(name), len(gone), erased)
         if data := b"".join(map(evidence.line_of, stretches)):
             self._store.save(self.ref(name), data)
         else:
             self._store.remove(self.ref(name))
+
+
+def event_key(entry: Entry) -> str:
+    """Within a session. Plain chat may give one id to several lines."""
+    return f"{entry.id}@{entry.line}"
+
+
+def events_of(stretches: Iterable[Stretch]) -> set[tuple[str, str]]:
+    """Each event's session and key."""
+    return {(stretch.key, event_key(entry)) for stretch in stretches for entry in stretch.entries}

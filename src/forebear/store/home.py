@@ -4,16 +4,22 @@ import os
 import re
 import struct
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from forebear.formats import records
+from forebear.formats import export, records
 from forebear.model import refs
 from forebear.model.errors import Unreadable, WriteFailed
+from forebear.model.progress import Progress
+from forebear.store import git, places, traits
 from forebear.store.disk import Disk, cause, replace_durably
 from forebear.store.lock import Lock
+from forebear.store.traits import Traits
 
 _RECORD = "workspace.json"
+# What private state has only once something was kept in it.
+_KEPT = ("scopes", "turns", "cases", "corpus", "journal/head.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +27,8 @@ class Identity:
     path: str
     mark: str
     """Recognises the folder itself after a rename. Empty where the system offers nothing reliable."""
+    traits: Traits | None = None
+    """Recognise a copy that takes the folder's place. The first release recorded none."""
 
 
 def forebear_home() -> Path:
@@ -31,42 +39,107 @@ def forebear_home() -> Path:
     return user_data_path("forebear", appauthor=False).resolve()
 
 
-def private_folder(home: Path, project: Path) -> Path:
+def project_around(home: Path, folder: Path) -> tuple[Path, Path]:
+    """The project that a real folder is in, and the same project in the main checkout.
+
+    That is the enclosing repository, unless a folder inside it was a project with memories before.
+    """
+    if os.path.isfile(folder / export.MANIFEST):  # a workspace of its own, even inside a checkout
+        return folder, folder
+    root, main = git.enclosing(folder)
+    inner = folder.relative_to(root)
+    with suppress(OSError):
+        known = _known(home / "workspaces") if inner.parts else {}
+        for below in (inner, *inner.parents)[:-1] if known else ():
+            private = _recognise(known, main / below)
+            if private and _has_memories(private, main / below):
+                return root / below, main / below
+    return root, main
+
+
+def private_folder(home: Path, project: Path, progress: Progress | None = None) -> Path:
     """The project's private state, made on first use."""
-    identity = Identity(project.as_posix(), _mark(project))
-    workspaces = home / "workspaces"
+    workspaces, path, mark = home / "workspaces", project.as_posix(), _mark(project)
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", project.name)[:40]
-    usual = workspaces / f"{name}-{refs.short_digest(identity.path, length=8)}"
+    usual = workspaces / f"{name}-{refs.short_digest(path, length=8)}"
     try:
-        if _read(usual) == identity:
+        if (recorded := _read(usual)) and (recorded.path, recorded.mark) == (path, mark):
+            _refresh(usual, recorded, project)
             return usual
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         workspaces.mkdir(mode=0o700, exist_ok=True)
         with Lock(workspaces / "lock"):
-            folder = _recognise(workspaces, identity) or _unused(usual)
-            if _read(folder) != identity:
-                folder.mkdir(mode=0o700, exist_ok=True)
-                replace_durably(Disk(), folder / _RECORD, records.dump(identity))
+            known = _known(workspaces)
+            folder = _recognise(known, project) or _unused(usual)
+            if (recorded := known.get(folder)) and (recorded.path, recorded.mark) == (path, mark):
+                _refresh(folder, recorded, project)
+                return folder
+            folder.mkdir(mode=0o700, exist_ok=True)
+            _write(folder, Identity(path, mark, traits.of(project)))
+            for earlier in (each for each in known if known[each].path == path and each != folder):
+                os.utime(earlier / _RECORD)  # which makes the hooks' cards of that workspace stale
+                if progress and not recorded and _has_kept(earlier):
+                    progress.notice(
+                        f"Another project was at {project} before. Its memories are not used here, "
+                        f"and stay in {earlier}."
+                    )
             return folder
     except OSError as error:
         raise WriteFailed(f"Cannot keep state in {home}: {cause(error)}. Set FOREBEAR_HOME to a folder.") from None
 
 
-def _recognise(workspaces: Path, identity: Identity) -> Path | None:
+def _known(workspaces: Path) -> dict[Path, Identity]:
     known = {}
     for folder in sorted(workspaces.iterdir()):
-        try:
+        with suppress(Unreadable):  # another project's damaged record must not stop this one
             if recorded := _read(folder):
                 known[folder] = recorded
-        except Unreadable:
-            continue  # another project's damaged record must not stop this one
-    by_path = (folder for folder, recorded in known.items() if recorded.path == identity.path)
-    moved = (
-        folder
-        for folder, recorded in known.items()
-        if identity.mark and recorded.mark == identity.mark != _mark(Path(recorded.path))
-    )
-    return next(by_path, None) or next(moved, None)
+    return known
+
+
+def _recognise(known: dict[Path, Identity], project: Path) -> Path | None:
+    """The very folder, wherever it was; else the project that it is a copy of, at that project's path."""
+    path, mark = project.as_posix(), _mark(project)
+    here = [folder for folder, recorded in known.items() if recorded.path == path]
+    same = (folder for folder in here if known[folder].mark == mark)
+    moved = (folder for folder, recorded in known.items() if recorded.mark == mark != _mark(Path(recorded.path)))
+    copied = (folder for folder in here if _is_copy(project, mark, known[folder], folder))
+    itself = (next(same, None) or next(moved, None)) if mark else None
+    return itself or next(copied, None)
+
+
+def _is_copy(project: Path, mark: str, recorded: Identity, private: Path) -> bool:
+    """Whether a folder at the recorded path is that project again: cloned afresh, restored, or mounted anew."""
+    if recorded.traits is None:
+        # Only a history that began after the record was written proves anything.
+        return traits.first_commit_time(project) <= (private / _RECORD).stat().st_mtime
+    found = traits.of(project)
+    if recorded.traits.history and found.history:
+        return traits.are_alike(recorded.traits, found)
+    born, recorded_born = mark.partition(":")[2], recorded.mark.partition(":")[2]
+    return not (born and recorded_born) or born == recorded_born or traits.are_alike(recorded.traits, found)
+
+
+def _refresh(private: Path, recorded: Identity, project: Path) -> None:
+    """Record the traits again once the project has outgrown them. Its first commits never change."""
+    if recorded.traits and recorded.traits.history:
+        return
+    found = traits.of(project)
+    if recorded.traits is None or found.history or (found.files and not traits.are_alike(recorded.traits, found)):
+        with suppress(OSError):  # the workspace was found all the same
+            _write(private, Identity(recorded.path, recorded.mark, found))
+
+
+def _has_kept(private: Path) -> bool:
+    return any((private / name).exists() for name in _KEPT)
+
+
+def _has_memories(private: Path, project: Path) -> bool:
+    return _has_kept(private) or any((project / name).is_dir() for name in (places.LIFE, "memory", "doctrine"))
+
+
+def _write(private: Path, identity: Identity) -> None:
+    replace_durably(Disk(), private / _RECORD, records.dump(identity))
 
 
 def _unused(usual: Path) -> Path:

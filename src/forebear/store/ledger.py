@@ -81,17 +81,18 @@ class Ledger:
     def owners(self) -> dict[int, Owner]:
         """By an event's `mark`. It outlasts a purge, so that nothing purged is read in again."""
         found: dict[int, Owner] = {}
-        for owner, marks in self._claims():
+        for owner, marks in self.claims():
             found |= dict.fromkeys(marks, owner)
         return found
 
     def release(self, owners: Collection[Owner]) -> None:
         """Let these sessions' events be read again."""
-        kept = (claim_line(owner, marks) for owner, marks in self._claims() if owner not in owners)
+        kept = (claim_line(owner, marks) for owner, marks in self.claims() if owner not in owners)
         self._store.save(self.owners_ref, b"".join(kept))
         vars(self).pop("owners", None)
 
-    def _claims(self) -> Iterator[tuple[Owner, list[int]]]:
+    def claims(self) -> Iterator[tuple[Owner, list[int]]]:
+        """One for each stretch that was copied."""
         for line in (self._store.read(self.owners_ref) or b"").splitlines():
             if _is_whole(line):
                 copy, key, marks = records.load(line, list[str], self.owners_ref)

@@ -42,6 +42,14 @@ def applied_exclusions(private: str) -> str:
     return f"{private}/ingest/exclusions"
 
 
+def lengths(private: str) -> str:
+    return f"{private}/ingest/lengths.json"
+
+
+def lost(private: str) -> str:
+    return f"{private}/ingest/lost.json"
+
+
 def cases(private: str) -> str:
     return f"{private}/cases"
 

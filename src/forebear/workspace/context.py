@@ -27,14 +27,14 @@ from forebear.model.snapshot import Layout
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.search.embedder import Embedder
-from forebear.store import git, places, settings_files
+from forebear.store import places, settings_files
 from forebear.store.authority import LocalStore
 from forebear.store.base import Store
 from forebear.store.cache import Cache
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import discover
 from forebear.store.draft import TextDraft
-from forebear.store.home import forebear_home, private_folder
+from forebear.store.home import forebear_home, private_folder, project_around
 from forebear.store.lock import Lock
 from forebear.store.medium import Medium
 from forebear.store.rehearsal import RehearsalStore, RehearsalUses
@@ -69,10 +69,10 @@ class Context:
     def __init__(self, folder: Path, home: Path | None, progress: Progress, is_rehearsal: bool = False) -> None:
         if not os.path.isdir(folder):
             raise NotFound(f"{folder} is not a folder.")
-        is_export = os.path.isfile(folder / export.MANIFEST)  # a workspace of its own, even inside a checkout
-        self.root, self.main = (folder.resolve(),) * 2 if is_export else git.enclosing(folder.resolve())
+        is_export = os.path.isfile(folder / export.MANIFEST)
         self.home = home.resolve() if home else forebear_home()
-        self.private = private_folder(self.home, self.main)
+        self.root, self.main = project_around(self.home, folder.resolve())
+        self.private = private_folder(self.home, self.main, progress)
         self.name = self.main.name or "project"
         self.cache, self.medium = Cache(self.private / "cache"), Medium()
         self.is_rehearsal = is_rehearsal

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from forebear.govern.queue import Queue
 from forebear.judge.ledger import Standing, standing
+from forebear.model.errors import Unreadable
 from forebear.model.wording import count
 from forebear.store.evidence import Evidence
 from forebear.store.hook_log import HookLog
-from forebear.workspace import connecting, scheduling, upkeep
+from forebear.workspace import connecting, scheduling, soundness, upkeep
 from forebear.workspace.connecting import Connection
 from forebear.workspace.context import Context
 from forebear.workspace.upkeep import Outcome
@@ -50,7 +51,8 @@ class Status:
 
 
 def status(context: Context) -> Status:
-    return with_hosts(of_memory(context), context)
+    found = of_memory(context)
+    return with_hosts(replace(found, problems=(*soundness.problems(context), *found.problems)), context)
 
 
 def of_memory(context: Context) -> Status:
@@ -72,7 +74,7 @@ def of_memory(context: Context) -> Status:
         due=tuple(upkeep.due(steps, now)),
         schedule=schedule,
         transcripts=len(Evidence(store).copies()),
-        archived=len(context.lifecycle().archived),
+        archived=_archived(context),
         proposals=sum(waiting.values()),
         proposals_by_kind=waiting,
         answerer=answerer,
@@ -93,6 +95,13 @@ def with_hosts(found: Status, context: Context) -> Status:
         last_sessions={host: _moment(at, now) for host, at in log.starts().items()},
         hook_failures=tuple(failures[:_FAILURES_SHOWN]),
     )
+
+
+def _archived(context: Context) -> int:
+    try:
+        return len(context.lifecycle().archived)
+    except Unreadable:  # which is among the problems
+        return 0
 
 
 def _of_hooks(failures: list[HookFailure]) -> list[str]:

@@ -40,6 +40,7 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
         *(context.root / ref for ref in (places.marks(store.private), places.lifecycle(store.private))),
         *(context.root / GUARDS / name for name in ("", *store.names(GUARDS))),
         *settings_files.paths(context.home, context.root, private),
+        context.main / ".git" / "description",  # another repository at this path has another workspace
         Path(forebear.__file__),
     ]
     inputs = {str(path): quick.stamp(str(path)) for path in files}  # first, so that a later save makes it stale

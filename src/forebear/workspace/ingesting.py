@@ -8,6 +8,7 @@ from pathlib import Path
 from forebear.capture import retention, turns
 from forebear.capture.ingest import Ingest, Ingested, Surroundings
 from forebear.capture.policy import Policy
+from forebear.capture.repair import Repair
 from forebear.capture.retention import Removed
 from forebear.judge.answers import Answers
 from forebear.model import scopes
@@ -48,11 +49,15 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
     with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(store)
         ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
+        around = surroundings(context, indexer)
+        repair = Repair(around, context.cache, ledger, policy, context.root)
+        repair.run(found.candidates, scope)
         excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
-        work = Ingest(surroundings(context, indexer), ledger, policy, scope)
+        work = Ingest(around, ledger, policy, scope)
         done = work.run(found.candidates)
         HookLog(context.private).strike(found.noted)
         expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
+        repair.measure()
     if excluded.sessions or expired.sessions:
         Answers(store).withdraw_offers()
     indexer.run(indexer.index.scrub if excluded.turns or expired.turns else lambda: None)

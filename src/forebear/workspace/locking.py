@@ -14,11 +14,11 @@ from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import NotFound, NotText, Refused
 from forebear.model.lock import FILE, Adoption, Comparison, Lock, Pins, Release
-from forebear.store import committed, git
+from forebear.store import committed
 from forebear.store.cache import Cache, code_stamp
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import shared
-from forebear.store.home import forebear_home
+from forebear.store.home import forebear_home, project_around
 from forebear.workspace.context import Context
 
 
@@ -45,7 +45,7 @@ def compare(folder: Path) -> Comparison:
     if not os.path.isdir(folder):
         raise NotFound(f"{folder} is not a folder.")
     home = forebear_home()
-    checkout = Checkout(git.enclosing(folder.resolve())[0], Cache(home), home)
+    checkout = Checkout(project_around(home, folder.resolve())[0], Cache(home), home)
     if (data := shared.read(checkout, FILE)) is None:
         return Comparison(None)
     locked = lockfile.parse(data)

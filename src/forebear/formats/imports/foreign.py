@@ -25,6 +25,8 @@ class Entry:
     at: datetime | None = None
     ends: datetime | None = None
     relation: Relation | None = None
+    user: str = ""
+    """The id of the person whom it is about, exactly as written."""
 
 
 @dataclass(slots=True)
@@ -37,7 +39,7 @@ class Foreign:
     def skip(self, place: str, why: str) -> None:
         self.skipped.append(Skipped(place or "the file", why))
 
-    def relate(self, place: str, subject: Any, kind: Any, other: Any, groups: dict[str, str]) -> None:
+    def relate(self, place: str, subject: Any, kind: Any, other: Any, groups: dict[str, str], user: str = "") -> None:
         """A relation is also a sentence, so that recall finds it. `groups` is by slug."""
         relation = Relation(name(subject), " ".join(word(kind).replace("_", " ").split()), name(other))
         if not (relation.subject and relation.kind and relation.object):
@@ -45,7 +47,9 @@ class Foreign:
             return
         entity = f"{groups.get(entity_slug(relation.subject), 'resources')}/{relation.subject}"
         sentence = f"{word(subject)} {relation.kind} {word(other)}"
-        self.entries.append(Entry(place, sentence, self.source, entity, category="relationship", relation=relation))
+        self.entries.append(
+            Entry(place, sentence, self.source, entity, category="relationship", relation=relation, user=user)
+        )
 
 
 def lowered(value: Any) -> Any:

@@ -30,11 +30,14 @@ def read(values: list[Value]) -> Foreign:
             found.entries.append(_entry(place, item))
         except ValueError as error:
             found.skip(place, str(error))
-    users = sorted({entity_slug(entry.entity.partition("/")[2]) for entry in found.entries} - {""})
-    groups = dict.fromkeys(users, "people")
+    users = sorted({entry.user for entry in found.entries} - {""})
+    groups = dict.fromkeys(map(entity_slug, users), "people")
     for place, each in (each for at, page in pages for each in listed(page, "relations", at, "relation")):
         get = each.get if isinstance(each, dict) else {}.get
-        found.relate(place, get("source"), get("relationship"), get("target") or get("destination"), groups)
+        subject, other = get("source"), get("target") or get("destination")
+        found.relate(
+            place, subject, get("relationship"), other, groups, word(subject) if word(subject) in users else ""
+        )
     found.warnings += _incomplete(len(items), pages[-1][1] if pages else {})
     if len(users) > 1:
         found.warnings.append(
@@ -78,8 +81,9 @@ def _entry(place: str, item: Any) -> Entry:
         "metadata": shorten(metadata, _METADATA_CHARACTERS),
     }
     source = "; ".join(f"{label} {value}".strip() for label, value in details.items() if value or label == "mem0")
-    entity = f"people/{user}" if (user := name(item.get("userid"))) else ""
-    return Entry(place, text, source, entity, details["agent"], "".join(categories[:1]), updated or created, ends)
+    user, category = word(item.get("userid")), "".join(categories[:1])
+    entity = f"people/{name(user)}" if name(user) else ""
+    return Entry(place, text, source, entity, details["agent"], category, updated or created, ends, user=user)
 
 
 def _moment(item: dict[str, Any], key: str) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from forebear.govern import prose
+from forebear.govern import prose, readers
 from forebear.govern.pieces import Piece
 from forebear.govern.survey import Survey
 from forebear.model import refs
@@ -14,6 +14,8 @@ def find(survey: Survey) -> Iterator[Finding]:
     for ref, cover in survey.covered.items():
         note = survey.snapshot.by_ref[ref]
         file, _ = refs.split_line(cover.ref)
+        if not readers.have_doctrine(note, file, survey.snapshot):
+            continue
         if cover.answer:
             message = cover.answer.why
         elif cover.is_original:

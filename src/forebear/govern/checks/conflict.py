@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from forebear.govern import disputes, opposites
+from forebear.govern import disputes, opposites, readers
 from forebear.govern.disputes import Dispute
 from forebear.govern.survey import Survey
 from forebear.govern.topics import mends
@@ -24,11 +24,14 @@ def find(survey: Survey) -> list[Dispute]:
     certain = [
         _to_settle((pair.one, pair.other), pair.why, survey, is_certain=True)
         for pair in opposites.find(memories, snapshot)
+        if not readers.are_apart((pair.one.ref, pair.other.ref), snapshot)
     ]
     proved = {frozenset(party.ref for party in dispute.parties) for dispute in certain}
 
     def is_open(judgement: Judgement) -> bool:
         subject = judgement.subject.excerpt
+        if readers.are_apart((cited.excerpt.ref for cited in judgement.cited), snapshot):
+            return False
         is_history = subject.role == "daily" or subject.ref in survey.superseded
         return not is_history and frozenset(cited.excerpt.ref for cited in judgement.cited) not in proved
 

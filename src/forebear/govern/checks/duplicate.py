@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from forebear.govern import copies, subjects
+from forebear.govern import copies, readers, subjects
 from forebear.govern.graduation import candidates
 from forebear.govern.keepers import Keepers
 from forebear.govern.survey import Survey
@@ -15,6 +15,15 @@ from forebear.model.wording import count, listing, shorten
 
 
 def find(survey: Survey) -> Iterator[Finding]:
+    """Projects that each have one copy of a note repeat nothing."""
+    snapshot = survey.snapshot
+    for finding in _repeats(survey):
+        projects = [readers.project_of(snapshot.by_ref[ref], snapshot) for ref in finding.refs]
+        if finding.remedy or len(projects) == 1 or len(set(projects)) < len(projects):
+            yield finding
+
+
+def _repeats(survey: Survey) -> Iterator[Finding]:
     keepers = Keepers(survey.snapshot, survey.dependents)
     taken = _reported_elsewhere(survey)
     facts = [fact for fact in survey.own_facts if fact.ref not in taken]

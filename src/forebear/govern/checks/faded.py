@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from forebear.govern import readers
 from forebear.govern.pieces import Piece
 from forebear.govern.prose import headline
 from forebear.govern.survey import Survey
@@ -13,8 +14,8 @@ from forebear.model.wording import count, listing, shorten
 def find(survey: Survey) -> Iterator[Finding]:
     by_folder = defaultdict(list)
     for note in survey.snapshot.notes if survey.snapshot.archived else ():
-        # Another project may be using a note that serves them all.
-        if note.id in survey.snapshot.archived and not survey.snapshot.folders[note.surface].everywhere:
+        # Another project's use of a note is not seen from here.
+        if note.id in survey.snapshot.archived and readers.is_only_ours(note, survey.snapshot):
             by_folder[note.surface].append(note)
     for folder, notes in by_folder.items():
         places, many = tuple(note.ref for note in notes), count(len(notes), "note")

@@ -1,7 +1,8 @@
 """The three routes to graduation: cited, relearned and proven."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from forebear.govern import readers
 from forebear.govern.graduation import citations, ladder
 from forebear.govern.graduation.spread import Spread
 from forebear.govern.pieces import Piece
@@ -84,4 +85,12 @@ def find(survey: Survey, known: dict[str, Renown]) -> list[Candidate]:
             pieces = sorted(twins.pieces, key=lambda piece: piece is not lead)
             found.append(candidate(pieces, cited.pop(lead.memory.ref) if lead else None, twins))
     found += (candidate([Piece(each.note)], each, None) for each in cited.values())
-    return found + [candidate([Piece(survey.snapshot.by_ref[ref])], None, None) for ref in list(proofs)]
+    found += [candidate([Piece(survey.snapshot.by_ref[ref])], None, None) for ref in list(proofs)]
+    return [each for each in (_movable(each, survey) for each in found) if each.pieces]
+
+
+def _movable(candidate: Candidate, survey: Survey) -> Candidate:
+    """A promotion moves memories into private state, where another project would not find them."""
+    if candidate.becomes_doctrine:
+        return candidate
+    return replace(candidate, pieces=[p for p in candidate.pieces if readers.is_only_ours(p.memory, survey.snapshot)])

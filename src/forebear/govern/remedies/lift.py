@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 from forebear.formats import dates, doctrine, instructions, links, markdown, memory_index, secrets
-from forebear.govern import prose
+from forebear.govern import prose, readers
 from forebear.govern.pieces import GRADUATED, Piece
 from forebear.govern.remedies import relink
 from forebear.govern.remedies.draft import Draft
 from forebear.model import refs
 from forebear.model.errors import ChoiceNeeded, Refused
 from forebear.model.finding import Remedy
-from forebear.model.memory import TYPES
+from forebear.model.memory import TYPES, Memory
 from forebear.model.snapshot import Snapshot
 from forebear.model.targets import Target
 from forebear.model.wording import listing, shorten
@@ -66,13 +66,18 @@ def plan(remedy: Remedy, draft: Draft) -> None:
     ref = document_ref(lead, target, draft.snapshot)
     if draft.exists(ref):
         raise Refused(f"{ref} is in the way. Move it, or rename {lead.memory.ref}.")
-    removed = {piece.memory.ref for piece in pieces if not piece.passage}
+    going = [piece for piece in pieces if readers.have_document(piece.memory, target.status == "law", draft.snapshot)]
+    removed = {piece.memory.ref for piece in going if not piece.passage}
 
     draft.write(ref, _document(pieces, ref, note_type, target, removed, draft))
     if not draft.exists(draft.snapshot.layout.targets.guide):
         draft.write(draft.snapshot.layout.targets.guide, doctrine.GUIDE)
     for piece in pieces:
-        _take_out(piece, ref, lead, draft)
+        _warn_if_personal(piece.memory, ref, draft)
+        if piece in going:
+            _take_out(piece, ref, lead, draft)
+        else:
+            draft.warnings.append(f"{piece.memory.ref} stays too, for a project or host that is not given {ref}.")
     relink.repoint(
         draft,
         (f for f in remedy.files if f != ref),
@@ -119,10 +124,9 @@ def _document(pieces: list[Piece], ref: str, note_type: str, target: Target, rem
     for piece in pieces:
         note = piece.memory
         body = "\n".join(draft.lines(note.ref)[piece.line - 1 : piece.passage.last_line if piece.passage else None])
-        in_home = refs.is_outside(note.ref) and refs.is_within(note.ref, layout.home)
         origins.append(
             doctrine.Origin(
-                "~" + note.ref.removeprefix(layout.home) if in_home else note.ref,
+                doctrine.origin_ref(note.ref, layout.home),
                 note.scope,
                 note.written or dates.first(" ".join(note.values("modified"))) or today,
                 relink.moved(draft, body, note.ref, ref, removed) or note.description,
@@ -146,17 +150,15 @@ def _document(pieces: list[Piece], ref: str, note_type: str, target: Target, rem
     )
 
 
-def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
-    note = piece.memory
-    folder = draft.snapshot.folders[note.surface]
+def _warn_if_personal(note: Memory, ref: str, draft: Draft) -> None:
     if note.type == "user" or draft.is_personal(note.ref):
         draft.warnings.append(
             f"{note.ref} is personal. As {ref} it will be visible in git, to everyone with the repository."
         )
-    if folder.everywhere:
-        draft.warnings.append(
-            f"{note.ref} serves all of your projects; the others will only have a pointer to this one."
-        )
+
+
+def _take_out(piece: Piece, ref: str, lead: Piece, draft: Draft) -> None:
+    note = piece.memory
     if piece.passage is None:
         draft.write(note.ref, None)
         return

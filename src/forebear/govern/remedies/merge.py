@@ -1,7 +1,7 @@
 """Removing memories whose content lives on elsewhere: in a twin, or in doctrine."""
 
 from forebear.formats import facts, memory_index, secrets
-from forebear.govern import condensing, copies, prose
+from forebear.govern import condensing, copies, prose, readers
 from forebear.govern.remedies import heritage, mend, relink
 from forebear.govern.remedies.draft import Draft
 from forebear.govern.remedies.heritage import Past
@@ -50,6 +50,8 @@ def merge(remedy: Remedy, draft: Draft) -> None:
 def _refuse_loss(other: Memory, keeper: Memory, draft: Draft) -> None:
     if keeper.scope not in scopes.readable(other.scope, draft.snapshot.settings.roles):
         raise Refused(f"{other.scope} cannot recall {keeper.ref}, and would lose {other.ref}.")
+    if not readers.have_memory(other, keeper, draft.snapshot):
+        raise Refused(f"{other.ref} serves a project that cannot recall {keeper.ref}, and would lose it.")
     for each in (keeper, other):
         if each.id in draft.snapshot.archived or draft.standings.marks.hides(each.id, ""):
             raise Refused(f"{each.ref} is archived or forgotten. Restore it first.")
@@ -99,9 +101,6 @@ def _warnings(other: Memory, keeper: Memory, adds_text: bool, draft: Draft) -> l
             adds_text and is_personal and not stays_personal
         ),
         f"{other.ref} leaves git, and only you will have {keeper.ref}.": stays_personal and not is_personal,
-        f"{other.ref} serves all of your projects, and the others will lose it.": (
-            folder and folder.everywhere and not (new_folder and new_folder.everywhere)
-        ),
         f"{other.agent}'s index will point to a note in {keeper.surface}.": (
             is_hosts and new_folder and other.surface != keeper.surface
         ),
@@ -115,6 +114,8 @@ def retire(remedy: Remedy, draft: Draft) -> None:
     is_covered = remedy.document is None or remedy.document.text in secrets.mask(draft.text(remedy.target))
     if not (draft.exists(remedy.target) and is_covered):
         raise Stale(remedy.target)
+    if not readers.have_doctrine(note, remedy.target, draft.snapshot):
+        raise Refused(f"Not all who have {note.ref} are given {remedy.target}, and they would lose it.")
     document = draft.snapshot.by_ref.get(remedy.target)
 
     def entry(index: str) -> str | None:
@@ -125,5 +126,3 @@ def retire(remedy: Remedy, draft: Draft) -> None:
 
     relink.repoint(draft, remedy.files, {note.ref}, remedy.target, entry)
     draft.write(note.ref, None)
-    if draft.snapshot.folders[note.surface].everywhere:
-        draft.warnings.append(f"{note.ref} serves all of your projects, and the others will lose it.")

@@ -1,7 +1,7 @@
 """Moving a memory up to a role or, for a fact, to `shared`. It keeps its id, its origin and all its sources."""
 
 from forebear.formats import facts, memory_index, own_note, secrets
-from forebear.govern import prose
+from forebear.govern import prose, readers
 from forebear.govern.remedies import relink
 from forebear.govern.remedies.draft import Draft
 from forebear.govern.subjects import entity_of
@@ -17,6 +17,7 @@ def plan(remedy: Remedy, draft: Draft) -> None:
     lead, *_ = memories = [draft.piece(part).memory for part in remedy.parts]
     folder = places.of_scope(draft.store.private, remedy.target)
     for memory in memories:
+        readers.require_only_ours(memory, draft.snapshot)
         if secrets.MASK in memory.body + memory.description:
             raise Refused(f"{memory.ref} holds a secret, which must not reach {remedy.target}. Redact it first.")
         if not draft.is_personal(refs.file_of(memory.ref)):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from forebear.formats import memory_index
+from forebear.govern import readers
 from forebear.govern.remedies import relink
 from forebear.govern.remedies.draft import Draft
 from forebear.model.errors import Stale
@@ -15,6 +16,7 @@ def plan(remedy: Remedy, draft: Draft) -> None:
     for note in (draft.piece(part).memory for part in remedy.parts):
         if note.id not in archived:
             raise Stale(note.ref)
+        readers.require_only_ours(note, draft.snapshot)
         # Under its id, which would otherwise change with its path.
         ref = f"{places.of_scope(draft.store.private, note.scope)}/{places.ARCHIVE}/{note.id}.md"
         listed = draft.resolver.index_entries(note)

@@ -23,7 +23,7 @@ def discover(checkout: Checkout, main: Path, private: str, settings: Settings) -
     tree = Tree(checkout)
     hosts = Hosts(tree, main, settings.personal)
     targets = Targets.of(settings.targets, tree.is_folder)
-    folders = note_folders(tree, hosts, settings)
+    folders = note_folders(tree, hosts, settings, private)
     notes = {ref for folder in folders for ref in folder.files}
     instructions = Instructions(tree, hosts, folders)
     # An index that CLAUDE.md imports is still an index, and a note still a note.

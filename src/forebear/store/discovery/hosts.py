@@ -11,6 +11,7 @@ from typing import Any
 from forebear.formats import toml
 from forebear.model import limits, refs
 from forebear.model.memory import Flaw
+from forebear.store import git
 from forebear.store.discovery.tree import Tree
 
 _SLUG_LENGTH = 200
@@ -61,6 +62,21 @@ class Hosts:
             )
         named = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") if os.environ.get("CLAUDE_CONFIG_DIR") else None
         return refs.join(self.claude, f"projects/{named or claude_slug(str(self._main))}/memory")
+
+    def is_shared(self, auto_memory: str) -> bool:
+        """Whether other projects have this folder too, by the user's own setting or through a link."""
+        chosen = self._claude_settings[-1][1].get("autoMemoryDirectory")
+        real, projects = self._tree.real(auto_memory), f"{self.claude}/projects"
+        if isinstance(chosen, str) and "\0" not in chosen and self._tree.real(self.expand(chosen)) == real:
+            return True
+        slug = claude_slug(str(self._main))
+        others = (f"{projects}/{name}/memory" for name in self._tree.entries(projects) if name != slug)
+        return any(other != auto_memory and self._tree.real(other) == real for other in others)
+
+    def enclosing_auto_memory(self) -> str | None:
+        """Once a repository has been made around a project, Claude Code writes to that repository's folder."""
+        _, main = git.enclosing(self._main)
+        return None if main == self._main else refs.join(self.claude, f"projects/{claude_slug(str(main))}/memory")
 
     def gemini_memory(self) -> list[str]:
         projects = (str(self._main), self._tree.project)

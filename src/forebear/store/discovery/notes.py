@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from forebear.formats import frontmatter, links, memory_index
+from forebear.formats import config, frontmatter, links, memory_index, toml
 from forebear.model import refs
-from forebear.model.memory import MAIN, TYPE_PREFIX, TYPES, Surface
+from forebear.model.memory import MAIN, THIS_PROJECT, TYPE_PREFIX, TYPES, Surface
 from forebear.model.settings import Settings
 from forebear.store.discovery.exported import listed_folders
 from forebear.store.discovery.hosts import Hosts
@@ -29,9 +30,9 @@ _NOT_NOTES = (
 _DATED = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
+def note_folders(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> list[Surface]:
     found: dict[str, Surface] = {}
-    named = (*listed_folders(tree), *_configured(tree, hosts, settings))
+    named = (*listed_folders(tree), *_configured(tree, hosts, settings, private))
     for surface in (*named, *_personal(tree, hosts), *_in_project(tree)):
         if surface.required or tree.is_there(surface.ref):
             real = tree.real(surface.ref)
@@ -39,7 +40,8 @@ def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
     for folder in tree.folders:
         is_known = any(refs.is_within(folder, other) for other in found if other != ".")
         if not is_known and _is_indexed_folder(tree, folder):
-            found.setdefault(folder, Surface("memory-folder", folder, MAIN, _loose_files(tree, folder)))
+            loose = _loose_files(tree, folder)
+            found.setdefault(folder, Surface("memory-folder", folder, MAIN, loose, project=_project(folder)))
 
     claimed: set[str] = set()
     surfaces = []
@@ -51,15 +53,28 @@ def note_folders(tree: Tree, hosts: Hosts, settings: Settings) -> list[Surface]:
     return surfaces
 
 
-def _configured(tree: Tree, hosts: Hosts, settings: Settings) -> Iterator[Surface]:
+def _configured(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> Iterator[Surface]:
+    shared = _for_all_projects(tree, hosts, private) if settings.memory_folders or settings.agent_folders else []
     for folder in map(hosts.expand, settings.memory_folders):
         tree.searched.append(folder)
-        yield Surface("memory-folder", folder, MAIN, required=True)
+        project = folder if folder in shared else THIS_PROJECT
+        yield Surface("memory-folder", folder, MAIN, required=True, project=project)
     for root in map(hosts.expand, settings.agent_folders):
         tree.searched.append(f"{root}/<agent>")
         if not tree.entries(tree.real(root)):
             yield Surface("agent-memory", root, MAIN, required=True)  # so that reading it reports why
-        yield from (replace(surface, required=True) for surface in _agents(tree, root))
+        is_shared = root in shared or root == f"{hosts.claude}/agent-memory"
+        for surface in _agents(tree, root):
+            yield replace(surface, required=True, project=surface.ref if is_shared else THIS_PROJECT)
+
+
+def _for_all_projects(tree: Tree, hosts: Hosts, private: str) -> list[str]:
+    """The folders that the user's settings for every workspace name by their whole path."""
+    with suppress(ValueError, TypeError, AttributeError):
+        values = toml.load(tree.peek(f"{refs.parent(refs.parent(private))}/{config.USER_FILE}"))
+        named = (hosts.expand(each) for key in ("memory_folders", "agent_folders") for each in values.get(key, ()))
+        return list(filter(refs.is_outside, named))
+    return []
 
 
 def _personal(tree: Tree, hosts: Hosts) -> Iterator[Surface]:
@@ -68,8 +83,12 @@ def _personal(tree: Tree, hosts: Hosts) -> Iterator[Surface]:
     auto_memory = hosts.auto_memory()
     tree.searched += [auto_memory, f"{hosts.claude}/agent-memory/<agent>"]
     if tree.is_there(auto_memory):
-        yield Surface("auto-memory", auto_memory, MAIN, hosts=("claude-code",), required=True)
-    yield from (replace(surface, everywhere=True) for surface in _agents(tree, f"{hosts.claude}/agent-memory"))
+        project = auto_memory if hosts.is_shared(auto_memory) else THIS_PROJECT
+        yield Surface("auto-memory", auto_memory, MAIN, hosts=("claude-code",), required=True, project=project)
+    if enclosing := hosts.enclosing_auto_memory():
+        yield Surface("memory-folder", enclosing, MAIN, hosts=("claude-code",), project=enclosing)
+    for surface in _agents(tree, f"{hosts.claude}/agent-memory"):
+        yield replace(surface, everywhere=True, project=surface.ref)
     yield from (Surface("memory-folder", folder, MAIN, hosts=("gemini",)) for folder in hosts.gemini_memory())
 
 
@@ -93,7 +112,13 @@ def _in_project(tree: Tree) -> Iterator[Surface]:
         # A link that came with a clone must not turn a folder elsewhere into one that Forebear writes in.
         for surface in candidates:
             if not (refs.is_outside(tree.real(surface.ref)) and _is_through_tracked_link(tree, surface.ref)):
-                yield surface
+                real = tree.real(surface.ref)
+                yield replace(surface, project=real if refs.is_outside(real) else _project(folder))
+
+
+def _project(folder: str) -> str:
+    """Whose notes a folder holds. A hidden one, such as `.cursor`, is a tool's in the project above it."""
+    return refs.parent(folder) if folder != "." and refs.name(folder).startswith(".") else folder
 
 
 def _is_through_tracked_link(tree: Tree, ref: str) -> bool:

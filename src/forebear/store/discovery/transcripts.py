@@ -48,7 +48,8 @@ def is_in(project: Project, cwd: str) -> bool:
     if not cwd or "\0" in cwd or not project.checkout_of(real := Path(os.path.realpath(cwd)).as_posix()):
         return False
     checkout, main = git.enclosing(Path(real))
-    return main.as_posix() in project.checkouts or not (checkout / ".git").exists()
+    is_above = not project.checkout_of(checkout.as_posix())
+    return main.as_posix() in project.checkouts or is_above or not (checkout / ".git").exists()
 
 
 def below(folder: Path, private: Path) -> list[Path]:

@@ -3,7 +3,10 @@
 import os
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from forebear.formats import imports, records, secrets
@@ -11,17 +14,21 @@ from forebear.formats.imports.foreign import Entry, Foreign
 from forebear.formats.registry import Relation
 from forebear.model import limits, refs, scopes
 from forebear.model.errors import NotFound, Refused, Unreadable
+from forebear.model.fact import entity_slug
 from forebear.model.memory import MAIN
 from forebear.model.moving import Imported, Skipped
 from forebear.model.record import Remembered, normalised
 from forebear.model.wording import count
+from forebear.recall.graph import Graph
 from forebear.recall.remembering import Statement
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
+from forebear.workspace.moving.names import Names
 from forebear.workspace.remembering import new_scribe
 
 # A digest of each entry, so that what was since edited, merged or removed does not come back. An undo takes it away.
+# The names that users and agents were given are kept with them.
 _RECEIPTS = "imports"
 
 
@@ -62,12 +69,20 @@ class _Filing:
         context, folder = self._context, f"{self._context.store.private}/{_RECEIPTS}"
         receipts = (name for name in context.store.names(folder) if name.endswith(".json"))
         known, new = {each for name in receipts for each in context.load(f"{_RECEIPTS}/{name}", list[str], [])}, []
+        users, agents = Names("user", known, entity_slug), Names("agent", known, str.casefold)
+        # Whoever was imported before has the first right to the name.
+        for entry in foreign.entries if known else ():
+            with suppress(Refused):
+                if _receipt(statement := _statement(entry, scope, self._now)) in known:
+                    self._named(statement, entry, users, None if scope else agents, known)
         for entry in context.progress.over("Importing", foreign.entries):
             try:
-                statement = _statement(entry, scope, self._now)
+                receipt = _receipt(statement := _statement(entry, scope, self._now))
+                statement = self._named(statement, entry, users, None if scope else agents, known)
                 if self._scribe.is_forgotten(statement):
                     raise Refused("It was forgotten here.")
-                if (receipt := _receipt(statement)) not in known and self._add(statement, entry.relation):
+                relation = entry.relation and replace(entry.relation, subject=refs.name(statement.entity))
+                if receipt not in known and self._add(statement, relation):
                     new.append(receipt)
             except Refused as error:
                 self.skipped.append(Skipped(entry.place, str(error)[:1].lower() + str(error)[1:].removesuffix(".")))
@@ -75,8 +90,31 @@ class _Filing:
             self._scribe.relate(its_scope, relations)
         if new:
             self._scribe.finish()
-            self._draft.write(f"{folder}/{refs.short_digest(*new)}.json", records.dump(new).decode())
+            kept = records.dump([*new, *users.receipts, *agents.receipts])
+            self._draft.write(f"{folder}/{refs.short_digest(*new)}.json", kept.decode())
         return f"Import {count(len(new), 'memory', 'memories')} from {foreign.source}", self
+
+    def _named(
+        self, statement: Statement, entry: Entry, users: Names, agents: Names | None, known: set[str]
+    ) -> Statement:
+        """Under names that no other user or agent has."""
+        named = statement
+        if entry.user:
+            wanted = secrets.redact(refs.name(entry.entity))[0]
+            user = users.of(entry.user, wanted, partial(self._is_anothers, statement, known))
+            named = replace(named, entity=f"people/{user}")
+        if agents and entry.agent:
+            named = replace(named, scope=f"agent/{agents.of(entry.agent, statement.scope.removeprefix('agent/'))}")
+        return named
+
+    def _is_anothers(self, statement: Statement, known: set[str]) -> bool:
+        """Whether the entity was filled by an import that kept no names, from an id that was spelled otherwise."""
+        if not known or _receipt(statement) in known:
+            return False
+        graph = Graph(self._draft, self._context.trees(statement.scope), statement.scope)
+        facts = (fact for entity in graph.find(statement.entity) for fact in graph.book(entity).file.facts)
+        imported = [replace(statement, text=f.text, source=f.source) for f in facts if f.source.startswith("mem0")]
+        return bool(imported) and known.isdisjoint(map(_receipt, imported))
 
     def _add(self, statement: Statement, relation: Relation | None) -> bool:
         if not (done := self._scribe.add_once(statement)):

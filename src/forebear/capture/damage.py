@@ -1,0 +1,103 @@
+"""Which of a workspace's files cannot be read, are newer than this release, or have lost part of what they held."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from forebear.capture import turns
+from forebear.formats import evidence, versions
+from forebear.model import refs
+from forebear.model.errors import NotText, Unreadable
+from forebear.store import lengths, places
+from forebear.store.base import Store
+from forebear.store.cache import Cache, code_stamp
+from forebear.store.evidence import Evidence, events_of
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    stamp: str
+    length: int = 0
+    """Its turns or events."""
+    broken: int = 0
+    """Its lines that cannot be read."""
+    fault: str = ""
+    """Why none of it can be used."""
+
+
+Reader = Callable[[bytes, str], tuple[int, int] | None]
+"""Gives a file's length and its broken lines, if it has such. Raises Unreadable or NotText."""
+
+
+def examine(store: Store, cache: Cache, name: str, files: Iterable[str], read: Reader) -> dict[str, Condition]:
+    """Only what has changed since the last look under this name is opened."""
+    known, found = cache.get(name, code_stamp(), dict[str, Condition]) or {}, {}
+    for ref in files:
+        if stamp := store.stamp(ref):
+            is_known = ref in known and known[ref].stamp == stamp
+            found[ref] = known[ref] if is_known else _condition(store, ref, stamp, read)
+    if found != known:
+        cache.put(name, code_stamp(), found)
+    return found
+
+
+def of_copies(store: Store, cache: Cache) -> dict[str, Condition]:
+    """Turns and evidence."""
+
+    def read(data: bytes, ref: str) -> tuple[int, int]:
+        if not data:  # no file is ever written empty
+            return 0, 1
+        if refs.is_within(ref, places.turns(store.private)):
+            return len(turns.parse(data, ref)), broken_lines(data)
+        return len(events_of(evidence.stretches(data, ref))), broken_lines(data)
+
+    copies = Evidence(store)
+    return examine(store, cache, "copies-examined", [*turns.files(store), *map(copies.ref, copies.copies())], read)
+
+
+def of_ledger(store: Store, cache: Cache) -> list[str]:
+    """Those of its two files that have broken lines."""
+    files = places.sources(store.private), places.owners(store.private)
+    found = examine(store, cache, "ledger-examined", files, lambda data, _: (0, broken_lines(data)))
+    return [ref for ref, each in found.items() if each.broken]
+
+
+def missing(store: Store, conditions: dict[str, Condition]) -> dict[str, int]:
+    """How many turns or events each file lacks, beyond what is known to be lost. A file that is gone lacks all."""
+    least = {f"{store.private}/{name}": length for name, length in lengths.load(store).least.items()}
+    # Of a file that was never measured, only the broken lines tell.
+    for ref, each in conditions.items():
+        least.setdefault(ref, each.length + each.broken)
+    found = {ref: conditions.get(ref, Condition("")) for ref in least}
+    return {ref: least[ref] - each.length for ref, each in found.items() if not each.fault and each.length < least[ref]}
+
+
+def unit(ref: str) -> str:
+    return "turn" if refs.name(refs.parent(ref)) == "turns" else "event"
+
+
+def broken_lines(data: bytes) -> int:
+    """Without those that a crash cut short, which were then written again in full."""
+    lines = sorted(filter(None, data.split(b"\n")))
+    broken = [line for line in lines if not _is_json(line)]
+    following = (lines[bisect_left(lines, line + b"\0") :][:1] for line in broken)
+    return sum(not (after and after[0].startswith(line)) for line, after in zip(broken, following, strict=True))
+
+
+def _condition(store: Store, ref: str, stamp: str, read: Reader) -> Condition:
+    try:
+        versions.refuse_to_read_newer(data := store.read(ref) or b"", ref)
+        return Condition(stamp, *(read(data, ref) or (0, 0)))
+    except Unreadable as error:
+        return Condition(stamp, fault=error.cause)
+    except NotText as error:
+        return Condition(stamp, fault=str(error))
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True

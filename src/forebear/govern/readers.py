@@ -1,0 +1,79 @@
+"""Whether all who have a memory would still have it from another place. Every proposal that removes one asks here."""
+
+from collections.abc import Iterable
+
+from forebear.model import refs, scopes
+from forebear.model.errors import Refused
+from forebear.model.memory import THIS_PROJECT, Memory
+from forebear.model.snapshot import Snapshot
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+def project_of(memory: Memory, snapshot: Snapshot) -> str:
+    folder = snapshot.folders.get(memory.surface)
+    if folder is None:
+        return THIS_PROJECT
+    is_linked_in = folder.ref != "." and not refs.is_within(memory.ref, folder.ref)  # others may link to it too
+    return memory.ref if is_linked_in else folder.project
+
+
+def is_only_ours(memory: Memory, snapshot: Snapshot) -> bool:
+    """Whether no other project reads it, so that it may move to this project's doctrine or private state."""
+    return project_of(memory, snapshot) == THIS_PROJECT
+
+
+def require_only_ours(memory: Memory, snapshot: Snapshot) -> None:
+    if not is_only_ours(memory, snapshot):
+        raise Refused(f"{memory.ref} also serves another project, which would lose it.")
+
+
+def are_apart(places: Iterable[str], snapshot: Snapshot) -> bool:
+    """Whether they are notes of several subprojects, in each of which something else may be true."""
+    memories = (snapshot.by_ref[ref] for ref in places if ref in snapshot.by_ref)
+    folders = (snapshot.folders[each.surface] for each in memories if each.surface in snapshot.folders)
+    projects = {each.project for each in folders if not (each.everywhere or refs.is_outside(each.project))}
+    return len(projects - {THIS_PROJECT}) > 1
+
+
+def have_memory(memory: Memory, keeper: Memory, snapshot: Snapshot) -> bool:
+    """Whether every scope and project that recalls `memory` also recalls `keeper`."""
+    if keeper.scope not in scopes.readable(memory.scope, snapshot.settings.roles):
+        return False
+    folder = snapshot.folders.get(keeper.surface)
+    if folder and folder.everywhere and is_only_ours(memory, snapshot):
+        return True
+    return project_of(memory, snapshot) == project_of(keeper, snapshot)
+
+
+def have_doctrine(note: Memory, file: str, snapshot: Snapshot) -> bool:
+    """Whether every scope, project and host that has the note is also given this file of doctrine."""
+    folder = snapshot.folders[note.surface]
+    if folder.everywhere:  # it is <host's folder>/agent-memory/<agent>
+        return file == f"{refs.parent(refs.parent(folder.ref))}/CLAUDE.md"
+    if document := snapshot.by_ref.get(file):
+        return have_document(note, document.values("status") == ("law",), snapshot)
+    if not is_only_ours(note, snapshot):
+        return False
+    surface = next((each for each in snapshot.instructions if each.ref == file), None)
+    if surface is None:  # a skill or an agent's definition, which a subproject keeps to itself
+        return refs.is_outside(file) or "/.claude/" not in file
+    is_given = bool(surface.hosts) or surface.kind == "lessons"
+    is_readable = surface.scope in scopes.readable(note.scope, snapshot.settings.roles)
+    return is_given and is_readable and set(folder.hosts) <= set(surface.hosts)
+
+
+def have_document(note: Memory, is_law: bool, snapshot: Snapshot) -> bool:
+    """The same for a graduated document. Law reaches a host through its line in the instruction file."""
+    hosts = set(snapshot.folders[note.surface].hosts)
+    return is_only_ours(note, snapshot) and (not is_law or hosts <= set(_hosts_of_rules(snapshot)))
+
+
+def _hosts_of_rules(snapshot: Snapshot) -> tuple[str, ...]:
+    file, hosts = snapshot.layout.rule_file, {each.ref: each.hosts for each in snapshot.instructions}
+    if file in hosts:
+        return hosts[file]
+    # It does not exist yet, so only its name can tell.
+    if file in _CLAUDE_FILES or (file == "AGENTS.md" and hosts.keys().isdisjoint(_CLAUDE_FILES)):
+        return ("claude-code",)
+    return ("gemini",) if file == "GEMINI.md" else ()
