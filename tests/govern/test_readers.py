@@ -96,6 +96,7 @@ class TestANoteThatAnotherProjectReads:
     def test_is_not_merged_into_this_projects(self, project, shared):
         note = put(project, shared(project))
         project.workspace.remember(RULE, scope="shared")
+        project.write("forebear.toml", 'routes = ["cited"]\n')
         assert accept_all(project) == [] and project.has(note)
 
     def test_is_not_retired_for_this_projects_instruction(self, project, shared):

@@ -101,7 +101,6 @@ def test_an_unrelated_project_at_a_deleted_ones_path_inherits_nothing(tmp_path, 
 
 def test_hooks_do_not_remind_an_unrelated_repository(tmp_path):
     host = Host(started(tmp_path / "app", "committed"))
-    host.start()
     assert "north quay" in host.prompt("Which quay does the ferry leave from?")
     shutil.rmtree(tmp_path / "app")
     other = started(tmp_path / "app", "committed", readme="A tax calculator", remembers=False)

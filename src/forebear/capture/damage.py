@@ -1,7 +1,6 @@
 """Which of a workspace's files cannot be read, are newer than this release, or have lost part of what they held."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -79,10 +78,13 @@ def unit(ref: str) -> str:
 
 def broken_lines(data: bytes) -> int:
     """Without those that a crash cut short, which were then written again in full."""
-    lines = sorted(filter(None, data.split(b"\n")))
-    broken = [line for line in lines if not _is_json(line)]
-    following = (lines[bisect_left(lines, line + b"\0") :][:1] for line in broken)
-    return sum(not (after and after[0].startswith(line)) for line, after in zip(broken, following, strict=True))
+    waiting: list[bytes] = []
+    for line in filter(None, data.split(b"\n")):
+        if not _is_json(line):
+            waiting.append(line)
+        elif waiting and line.startswith(waiting[-1]):
+            waiting.pop()
+    return len(waiting)
 
 
 def _condition(store: Store, ref: str, stamp: str, read: Reader) -> Condition:

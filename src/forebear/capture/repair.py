@@ -30,6 +30,9 @@ from forebear.store.evidence import Evidence, event_key, events_of
 from forebear.store.ledger import Bookmark, Held, Ledger, Owner, Source, source_name
 from forebear.store.sources import SourceFile
 
+Event = tuple[str, str]
+"""A session's key, and the event's within it."""
+
 
 class Repair:
     def __init__(self, around: Surroundings, cache: Cache, ledger: Ledger, policy: Policy, root: Path) -> None:
@@ -40,7 +43,7 @@ class Repair:
         self._read: dict[str, list[Stretch] | None] = {}
         self._unusable: set[str] = set()
         self._before: dict[str, int] = {}
-        self._copied_in: dict[tuple[str, str], int] = {}
+        self._copied_in: dict[Event, int] = {}
         """For each event that was read again, the number of the claim that it was first copied under."""
 
     def run(self, candidates: Iterable[Candidate], scope: str) -> None:
@@ -127,12 +130,17 @@ class Repair:
             known |= {event for event, claim in self._copied_in.items() if claim in surviving}
             before = len(stretches)
             for stretch in again:
-                for run in _absent(stretch, known):
+                for run in _absent(stretch, known, self._copied_in):
                     turns.of_stretch(run, 0, self._policy.purged)  # which takes out what was purged
                     sifting.cut(run)
                     known |= events_of([run])
                     if run.entries:
                         stretches.insert(_place_for(run, stretches), run)
+            # An outcome can have been in a later stretch than its call.
+            has = {(each.key, call) for each in stretches for call in each.outcomes}
+            for each in again:
+                if outcomes := {call: how for call, how in each.outcomes.items() if (each.key, call) not in has}:
+                    stretches.append(replace(each, entries=[], outcomes=outcomes))
             if len(stretches) > before:
                 self._evidence.rewrite(copy, stretches)
         return not keys
@@ -229,16 +237,19 @@ class Repair:
         return refs.from_path(ref, self._store.private)
 
 
-def _absent(stretch: Stretch, known: set[tuple[str, str]]) -> list[Stretch]:
-    """Each run of its events that are not known."""
+def _absent(stretch: Stretch, known: set[Event], copied_in: dict[Event, int]) -> list[Stretch]:
+    """Its events that are not known, in the stretches that they first came in, which decide what makes one turn."""
     runs: dict[int, list[Entry]] = defaultdict(list)
-    passed = 0
+    claim = -1
     for entry in stretch.entries:
-        if (stretch.key, event_key(entry)) in known:
-            passed += 1
-        else:
-            runs[passed].append(replace(entry))
-    return [replace(stretch, entries=entries) for entries in runs.values()]
+        claim = copied_in.get(event := (stretch.key, event_key(entry)), claim)
+        if event not in known:
+            runs[claim].append(replace(entry))
+    calls = {claim: {entry.call for entry in entries} for claim, entries in runs.items()}
+    return [
+        replace(stretch, entries=entries, outcomes={k: v for k, v in stretch.outcomes.items() if k in calls[claim]})
+        for claim, entries in runs.items()
+    ]
 
 
 def _place_for(run: Stretch, stretches: list[Stretch]) -> int:
