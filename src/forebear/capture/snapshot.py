@@ -133,6 +133,7 @@ def _facts(ref: str, surface: Surface, sources: Sources, flaws: list[Flaw]) -> I
                     "over": "yes" * (fact.is_over or entity.group == "archives"),
                     "status": fact.status,
                     "key": fact.key,
+                    "trust": fact.trust.word,
                     "source": secrets.mask(fact.source),
                     "created": fact.at.isoformat() if fact.at else "",
                     "recorded": fact.recorded.isoformat() if fact.recorded else "",

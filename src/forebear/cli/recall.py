@@ -8,7 +8,7 @@ from forebear.cli.remember import scope_option
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text, styled
 from forebear.formats.records import to_plain
-from forebear.model.memory import HEARSAY, MAIN
+from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS, Hit
 from forebear.model.wording import count, shorten
 
@@ -60,7 +60,7 @@ def show_hit(hit: Hit, explain: bool) -> None:
         hit.kind + f" about {hit.entity}" * bool(hit.entity),
         age,
         hit.status,
-        "hearsay, so not in the brief unless pinned" * (hit.category == HEARSAY),
+        "hearsay, so not in the brief unless pinned" * (hit.category == "hearsay"),
         hit.temperature * (hit.kind != "turn"),
     ]
     facts += [hit.scope * (hit.scope != MAIN), hit.ref.removesuffix(f"#{hit.id}")]

@@ -33,6 +33,7 @@ _SPELLINGS = {
     "recorded": ("recordedAt",),
     "also_from": ("alsoFrom",),
     "uid": ("forebearId",),
+    "trust": ("forebearTrust",),
 }
 _FIELDS = {spelling.lower(): field for field, spellings in _SPELLINGS.items() for spelling in spellings}
 _NOTHING = ("", "null", "none", "~")
@@ -203,6 +204,7 @@ def _fact(position: int, item: Item) -> Fact:
         source=texts.mended(", ".join(map(str, each("source")))),
         also_from=tuple(others),
         related=tuple(texts.mended(name) for name in each("related") if isinstance(name, str)),
+        stated_trust=word("trust"),
         last_used=time("last_used"),
         uses=int(word("uses")) if re.fullmatch(r"[0-9]{1,9}", word("uses")) else 0,
     )

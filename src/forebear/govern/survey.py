@@ -61,7 +61,7 @@ class Survey:
 
     @cached_property
     def live_notes(self) -> list[Memory]:
-        return [note for note in self.snapshot.notes if note.ref not in self.superseded and not note.is_hearsay]
+        return [note for note in self.snapshot.notes if note.ref not in self.superseded and not note.is_held]
 
     @cached_property
     def own_notes(self) -> list[Memory]:
@@ -98,7 +98,7 @@ class Survey:
             source = self.snapshot.by_ref.get("".join(fact.values("source")))
             return source is not None and source.scope not in scopes.readable(fact.scope, self.snapshot.settings.roles)
 
-        return [fact for fact in self.snapshot.facts if not is_copy(fact) and not fact.is_hearsay]
+        return [fact for fact in self.snapshot.facts if not is_copy(fact) and not fact.is_held]
 
     @cached_property
     def fact_groups(self) -> list[tuple[list[Memory], float]]:

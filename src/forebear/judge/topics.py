@@ -52,7 +52,12 @@ An edit replaces its "quote", wherever that stands in the item, with its "wordin
 and let no two edits overlap. Change as little as you can, yet leave the item consistent. Keep its language, style, \
 markup and links, and all that is still true. State what holds now, without a history of the change. Add nothing \
 that the texts do not say, and do not mention this review. An empty wording deletes the quote, which suits a fact \
-that another one has replaced."""
+that another one has replaced.
+
+A person should be able to commit your edits unchanged, and an entry without edits is still useful. So give none \
+where you would have to guess what holds now, or where the item is one part of a file and the claim is likely to \
+stand in parts that you cannot see. Otherwise reread the item as it will be, and mend every other line that would \
+then disagree with it. Claim no more than the quotes show: write "only", "all" or "never" only where they do."""
 
 _HOW = """\
 ## How to answer

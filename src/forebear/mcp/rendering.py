@@ -8,7 +8,6 @@ from forebear.formats.recollections import marked
 from forebear.model import tokens
 from forebear.model.case import GateRecord, Trace
 from forebear.model.errors import NotFound
-from forebear.model.memory import HEARSAY
 from forebear.model.nomination import LESSON, Proposed
 from forebear.model.question import Question
 from forebear.model.record import Hit, Remembered
@@ -109,7 +108,7 @@ def _hit(hit: Hit, budget: int) -> str:
     who = hit.speaker or f"the {hit.category or 'user'}"
     kind = f"said by {who}" if hit.kind == "turn" else hit.kind + f" about {hit.entity}" * bool(hit.entity)
     facts = [str(hit.date or "undated"), shorten(kind, 60), hit.status * (hit.status != "active")]
-    facts += ["hearsay: no person has confirmed it"] * (hit.category == HEARSAY)
+    facts += ["hearsay: no person has confirmed it"] * (hit.category == "hearsay")
     facts += [hit.scope * (not hit.scope.startswith(("agent/", "thread/"))), f"id {hit.id}"]
     return f"- ({', '.join(filter(None, facts))}) {tokens.cut(' '.join(hit.text.split()), budget)}"
 

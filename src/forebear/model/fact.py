@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from forebear.model import refs
+from forebear.model import refs, trust
 from forebear.model.record import memory_id, wording_digest
+from forebear.model.trust import Trust
 
 GROUPS = {
     "projects": "projects",
@@ -94,6 +95,11 @@ class Fact:
     related: tuple[str, ...] = ()
     last_used: datetime | None = None
     uses: int = 0
+    stated_trust: str = ""
+
+    @property
+    def trust(self) -> Trust:
+        return trust.stated(self.stated_trust, self.category, (source.source for source in self.sources))
 
     @property
     def sources(self) -> tuple[Source, ...]:

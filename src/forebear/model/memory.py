@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from forebear.model import trust
 from forebear.model.record import is_memory_id, memory_id
+from forebear.model.trust import Trust
 
 MAIN = "agent/main"
 SHARED = "shared"
 TYPES = ("feedback", "user", "project", "reference")
-HEARSAY = "hearsay"
-"""The category of a hazardous order that only an agent vouches for. It is recalled, but never offered unasked."""
 COPIED_FROM = "copied_from"
 """The frontmatter key of a note whose one sentence Forebear took from elsewhere, in settling a conflict."""
 RULE_TYPES = ("feedback", "user")
@@ -90,8 +90,14 @@ class Memory:
         return bool(self.values("recorded")) and (self.kind == "fact" or is_memory_id(self.slug))
 
     @property
-    def is_hearsay(self) -> bool:
-        return HEARSAY in (self.type, *self.values("category"))
+    def trust(self) -> Trust:
+        category = "".join(self.values("category")[:1]) or self.type or ""
+        sources = (*self.values("source"), *self.values("also_from"))
+        return trust.stated("".join(self.values("trust")), category, sources)
+
+    @property
+    def is_held(self) -> bool:
+        return self.trust == Trust.HELD
 
     @property
     def title(self) -> str:

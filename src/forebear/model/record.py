@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from forebear.model import refs
+from forebear.model.trust import Trust
 
 RECORD_KINDS = ("note", "fact", "summary", "daily", "lesson", "doctrine", "turn")
 _WORD = re.compile(r"[\u3040-\ud7af]{2}|[^\s\u3040-\ud7af]+")
@@ -70,6 +71,13 @@ class Record:
     """The `name`s of the notes that it declares superseded."""
     told_again: float | None = None
     """When a further source last said it."""
+    trust: int = Trust.OWNER
+    series: str = ""
+    """Shared by an entity's live facts that give one attribute different values."""
+
+    @property
+    def is_held(self) -> bool:
+        return self.trust == Trust.HELD
 
 
 @dataclass(frozen=True, slots=True)

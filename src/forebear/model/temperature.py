@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from forebear.model.memory import HEARSAY
 from forebear.model.settings import Settings
 
 DAY = 86_400
@@ -38,10 +37,9 @@ def warmth(times: tuple[float | None, ...], category: str, is_pinned: bool, now:
     """`times` are those at which it was recorded, imported or used. With none, its clock has not started."""
     anchor = max((time for time in times if time is not None and time <= now), default=now)
     idle = now - anchor
-    is_shelved = category == HEARSAY and not is_pinned
     if idle < settings.hot_hours * 3600:
-        return Warmth("hot", 1.0, is_shelved, anchor)
+        return Warmth("hot", 1.0, False, anchor)
     if idle >= settings.cold_days * DAY:
         return Warmth("cold", 0.0, not (is_pinned or category in LASTING), anchor)
     fading = max(0.0, idle / DAY - settings.warm_days) / max(1, settings.cold_days - settings.warm_days)
-    return Warmth("warm", 1 - fading, is_shelved, anchor)
+    return Warmth("warm", 1 - fading, False, anchor)

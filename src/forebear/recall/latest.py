@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from forebear.model.case import is_learned
-from forebear.model.memory import HEARSAY
 from forebear.model.record import Filter, Record
+from forebear.model.trust import Trust
 from forebear.recall import sayings
 from forebear.recall.question import Question
 from forebear.recall.ranking import Ranked, Ranker
@@ -45,7 +45,7 @@ class Telling:
     def is_first_hand(self) -> bool:
         """An agent's reply may repeat what it recalled without saying so."""
         is_reply = self.record.kind == "turn" and self.record.category != "user"
-        return not (is_reply or self.saying.is_echo or self.record.category == HEARSAY)
+        return not (is_reply or self.saying.is_echo or self.record.trust < Trust.AGENT)
 
 
 def answer(

@@ -25,7 +25,7 @@ _PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
 _WORD = re.compile(r"[^\s,;:!?()\[\]{}<>\"`*|=]+")
 # A hook cannot wait to learn what is quarantined, nor to import `model/case.py`, so it leaves all learning facts out.
 _LEARNED_PAGE = re.compile("learned-[0-9]{5,}")
-_HEARSAY = "hearsay"  # nor can it import `model/memory.py`
+_HELD, _AGENT = 0, 2  # nor can it import `model/trust.py`
 _PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )|(?<=[a-z)`][.!?])\s+(?=[A-Z`*])")
 # What a word weighs, where a rare one weighs 1.
 _COMMONPLACE, _IDENTIFIER = 0.3, 1.5
@@ -62,7 +62,7 @@ def choose(
     replaced, found = index.replaced(), dict[str, Reminder]()
     for seen in index.search(terms, scopes, _KINDS, now, _MOST_CANDIDATES):
         is_replaced = seen.name and (seen.name in replaced or seen.status == "superseded")
-        is_untrusted = seen.category == _HEARSAY or _LEARNED_PAGE.fullmatch(seen.entity)
+        is_untrusted = seen.trust == _HELD or _LEARNED_PAGE.fullmatch(seen.entity)
         if not (is_replaced or is_untrusted) and seen.id not in found and is_fit(seen):
             passage = _best_passage(seen, telling, weights)
             if weight := _relevance(words, weights, seen, passage):

@@ -11,7 +11,7 @@ from tantivy import Index, Occur, Query
 from forebear.model.errors import Unreadable
 from forebear.model.wording import shorten
 
-Seen = namedtuple("Seen", "id kind ref text heading entity category status at digest name file stamp")
+Seen = namedtuple("Seen", "id kind ref text heading entity category status at digest name trust series file stamp")
 
 _QUERY = """
 SELECT key, record, files.file, stamp FROM briefs JOIN records USING (key) JOIN files ON briefs.file = files.number

@@ -13,7 +13,7 @@ from forebear.search.index import PLACE_BITS, Brief
 from forebear.search.search_terms import search_terms
 
 # Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
-VERSION = 4
+VERSION = 5
 FIELDS = [field.name for field in fields(Record)]
 
 Condition = tuple[str, Sequence[Any]]

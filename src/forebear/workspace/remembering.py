@@ -10,7 +10,7 @@ from typing import Any
 from forebear.formats import markdown, secrets
 from forebear.model import refs, scopes
 from forebear.model.errors import Refused
-from forebear.model.memory import HEARSAY, MAIN
+from forebear.model.memory import MAIN
 from forebear.model.record import Remembered, normalised, wording_digest
 from forebear.model.temperature import DAY, Use
 from forebear.model.wording import count
@@ -58,7 +58,9 @@ def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> li
                 raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
             is_put_away = trial.id in context.lifecycle().archived or marks.hides(*name)
             news.append(not echo and bool(trial.is_new or trial.supersedes or is_put_away))
-        kept = ({**each, "category": HEARSAY} if is_hazardous(each["text"]) else each for each in compress(items, news))
+        kept = (
+            {**each, "category": "hearsay"} if is_hazardous(each["text"]) else each for each in compress(items, news)
+        )
         done = iter(remember(context, kept))
         return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
 

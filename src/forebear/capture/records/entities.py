@@ -61,6 +61,7 @@ def _facts(file: facts.FactFile, ref: str, entity: Entity) -> Iterator[Record]:
             recorded=seconds(fact.recorded),
             last_used=seconds(fact.last_used),
             digest=entity.digest_of(fact.text),
+            trust=fact.trust,
             told_again=max((each.at.timestamp() for each in fact.also_from if each.at), default=None),
         )
 

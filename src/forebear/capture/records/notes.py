@@ -36,6 +36,7 @@ def read(memory: Memory, surface: Surface) -> Iterator[Record]:
         last_used=seconds(dates.moment(memory.values("last_used")[0])) if memory.values("last_used") else None,
         digest=wording_digest(memory.scope, body or memory.description, ""),
         name=_name(memory, memory.slug),
+        trust=memory.trust,
         told_again=max((each.timestamp() for each in tellings if each), default=None),
         replaces=tuple(sorted({_name(memory, name) for name in others} - {_name(memory, memory.slug)})),
     )
