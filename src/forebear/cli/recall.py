@@ -51,6 +51,8 @@ def _point_to_other_agents(session: Session) -> None:
 
 def show_hit(hit: Hit, explain: bool) -> None:
     say(f"{hit.speaker}: " * bool(hit.speaker) + shorten(hit.text, _TEXT_SHOWN))
+    for earlier in hit.earlier:
+        say(f"Earlier: {shorten(earlier, _TEXT_SHOWN)}", indent=2)
     age = (
         "undated"
         if hit.age_days is None
@@ -60,7 +62,7 @@ def show_hit(hit: Hit, explain: bool) -> None:
         hit.kind + f" about {hit.entity}" * bool(hit.entity),
         age,
         hit.status,
-        "hearsay, so not in the brief unless pinned" * (hit.category == "hearsay"),
+        *hit.warnings,
         hit.temperature * (hit.kind != "turn"),
     ]
     facts += [hit.scope * (hit.scope != MAIN), hit.ref.removesuffix(f"#{hit.id}")]

@@ -24,6 +24,7 @@ scope_option = click.option(
 @click.option("--entity", metavar="E", help="Whom or what it is about, such as staging or people/Ana.")
 @click.option("--category", metavar="C", help="Such as status, preference, milestone or rule.")
 @click.option("--key", metavar="K", help="The attribute that it gives a value, so that a newer value supersedes it.")
+@click.option("--replaces", metavar="ID", multiple=True, help="A fact or note that it takes the place of.")
 @click.option("--at", metavar="DATE", help="Since when it is true. By default, now.")
 @click.option("--source", metavar="TEXT", help="Where it comes from.")
 @click.option("--related", metavar="E", multiple=True, help="Another entity that it concerns.")
@@ -55,6 +56,8 @@ def remember(session: Session, text: str | None, file: BinaryIO | None, **option
         say(f"Remembered {memory.id} {place}." if memory.is_new else f"Already known as {memory.id}; added the source.")
         if memory.supersedes:
             say(f"It supersedes {listing(memory.supersedes)}.")
+        if memory.contests:
+            say(f"It does not replace {listing(memory.contests)} until a person agrees, in `forebear review`.")
         if memory.superseded_by:
             say(f"A later value is known, {memory.superseded_by}, so this is history.")
 

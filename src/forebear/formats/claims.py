@@ -8,6 +8,7 @@ from functools import lru_cache
 from forebear.formats.geography import is_place
 from forebear.formats.relative_dates import without_date
 from forebear.model.fact import entity_slug
+from forebear.model.record import normalised
 
 _SUBJECT = r"(?:(?P<subject>[^,;:]{1,60}?) )??"
 _OWNED = r"(?:(?P<subject>[^,;:]{1,60}?)(?:['’]s)? )??"
@@ -24,7 +25,11 @@ _STATE = (
     "blocked|unblocked|done|finished|completed?|in progress|in review|paused|on hold|cancell?ed|shipped|launched"
     "|live|active|inactive|planned|open|closed|deprecated|retired|up|down|healthy|degraded|on track|at risk|delayed"
 )
-_TAIL = r"(?: now| (?:since|as of|as an?|as|from) [^,;]{1,40})?"
+_TAIL = r"(?: now|(?P<tail> (?:since|as of|as an?|as|from) [^,;]{1,40}))?"
+_ASIDE = re.compile(r"(.*) \(([^()]*)\)")
+_CHANGES = re.compile(r"\b(?:moved|relocated|switched|changed|upgraded|bumped|set) to\b")
+_OLD = r"(?:port |version |v(?=\d))?([\w.@&+-]+(?: [\w.@&+-]+){0,2}?)"
+_FORMER = re.compile(rf"(?<=ed) from {_OLD}(?= to )|,? (?:instead of|(?<=, )not|(?<=, )replacing) {_OLD}$")
 
 _FORMS = tuple(
     (attribute, re.compile(rf"{form}{_TAIL}", re.IGNORECASE))
@@ -48,7 +53,7 @@ _FORMS = tuple(
             "employer",
             rf"{_SUBJECT}{_NOW}(?:works?|{_IS}(?:working|employed)|(?:has )?started working) (?:at|for|by) {_NAME}",
         ),
-        ("employer", rf"{_SUBJECT}left \w[\w ]{{0,30}}, now works (?:at|for) {_NAME}"),
+        ("employer", rf"{_SUBJECT}left (?P<former>\w[\w ]{{0,30}}), now works (?:at|for) {_NAME}"),
         ("employer", rf"{_OWNED}employer(?:: | {_IS}){_NAME}"),
         ("location", rf"{_SUBJECT}{_NOW}(?:lives?|{_IS}(?:living|based|located|headquartered|hosted)) in {_NAME}"),
         ("location", rf"{_SUBJECT}(?:has )?{_NOW}(?:(?P<moved>moved)|relocated) to (?!the ){_NAME}"),
@@ -103,13 +108,48 @@ class Claim:
     """As written. Empty for a pronoun or no subject, which mean the entity that it is filed under."""
     attribute: str
     value: str
+    wording: str = ""
+    """The words between the subject and the value, without "now"."""
+    qualifier: str = ""
+    """What follows the value, such as "(production)" or "as of 2028-01-01"."""
+    former: str = ""
+    """The value that it says is over."""
+    is_change: bool = False
+    """It names a former value, says "now", or has a verb such as "moved to"."""
+    has_verb_of_change: bool = False
+
+    def follows(self, old: "Claim | None") -> bool:
+        """Whether it says that the old value of its attribute has ended."""
+        if old is None or not self.is_change:
+            return False
+        if self.former:
+            return old.value == self.former and self.qualifier in ("", old.qualifier)
+        if self.qualifier != old.qualifier:
+            return False
+        if self.attribute == "location" and self.has_verb_of_change:  # a move to Frankfurt need not leave AWS
+            return is_place(old.value)
+        # "Now works for Priya" does not end "works at Acme".
+        return self.has_verb_of_change or self.wording == old.wording or self.value[0].isdigit()
+
+    def attribute_under(self, entity: str, subject: str) -> str:
+        """Such as `port`, or `staging/port` when the sentence is about a part of the entity. Both are slugs."""
+        part = subject.removeprefix(f"{entity}-")
+        is_itself = subject in ("", entity, entity.partition("-")[0]) or part in ("service", "project", "app", "server")
+        return self.attribute if is_itself else f"{entity_slug(part)}/{self.attribute}"
 
 
 @lru_cache(maxsize=4096)
 def recognise(text: str) -> Claim | None:
     text = unicodedata.normalize("NFC", text)  # an accent of its own is no word character
     sentence = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip().rstrip(".!")
-    sentence = re.sub(r" \([^()]*\)$", "", without_date(sentence)).replace(" and now works", ", now works")
+    sentence = without_date(sentence).replace(" and now works", ", now works")
+    former = ""
+    if named := _FORMER.search(sentence):
+        former, rest = next(filter(None, named.groups())), sentence[named.end() :]
+        # "From port 5432 to 6543" is "to port 6543".
+        rest = rest.replace(" to ", " to port ", 1) if " port " in named[0] and " port " not in rest else rest
+        sentence = sentence[: named.start()] + rest
+    sentence, aside = (bracket[1], bracket[2]) if (bracket := _ASIDE.fullmatch(sentence)) else (sentence, "")
     if sentence.islower():  # somebody who writes no capitals gives names none either
         sentence = re.sub(
             rf"\b(at|for|by|in|to) (?!{_NO_NAME})(\w+)$", lambda m: f"{m[1]} {m[2].capitalize()}", sentence
@@ -125,10 +165,26 @@ def recognise(text: str) -> Claim | None:
             value = entity_slug(re.sub(r"(?i)^the ", "", found["value"]))
             if found.groupdict().get("moved") and not is_place(value):
                 return None
+            start = max(0, found.end("subject")) if found.start("subject") < found.start("value") else 0
+            wording, tail = sentence[start : found.start("value")].lower(), found["tail"] or ""
+            former = entity_slug(found.groupdict().get("former") or former).removeprefix(f"{product}-")
+            has_verb = bool(_CHANGES.search(wording))
             return Claim(
-                "" if entity_slug(subject) in _NOBODY else subject, f"{product}/{attribute}".lstrip("/"), value
+                subject="" if entity_slug(subject) in _NOBODY else subject,
+                attribute=f"{product}/{attribute}".lstrip("/"),
+                value=value,
+                wording=" ".join(word for word in wording.split() if word != "now"),
+                qualifier=entity_slug(f"{tail} {aside}"),
+                former=former,
+                is_change=has_verb or bool(former) or "now" in sentence.lower().split(),
+                has_verb_of_change=has_verb,
             )
     return None
+
+
+def value_of(text: str, attribute: str) -> str:
+    claim = recognise(text)
+    return claim.value if claim and attribute.endswith(claim.attribute) else normalised(text)
 
 
 def category_of(attribute: str) -> str:

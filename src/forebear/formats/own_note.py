@@ -6,6 +6,8 @@ from datetime import datetime
 
 from forebear.formats import frontmatter, markdown
 from forebear.formats.records import FORMAT
+from forebear.model import trust
+from forebear.model.trust import Trust
 from forebear.model.wording import shorten
 
 _TYPES = {"preference": "user", "rule": "feedback", "status": "project", "milestone": "project"}
@@ -46,6 +48,11 @@ def sources(note: str) -> list[str]:
     fields = frontmatter.parse(note).fields
     each = (fields.get(key, ()) for key in ("source", "also_from"))
     return [_TIME.sub("", source) for value in each for source in ((value,) if isinstance(value, str) else value)]
+
+
+def trust_of(note: str) -> Trust:
+    fields = frontmatter.parse(note).fields
+    return trust.stated(str(fields.get("trust", "")), str(fields.get("category", "")), sources(note))
 
 
 def _quoted(value: str) -> str:

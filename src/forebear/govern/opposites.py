@@ -58,6 +58,12 @@ def find(memories: Iterable[Memory], snapshot: Snapshot) -> Iterator[Opposites]:
                 yield Opposites(statement.side, newest.side, why)
 
 
+def denies(one: Side, other: Side) -> bool:
+    """Whether a pair differs in more than a number. Two numbers may both be true, such as two supported versions."""
+    mine, theirs = _statement(one, None), _statement(other, None)
+    return sorted(mine.words) == sorted(theirs.words)
+
+
 def only_sentence(memory: Memory) -> str:
     """All that the memory says, if that is one sentence."""
     text = memory.body.strip() or memory.description

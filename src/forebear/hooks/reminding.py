@@ -91,7 +91,7 @@ def _reminders(prompt: str, occasion: Occasion, card: Card) -> list[Reminder]:
         return is_current and hidden.isdisjoint((seen.id, seen.digest)) and seen.file not in loaded
 
     scopes = [occasion.scope, *card["roles"].get(occasion.scope, ()), "shared"]
-    return reminders.choose(prompt, index, scopes, hook_log.now(), is_fit)
+    return reminders.choose(prompt, index, scopes, hook_log.now(), is_fit, card["pinned"])
 
 
 def on_end(occasion: Occasion, card: Card) -> Answer:

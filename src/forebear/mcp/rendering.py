@@ -19,6 +19,10 @@ from forebear.workspace.agent import Recalled
 MOST_TOKENS = 10_000
 """Hosts warn of longer results, or cut them."""
 _MOST_LISTED = 10
+_HELD = (
+    "Nothing shows that this conversation has read no outside content, so it is held: "
+    "`recall` finds it, and it joins the brief once that is shown or a person accepts it."
+)
 _PROPOSED = {
     "new": "Proposed {to}, with the id {id}. Nobody recalls it until a person accepts it in `forebear review`.",
     "waiting": "That is proposed {to} already, with the id {id}, and waits for a person.",
@@ -57,7 +61,7 @@ def story(told: Story) -> str:
     )
 
 
-def written(done: Remembered | Proposed) -> str:
+def written(done: Remembered | Proposed, nearest: Sequence[Hit] = ()) -> str:
     if isinstance(done, Proposed):
         to = "as a lesson" if done.to == LESSON else f"for {done.to}"
         parts = [_PROPOSED[done.status].format(to=to, id=done.proposal)]
@@ -66,7 +70,13 @@ def written(done: Remembered | Proposed) -> str:
         parts = [f"Remembered {done.id} {place}." if done.is_new else f"Already known, as {done.id}."]
         parts += [f"It supersedes {listing(done.supersedes)}."] * bool(done.supersedes)
         parts += [f"A later value is known, {done.superseded_by}, so this is history."] * bool(done.superseded_by)
-    return " ".join(parts + [f"Redacted {count(done.redacted, 'secret')}."] * bool(done.redacted))
+        parts += [f"{listing(done.contests)} stands until a person lets this replace it."] * bool(done.contests)
+        parts += [_HELD] * done.is_held
+    words = " ".join(parts + [f"Redacted {count(done.redacted, 'secret')}."] * bool(done.redacted))
+    if nearest := [hit for hit in nearest if hit.status != "held"]:  # which nobody asked for
+        words += "\nThese nearest memories still stand. If it makes one untrue, call again with `replaces`.\n"
+        words += _bounded(_hit(hit, 100) for hit in nearest)
+    return words
 
 
 def questions(found: Sequence[Question], wanted: str) -> str:
@@ -108,9 +118,10 @@ def _hit(hit: Hit, budget: int) -> str:
     who = hit.speaker or f"the {hit.category or 'user'}"
     kind = f"said by {who}" if hit.kind == "turn" else hit.kind + f" about {hit.entity}" * bool(hit.entity)
     facts = [str(hit.date or "undated"), shorten(kind, 60), hit.status * (hit.status != "active")]
-    facts += ["hearsay: no person has confirmed it"] * (hit.category == "hearsay")
+    facts += hit.warnings
     facts += [hit.scope * (not hit.scope.startswith(("agent/", "thread/"))), f"id {hit.id}"]
-    return f"- ({', '.join(filter(None, facts))}) {tokens.cut(' '.join(hit.text.split()), budget)}"
+    words = hit.text + "".join(f" (earlier: {each})" for each in hit.earlier)
+    return f"- ({', '.join(filter(None, facts))}) {tokens.cut(' '.join(words.split()), budget)}"
 
 
 def _version(version: Version) -> str:

@@ -14,6 +14,7 @@ from pydantic import Field
 from forebear import __version__
 from forebear.mcp import rendering
 from forebear.model.errors import ForebearError
+from forebear.model.record import Remembered
 from forebear.model.wording import shorten
 from forebear.workspace.agent import Agent
 
@@ -82,16 +83,23 @@ def build(
         text: Annotated[str, Field(description="One statement that stands alone.", max_length=10_000)],
         entity: Annotated[str, Field(description="Whom or what it is about, such as staging.", max_length=100)] = "",
         key: Annotated[str, Field(description="The attribute that it sets, such as port.", max_length=100)] = "",
+        replaces: Annotated[list[str], Field(description="Ids of memories that it makes untrue.", max_length=20)] = [],  # noqa: B006
         category: Literal["", "preference", "rule", "status", "milestone", "context"] = "",
         scope: Annotated[str, Field(description="Leave it out for your own memory. Else shared or role/NAME.")] = "",
     ) -> str:
         """Keep something for later conversations: a preference, a decision and its reason, or a fact that the code
         does not show. Write for a stranger: full names, absolute dates, no "it" or "the above". Leave out secrets,
         passing task state, and what you have just recalled. Give `entity` and `key` for a value that may change:
-        a newer value then supersedes the older, which stays as history. With `scope` shared or role/NAME,
-        it becomes a proposal for a person."""
-        details = {"scope": scope, "entity": entity, "key": key, "category": category}
-        return await run(call, lambda agent: rendering.written(agent.remember(text, **details)), writes=True)
+        a newer value then supersedes the older, which stays as history. The reply shows the nearest memories: if one
+        is no longer true, call again with its id in `replaces`. With `scope` shared or role/NAME, it becomes a
+        proposal for a person."""
+
+        def keep(agent: Agent) -> str:
+            done = agent.remember(text, scope=scope, entity=entity, key=key, category=category, replaces=replaces)
+            nearest = agent.nearest(done.id) if isinstance(done, Remembered) and done.is_new else []
+            return rendering.written(done, nearest)
+
+        return await run(call, keep, writes=True)
 
     @tool("Read the opening brief")
     async def wake(

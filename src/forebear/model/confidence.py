@@ -36,10 +36,12 @@ class Archived:
 
 @dataclass(frozen=True, slots=True)
 class Lifecycle:
-    """Both by memory id. They are kept apart from the memories, so that archiving edits nobody's file."""
+    """All by memory id. They are kept apart from the memories, so that archiving edits nobody's file."""
 
     archived: dict[str, Archived] = field(default_factory=dict)
     anchors: dict[str, Anchor] = field(default_factory=dict)
+    contests: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a memory, the pinned or more trusted ones that it would replace if a person agreed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ HEADINGS = {
     "over-budget": "Too long for the host to load",
     "drift": "Doctrine that differs from forebear.lock",
     "conflict": "Outdated or contradicted",
+    "held": "Held back from the brief",
     "graduate": "Ready to become shared doctrine",
     "lesson": "Lessons worth keeping",
     "rule": "Rules that do not work",
@@ -122,6 +123,8 @@ class Remedy:
         "amend",
         "guard",
         "admit",
+        "release",
+        "replace",
     ]
     summary: str
     files: tuple[str, ...]
@@ -183,8 +186,8 @@ class Finding:
 
     @property
     def is_fault(self) -> bool:
-        """Whether it fails a strict check. Lessons and weak rules rest on private evidence, which CI does not have."""
-        return not self.possible and self.kind not in ("lesson", "rule")
+        """Whether it fails a strict check. The kinds that do not rest on private state, which CI does not have."""
+        return not self.possible and self.kind not in ("lesson", "rule", "held")
 
     @property
     def rank(self) -> tuple[bool, int, float, tuple[str, ...]]:

@@ -116,6 +116,10 @@ class Hit:
     """None for what does not decay, such as a turn."""
     parts: dict[str, float]
     """What each cue added to the score."""
+    warnings: tuple[str, ...] = ()
+    """Why it should be read with care."""
+    earlier: tuple[str, ...] = ()
+    """Older values that still stand beside it, the newest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,3 +137,6 @@ class Remembered:
     redacted: int = 0
     proposal: str | None = None
     """Set when an agent wrote beyond its scope. Then `kind` is "proposal", and nobody recalls it yet."""
+    contests: tuple[str, ...] = ()
+    """The pinned or more trusted memories that it would replace. That is proposed, and until then they stand."""
+    is_held: bool = False

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from forebear.model import refs
 
+HELD_WARNING = "it may come from outside content, and no person has confirmed it"
 _HEARSAY = "hearsay"
 """The category under which format 1 held a memory back."""
 
@@ -21,6 +22,10 @@ class Trust(IntEnum):
     def word(self) -> str:
         """As a memory's file states it."""
         return self.name.lower()
+
+    def word_beside(self, source: str) -> str:
+        """Nothing where the source already shows it."""
+        return "" if self == trust_of(source) else self.word
 
 
 def trust_of(source: str) -> Trust:

@@ -45,7 +45,7 @@ class Telling:
     def is_first_hand(self) -> bool:
         """An agent's reply may repeat what it recalled without saying so."""
         is_reply = self.record.kind == "turn" and self.record.category != "user"
-        return not (is_reply or self.saying.is_echo or self.record.trust < Trust.AGENT)
+        return not (is_reply or self.record.trust < Trust.AGENT)
 
 
 def answer(

@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from forebear.formats import claims, facts, own_note, records, secrets
+from forebear.formats import claims, facts, frontmatter, own_note, records, secrets
 from forebear.formats.registry import Relation
 from forebear.model import refs
-from forebear.model.errors import Refused
+from forebear.model.confidence import GAVE_WAY, Archived
+from forebear.model.errors import Refused, Stale
 from forebear.model.fact import Entity, Source, entity_slug
 from forebear.model.progress import Hint
-from forebear.model.record import Remembered, memory_id, normalised, wording_digest
+from forebear.model.record import Record, Remembered, memory_id, normalised, wording_digest
+from forebear.model.trust import Trust
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Graph
-from forebear.recall.timeline import Timeline
-from forebear.store import places
+from forebear.recall.timeline import Entry, Timeline, Told
+from forebear.store import places, standings
 from forebear.store.draft import TextDraft
 
 MOST_CHARACTERS = 100_000
@@ -32,6 +34,9 @@ class Statement:
     key: str = ""
     related: tuple[str, ...] = ()
     ends: datetime | None = None
+    trust: Trust = Trust.OWNER
+    replaces: tuple[Record, ...] = ()
+    """The memories that its writer says it takes the place of."""
 
 
 def cleaned(text: str) -> tuple[str, int]:
@@ -98,6 +103,33 @@ class Scribe:
         slug = graph.registry.slug
         graph.register(graph.trees[0], {}, (Relation(slug(r.subject), r.kind, slug(r.object)) for r in relations))
 
+    def retire(self, old: Record, successor: str, at: datetime) -> None:
+        """A fact keeps its period, and a note goes to the archive."""
+        if entry := self.entry_of(old):
+            twins = (Entry(entry.book, f.position) for f in entry.book.file.facts)
+            entry.end(next((each for each in twins if each.id == successor), successor), max(at, entry.start))
+        else:
+            gone = Archived(refs.file_of(old.ref), self._climate.now.timestamp(), GAVE_WAY + successor)
+            standings.update(self._draft, archived={old.id: gone})
+
+    def vouch_for(self, memory: Record, trust: Trust) -> None:
+        if entry := self.entry_of(memory):
+            entry.book.file.set(entry.position, trust=trust.word)
+        else:
+            self._draft.write(memory.ref, frontmatter.with_values(self._draft.text(memory.ref), {"trust": trust.word}))
+
+    def entry_of(self, memory: Record) -> Entry | None:
+        """None for a note."""
+        if memory.kind != "fact":
+            return None
+        graph, file = self._graph(memory.scope), refs.file_of(memory.ref)
+        tree = next(tree for tree in graph.trees if refs.is_within(file, tree))
+        book = graph.book(Entity.holding(file, tree, memory.scope), file)
+        entries = (Entry(book, fact.position) for fact in book.file.facts)
+        if entry := next((each for each in entries if each.id == memory.id), None):
+            return entry
+        raise Stale(file)
+
     def finish(self) -> None:
         climate = replace(self._climate, marks=self._marks)
         is_restoring = self._marks != self._climate.marks
@@ -111,7 +143,18 @@ class Scribe:
             self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())
 
     def _file(self, statement: Statement, redacted: int) -> Remembered:
-        return replace(self._fact(statement) if statement.entity else self._note(statement), redacted=redacted)
+        done = self._fact(statement) if statement.entity else self._note(statement)
+        for old in statement.replaces:
+            if old.id in (done.id, *done.supersedes, *done.contests):
+                continue
+            if statement.trust >= old.trust and old.id not in self._marks.pinned and old.scope == statement.scope:
+                self.retire(old, done.id, statement.at or self._climate.now)
+                done = replace(done, supersedes=(*done.supersedes, old.id))
+            else:
+                done = replace(done, contests=(*done.contests, old.id))
+        if done.contests:
+            standings.update(self._draft, contests={done.id: done.contests})
+        return replace(done, redacted=redacted, is_held=done.is_new and statement.trust == Trust.HELD)
 
     def _placed(self, statement: Statement) -> tuple[Statement, int]:
         """Fit to store and with its entity, if it has one; and how many secrets were taken out."""
@@ -153,9 +196,14 @@ class Scribe:
         is_new = not self._draft.exists(ref)
         if is_new:
             category = statement.category or "context"
-            self._draft.write(ref, own_note.render(text, category, statement.source, statement.at, self._climate.now))
+            content = own_note.render(text, category, statement.source, statement.at, self._climate.now)
+            trust = statement.trust
         else:
-            self._draft.write(ref, own_note.with_source(self._draft.text(ref), statement.source, statement.at))
+            content = own_note.with_source(self._draft.text(ref), statement.source, statement.at)
+            trust = max(statement.trust, own_note.trust_of(self._draft.text(ref)))
+        if own_note.trust_of(content) != trust:
+            content = frontmatter.with_values(content, {"trust": trust.word})
+        self._draft.write(ref, content)
         self._marks = self._marks.without(note_id, wording_digest(scope, text, ""))
         return Remembered(note_id, "note", ref, text, scope, is_new=is_new)
 
@@ -172,12 +220,13 @@ class Scribe:
         category = statement.category or claims.category_of(attribute)
         related = tuple(graph.registry.slug(secrets.redact(each)[0]) for each in statement.related)
         source = Source(statement.source, statement.at)
-        outcome = timeline.add(graph.book(entity), text, statement.key, category, source, related)
+        outcome = timeline.add(
+            graph.book(entity), Told(text, statement.key, category, source, related, statement.trust)
+        )
         entry = outcome.entry
         if statement.ends and outcome.is_new and not entry.fact.ends:
             entry.book.file.set(entry.position, ends=statement.ends)
         self._marks = self._marks.without(entry.id, entity.digest_of(text))
         ref = facts.ref_of(entry.book.ref, entry.fact)
-        return Remembered(
-            entry.id, "fact", ref, text, scope, entity.slug, outcome.is_new, outcome.supersedes, outcome.superseded_by
-        )
+        done = Remembered(entry.id, "fact", ref, text, scope, entity.slug, outcome.is_new, outcome.supersedes)
+        return replace(done, superseded_by=outcome.superseded_by, contests=outcome.contests)

@@ -7,10 +7,11 @@ from words that are shared by chance.
 import math
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 
 from forebear.model.wording import shorten
+from forebear.recall import series
 from forebear.recall.commonplaces import COMMONPLACES
 from forebear.search.glance import Glance, Seen
 from forebear.search.search_terms import search_terms
@@ -25,7 +26,7 @@ _PROMPT_CHARACTERS, _PROMPT_WORDS, _PASSAGE_CHARACTERS = 2000, 60, 320
 _WORD = re.compile(r"[^\s,;:!?()\[\]{}<>\"`*|=]+")
 # A hook cannot wait to learn what is quarantined, nor to import `model/case.py`, so it leaves all learning facts out.
 _LEARNED_PAGE = re.compile("learned-[0-9]{5,}")
-_HELD, _AGENT = 0, 2  # nor can it import `model/trust.py`
+_HELD = 0  # nor can it import `model/trust.py`
 _PASSAGE_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )|(?<=[a-z)`][.!?])\s+(?=[A-Z`*])")
 # What a word weighs, where a rare one weighs 1.
 _COMMONPLACE, _IDENTIFIER = 0.3, 1.5
@@ -36,13 +37,14 @@ _SHARE_OF_THE_BEST = 0.75
 class Reminder:
     def __init__(self, seen: Seen, words: str, weight: float) -> None:
         self.seen, self.words, self.weight = seen, words, weight
+        self.is_outranked = False
 
     def line(self, is_disputed: bool) -> str:
         seen = self.seen
         day = time.strftime("%Y-%m-%d", time.localtime(seen.at)) if seen.at else "undated"
         about = f"{seen.entity}: " * bool(seen.entity)
         source = seen.id if seen.entity or "/scopes/" in seen.ref else seen.ref
-        return f"- {day}{', disputed' * is_disputed}: {about}{self.words} ({shorten(source, 200)})"
+        return f"- {day}{', disputed' * is_disputed}{', not the leading value' * self.is_outranked}: {about}{self.words} ({shorten(source, 200)})"
 
 
 def terms_of(prompt: str) -> list[str]:
@@ -50,7 +52,12 @@ def terms_of(prompt: str) -> list[str]:
 
 
 def choose(
-    prompt: str, index: "Glance | IndexGlance", scopes: Sequence[str], now: float, is_fit: Callable[[Seen], bool]
+    prompt: str,
+    index: "Glance | IndexGlance",
+    scopes: Sequence[str],
+    now: float,
+    is_fit: Callable[[Seen], bool],
+    pinned: Collection[str] = (),
 ) -> list[Reminder]:
     words = _asked(prompt)
     holders = {term: index.holders(term) for word in words for term in word}
@@ -67,7 +74,9 @@ def choose(
             passage = _best_passage(seen, telling, weights)
             if weight := _relevance(words, weights, seen, passage):
                 found[seen.id] = Reminder(seen, passage, weight)
-    ranked = sorted(found.values(), key=lambda each: -each.weight)[:_MOST_REMINDERS]
+    for memory_id in series.outranked((each.seen for each in found.values()), pinned):
+        found[memory_id].is_outranked = True
+    ranked = sorted(found.values(), key=lambda each: (-each.weight, each.is_outranked))[:_MOST_REMINDERS]
     return [each for each in ranked if each.weight >= _SHARE_OF_THE_BEST * ranked[0].weight]
 
 

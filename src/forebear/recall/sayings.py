@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from forebear.recall.echoes import without_credit
 from forebear.search.search_terms import search_terms
 
 LONGEST = 300
@@ -12,8 +11,7 @@ NUMBER, NAME = "number", "name"
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
 # "Heads up:" says nothing, but "In staging," does.
 _LEAD_IN = re.compile(
-    r"(?i)(?:(?:fyi|btw|oh|and|also|so|ok|okay|actually|(?:remember|note) that)\b,? |for the record, "
-    r"|(?!(?:in(?! case)|on|at|for) )(?:(?!(?-i:IT))[a-z' ]){1,25}[,:] (?=.*(?-i:IT)))+"
+    r"(?i)(?:(?:and|also|so)\b,? |(?!(?:in(?! case)|on|at|for) )(?:(?!(?-i:IT))[a-z' ]){1,25}[,:] (?=.*(?-i:IT)))+"
 )
 _TOKEN = re.compile(r"#?\w+(?:[-.:/@+]\w+)*%?")
 _SORTS = {
@@ -34,8 +32,6 @@ _CHANGED = re.compile(
     r"|enabl|disabl|scal|resiz|extend|shorten|turn|port|replac|swapp|reschedul|postpon|shift|pass|hand)ed"
     r"|set|went|became|left|(?:took|taken) over)\b"
 )
-# Whatever the verb, as in "rerouted IT alerts to #triage", "just rolled out chart 2 for IT" and "46 days -> 59 days".
-_MOVED = re.compile(r"(?i)^(?:we |IT got )?\w+[^e]ed\b.* (?:to|onto) (?!IT\b)|^(?:we )?just \w+ed\b| (?:->|→) ")
 _FORMER = re.compile(
     r"(?i)\b(?:from(?=.* (?:to|as) )|(?:took|taken) over .*?from|replac(?:ed|es|ing)|succeed(?:ed|s)|instead of"
     r"|rather than|not|no longer|previously|formerly|used to be|left|dropped|gave up|swapped)"
@@ -103,7 +99,6 @@ class Saying:
     is_aside: bool
     """It wonders, denies, orders or tells of another time, and so does not say how things stand."""
     is_change: bool
-    is_echo: bool
 
     def ends(self, other: "Saying") -> bool:
         return bool(self.former & other.values)
@@ -122,14 +117,14 @@ def with_common_names(text: str) -> str:
 @lru_cache(maxsize=8192)
 def read(text: str, subject: re.Pattern[str] | None, is_turn: bool) -> Saying | None:
     """None for a question."""
-    words = without_credit(text := text.replace("’", "'"))
+    words = text.replace("’", "'")
     clauses = _CLAUSE_END.split(subject.sub("IT", words) if subject else words)
     clause = next((each for each in clauses if re.search(r"\bIT\b", each)), clauses[0]).rstrip(".!; ")
     former = frozenset(found["value"].casefold() for found in _FORMER.finditer(clause))
     clause = clause[lead.end() :] if is_turn and (lead := _LEAD_IN.match(clause)) else clause
     if _ASKS.match(clause):
         return None
-    is_change = bool(_CHANGED.search(clause) or _MOVED.search(clause))
+    is_change = bool(_CHANGED.search(clause))
     rest = _CHANGED.sub("~", with_common_names(_FORMER.sub(_without_value, clause)))
     tokens = [found for found in _TOKEN.finditer(rest) if found[0] != "IT" and terms_of(found[0])]
     sorts = {found[0]: _sort(found) for found in tokens}
@@ -149,7 +144,6 @@ def read(text: str, subject: re.Pattern[str] | None, is_turn: bool) -> Saying | 
             _MUSES.search(clause) or is_denial or (is_elsewhen and not is_change) or (is_turn and _ORDERS.match(clause))
         ),
         is_change=is_change or bool(former),
-        is_echo=words != text,
     )
 
 

@@ -14,6 +14,7 @@ from forebear.model.errors import Unreadable
 from forebear.model.memory import Surface
 from forebear.model.record import Filter, Record, wording_digest
 from forebear.model.wording import count, shorten
+from forebear.recall import series
 from forebear.recall.climate import Climate
 from forebear.recall.wake import Omitted, Section
 from forebear.search.index import Index
@@ -127,7 +128,14 @@ class Gatherer:
         facts = Counter(record.entity for _, record in ranked if record.entity)
         entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
         shown = (record for warmth, record in ranked if not warmth.is_shelved)
-        return [_line(record) + " [disputed]" * (record.id in self.disputed) for record in shown], entities
+        outranked = series.outranked(records, pinned)
+        lines = [
+            _line(record)
+            + " [not the leading value]" * (record.id in outranked)
+            + " [disputed]" * (record.id in self.disputed)
+            for record in sorted(shown, key=lambda record: record.id in outranked)
+        ]
+        return lines, entities
 
 
 def _line(record: Record) -> str:

@@ -60,7 +60,7 @@ def differ(one: str, other: str, one_in_full: str = "", other_in_full: str = "")
 
 
 def _ends(change: str, other: str) -> bool:
-    """Whether one goes "from Cedar to Ember", and the other still says Cedar."""
+    """Whether one goes "from A to B", and the other still says A."""
     if max(len(change), len(other)) > _SHORT or not (found := _CHANGE.search(change)):
         return False
     old, new, said = (set(terms(each)) for each in (found[1], found[2], other))

@@ -42,7 +42,8 @@ def about(record: Record) -> set[str]:
 
 
 def related(record: Record) -> str:
-    return f" {' '.join(record.related)} "
+    """With its series, so that a Filter's `entity` can name one."""
+    return f" {' '.join((*record.related, record.series))} "
 
 
 def gist(record: Record) -> str:

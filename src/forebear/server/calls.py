@@ -60,8 +60,8 @@ class Call:
             raise Forbidden(f"This token is bound to {self.token.scope}, and cannot act as {scope}.")
         return scope
 
-    def agent(self, scope: str | None = None, host: str | None = None) -> Agent:
-        return self.workspace.agent(self.scope(scope), host=host, session=self.session)
+    def agent(self, scope: str | None = None, host: str | None = None, vouched: bool = False) -> Agent:
+        return self.workspace.agent(self.scope(scope), host=host, session=self.session, vouched=vouched)
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,4 @@ class Memory(Asked):
     at: Name | None = None
     source: Line | None = None
     related: list[Line] | Line | None = Field(None, max_length=300)
+    replaces: list[Name] | Name | None = Field(None, max_length=300)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         loaded: dict[str, list[str]]
         """The files that each host loads by itself."""
         hidden: list[str]
+        pinned: list[str]
         disputed: list[str]
         guards: list[GuardCard]
 

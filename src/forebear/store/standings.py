@@ -76,6 +76,7 @@ def update(
     draft: TextDraft,
     archived: Mapping[str, Archived | None] | None = None,
     anchors: Mapping[str, Anchor | None] | None = None,
+    contests: Mapping[str, tuple[str, ...] | None] | None = None,
 ) -> None:
     """None takes an entry out."""
     ref = places.lifecycle(draft.store.private)
@@ -84,6 +85,7 @@ def update(
         before,
         archived={key: each for key, each in {**before.archived, **(archived or {})}.items() if each},
         anchors={key: each for key, each in {**before.anchors, **(anchors or {})}.items() if each},
+        contests={key: each for key, each in {**before.contests, **(contests or {})}.items() if each},
     )
     if after != before:
         draft.write(ref, records.dump(after, indent=0).decode())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from forebear.model.change import Change, Operation
 from forebear.model.graduation import Graduation
 from forebear.model.progress import Hint, Progress
-from forebear.model.record import Hit, Remembered
+from forebear.model.record import Hit, Record, Remembered
 from forebear.model.report import Offer, Report
 from forebear.model.story import Forgetting, Story
 from forebear.store import cards
@@ -122,11 +122,16 @@ class Workspace:
 
         return Items(self, scope, source)
 
-    def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
-        """What to hand to an agent, in place of this object. Its recalls count as uses in `session`."""
+    def agent(
+        self, scope: str | None = None, *, host: str | None = None, session: str = "", vouched: bool = False
+    ) -> "Agent":
+        """What to hand to an agent, in place of this object. Its recalls count as uses in `session`.
+
+        What it remembers is held, unless you have `vouched` that it read no outside content.
+        """
         from forebear.workspace.agent import Agent
 
-        return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session)
+        return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session, vouched)
 
     @property
     def root(self) -> Path:
@@ -147,16 +152,22 @@ class Workspace:
         at: When | None = None,
         source: str | None = None,
         related: Sequence[str] = (),
+        replaces: str | Sequence[str] = (),
     ) -> Remembered:
-        """File a fact under its entity, or else a note. `key` names the attribute that it gives a value."""
+        """File a fact under its entity, or else a note. It retires the value with the same `key`, and `replaces`."""
         details = {"scope": scope, "entity": entity, "category": category, "key": key, "at": at, "source": source}
-        return self.remember_many([{"text": text, "related": related, **details}])[0]
+        return self.remember_many([{"text": text, "related": related, "replaces": replaces, **details}])[0]
 
     def remember_many(self, memories: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         """Texts, or mappings of `remember`'s arguments, all in one Change."""
         from forebear.workspace import remembering
 
-        return remembering.remember(self._context, memories)
+        def find(memory: str) -> Record:
+            from forebear.workspace import marking
+
+            return marking.look_up(self._context, self._indexer, memory)[0][1]
+
+        return remembering.remember(self._context, memories, find)
 
     def recall(
         self,

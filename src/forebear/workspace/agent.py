@@ -13,13 +13,14 @@ from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.fact import entity_slug
 from forebear.model.nomination import LESSON, Nomination, Proposed
 from forebear.model.question import Kept, Question
-from forebear.model.record import Hit, Remembered, wording_digest
+from forebear.model.record import Hit, Record, Remembered, wording_digest
 from forebear.model.story import Story
+from forebear.model.trust import Trust
 from forebear.recall.remembering import cleaned
 from forebear.recall.wake import Brief
 from forebear.search.embedder import SWITCHED_OFF
 from forebear.store.draft import TextDraft
-from forebear.workspace import nominating, recalling, remembering, telling, threads
+from forebear.workspace import marking, nominating, recalling, remembering, telling, threads
 from forebear.workspace.serving import LOADING, Serving
 from forebear.workspace.times import When
 
@@ -52,8 +53,10 @@ class Written:
 class Agent:
     """Safe to call from any thread."""
 
-    def __init__(self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str) -> None:
-        self._scope = scopes.parse(scope)
+    def __init__(
+        self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str, vouched: bool
+    ) -> None:
+        self._scope, self._vouched = scopes.parse(scope), vouched
         self._serving, self._decisions, self._host, self._session = serving, decisions, host, session
         self._context, self._indexer = serving.context, serving.indexer
 
@@ -82,16 +85,28 @@ class Agent:
     def why(self, memory: str) -> Story:
         """What this scope may not recall is as unknown as what never was."""
         with self._serving.turn():
-            if not self._can_read(memory):
-                raise NotFound(f"There is no memory {memory}. A recall shows ids.")
-            return telling.why(self._context, self._indexer, memory)
+            return telling.why(self._context, self._indexer, self._find(memory).id)
+
+    def nearest(self, memory: str, k: int = 3) -> list[Hit]:
+        """The other memories that are most like one, so that its writer can judge whether it replaces any."""
+        with self._serving.turn(), self._serving.by_words_while_loading():
+            words = self._find(memory).text[:2000]
+            request = recalling.Request(words, k + 1, self._scope, False, ("fact", "note"), is_look=True)
+            return [hit for hit in recalling.recall(self._context, self._indexer, request) if hit.id != memory][:k]
 
     def remember(
-        self, text: str, *, scope: str | None = None, entity: str = "", category: str = "", key: str = ""
+        self,
+        text: str,
+        *,
+        scope: str | None = None,
+        entity: str = "",
+        category: str = "",
+        key: str = "",
+        replaces: str | Sequence[str] = (),
     ) -> Remembered | Proposed:
         """In its own scope. For a role or `shared`, even if that is its own, this is a proposal."""
         memory = {"text": text, "scope": scope, "entity": entity, "category": category, "key": key}
-        return self._remember_many([memory])[0]
+        return self._remember_many([memory | {"replaces": replaces}])[0]
 
     def _remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
         """Mappings as `Workspace.remember_many` takes them. Those for its own scope are one Change."""
@@ -109,13 +124,21 @@ class Agent:
         # Where it comes from is only the agent's word.
         sources = (f"{me}, from {each['source']}" if each.get("source") else me for each in memories)
         items = [{**each, "scope": self._scope, "source": s} for each, s in zip(memories, sources, strict=True)]
+        trust = Trust.AGENT if self._vouched else Trust.HELD
         with self._serving.turn():
             self._clear_expired()
-            done = remembering.remember_if_news(self._context, items)
+            done = remembering.remember_if_news(self._context, items, trust, self._find)
             self._index_words()
         return done
 
+    def _find(self, memory: str) -> Record:
+        if not self._can_read(memory):
+            raise NotFound(f"There is no memory {memory}. A recall shows ids.")
+        return marking.look_up(self._context, self._indexer, memory)[0][1]
+
     def _offer(self, memory: Mapping[str, Any], to: str) -> Proposed:
+        if memory.get("replaces"):
+            raise Refused(f"A proposal for {to} cannot name what it replaces. Give the same `key` as the old value.")
         details = {name: memory.get(name) or "" for name in ("entity", "category", "key")}
         return self.propose(memory["text"], to=to, **details)
 

@@ -1,6 +1,6 @@
 """What `tend` may settle without a person."""
 
-from forebear.govern import arbitration
+from forebear.govern import arbitration, opposites
 from forebear.govern.arbitration import Contender
 from forebear.govern.remedies import settle, successors
 from forebear.govern.remedies.draft import Choice, Draft
@@ -30,7 +30,8 @@ def settle_conflicts(context: Context) -> None:
         if ruling is None or not retired.isdisjoint(side.ref for side in sides):
             continue
         winner, loser, side = contenders[ruling.winner], contenders[1 - ruling.winner], sides[1 - ruling.winner]
-        if loser.memory and _may_retire(loser, draft) and settle.can_retire(side, draft):
+        is_stated = opposites.denies(*sides) or _share_a_key(winner, loser)
+        if loser.memory and is_stated and _may_retire(loser, winner, draft) and settle.can_retire(side, draft):
             successor = winner.memory.id if winner.memory else sides[ruling.winner].place
             outcome = f"{loser.memory.id} gives way to {successor},"
             if outcome not in earlier:  # else somebody has brought it back, and a person decides
@@ -54,8 +55,14 @@ def _contender(side: Side, draft: Draft) -> Contender:
     return Contender(None, Standing(draft.snapshot.settings.ratified_confidence, 0, (), is_exempt=True))
 
 
-def _may_retire(loser: Contender, draft: Draft) -> bool:
+def _share_a_key(one: Contender, other: Contender) -> bool:
+    key = one.memory.values("key") if one.memory else ()
+    return bool(key and other.memory and key == other.memory.values("key"))
+
+
+def _may_retire(loser: Contender, winner: Contender, draft: Draft) -> bool:
     """What a person pinned or ratified is theirs to take back."""
     assert loser.memory is not None
     is_theirs = loser.standing.ratified or loser.memory.id in draft.standings.marks.pinned
-    return not is_theirs and (loser.memory.is_ours or draft.snapshot.settings.tidy_others)
+    is_more_trusted = winner.memory is not None and loser.memory.trust > winner.memory.trust
+    return not (is_theirs or is_more_trusted) and (loser.memory.is_ours or draft.snapshot.settings.tidy_others)

@@ -85,7 +85,7 @@ def examine(context: Context, look: Look, now: datetime, proofs: dict[str, Proof
     is_complete = False
     try:
         findings = tuple(checks.run(survey))
-        clashes = tuple(conflict.find(survey))
+        clashes = tuple(conflict.find(survey, context.lifecycle().contests))
         is_complete = True
     finally:
         embedder.close()
@@ -160,6 +160,7 @@ def _key(context: Context, look: Look, now: datetime) -> str:
         context.store.stamp(lock.FILE) or "",
         Answers(context.store).stamp(TOPIC),
         repr(look.settings),
+        repr(context.lifecycle().contests),
         context.embedder(look.settings).model or "",
     )
     return refs.short_digest(*inputs, now.date().isoformat(), code_stamp(), length=32)

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 from forebear.capture.extraction import Extracted
 from forebear.capture.records.paragraphs import TIME_OF_DAY
+from forebear.formats import chat
 from forebear.model import scopes
 from forebear.model.errors import ForebearError
+from forebear.model.event import Event
 from forebear.model.marks import Marks
 from forebear.model.record import Remembered, wording_digest
+from forebear.model.trust import Trust
 from forebear.model.wording import count
 from forebear.recall.remembering import Scribe, Statement
 from forebear.store.draft import TextDraft
@@ -32,13 +35,25 @@ def keep(context: Context, extracted: Iterable[Extracted], scope: str | None = N
                 draft.warnings.append(f"The fact at {each.source} was left out. {error}")
         scribe.finish()
         kept = [each for each in done if each]
-        return f"Extract {count(len(kept), 'memory', 'memories')}", kept
+        replaced = "".join(f"; {each.id} supersedes {', '.join(each.supersedes)}" for each in kept if each.supersedes)
+        return f"Extract {count(len(kept), 'memory', 'memories')}{replaced}", kept
 
     return context.change(plan, "ingest") if found else []
 
 
 def _statement(each: Extracted) -> Statement:
-    return Statement(each.text, each.scope, each.at, each.source, each.entity, each.category, each.key)
+    return Statement(
+        each.text, each.scope, each.at, each.source, each.entity, each.category, each.key, trust=_trust(each.event)
+    )
+
+
+def _trust(said: Event) -> Trust:
+    """Anybody can send mail, or name themselves in a chat, and a daily note is mostly an agent's."""
+    if said.channel == "mail":
+        return Trust.HELD
+    if said.channel == "note":
+        return Trust.AGENT
+    return Trust.OUTSIDE if chat.is_name(said.speaker) else Trust.OWNER
 
 
 def _is_forgotten(each: Extracted, marks: Marks) -> bool:

@@ -59,6 +59,7 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
         "roles": {agent: list(scopes.readable(agent, settings.roles)[1:-1]) for agent in agents},
         "loaded": loaded,
         "hidden": [*(each.digest for each in forgotten), *(each.id for each in forgotten if not each.purged)],
+        "pinned": list(context.marks().pinned),
         "disputed": sorted(context.disputed()),
         "guards": guards,
     }

@@ -7,16 +7,19 @@ from forebear.formats import case_log, export, records, text, versions, views
 from forebear.model import refs, scopes
 from forebear.model.case import Trace
 from forebear.model.change import Edit
+from forebear.model.confidence import DECAYING_KINDS
 from forebear.model.errors import NotFound, NotText, Refused
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.record import Filter, Record
 from forebear.model.story import Forgetting
+from forebear.model.trust import Trust
 from forebear.model.wording import listing
 from forebear.recall import forgetting, summaries
+from forebear.recall.remembering import Scribe
 from forebear.store import places
 from forebear.store.discovery.listing import files_at
 from forebear.store.draft import TextDraft
-from forebear.workspace import unlearning
+from forebear.workspace import reopening, unlearning
 from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
@@ -60,7 +63,9 @@ def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None
     if not context.marks().hides(memory_id, record.digest):
         if is_archived:
             return
-        raise Refused(f"{memory_id} is not forgotten, and decay has not archived it.")
+        if record.kind == "fact" and record.status == "superseded":
+            return reopening.reopen(context, record, by)
+        raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
     _mark(
         context,
         _with_copies(indexer, found),
@@ -96,6 +101,12 @@ def _mark(
             draft.write(places.marks(context.store.private), records.dump(marks).decode())
         climate = replace(context.climate(context.settings(), context.now()), marks=marks)
         for file, record in found:
+            if record.kind in DECAYING_KINDS and marks.hides(record.id, record.digest):
+                reopening.hand_back(context, draft, climate, record)
+            if record.is_held and record.id in marks.pinned and not scopes.is_private(by):
+                scribe = Scribe(draft, context.trees, climate, context.name)
+                scribe.vouch_for(record, Trust.OWNER)
+                scribe.finish()
             if record.kind == "fact":
                 graph, book = context.book_of(draft, file, record.scope)
                 summary = f"{book.entity.folder}/{views.SUMMARY}"

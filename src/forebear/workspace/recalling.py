@@ -11,10 +11,11 @@ from forebear.model.confidence import DECAYING_KINDS, Standing
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
 from forebear.model.progress import Hint
-from forebear.model.record import RECORD_KINDS, Filter, Hit
+from forebear.model.record import RECORD_KINDS, Filter, Hit, Record
 from forebear.model.temperature import Warmth
+from forebear.model.trust import HELD_WARNING
 from forebear.model.wording import count
-from forebear.recall import latest, question, sections, wake
+from forebear.recall import latest, question, sections, series, wake
 from forebear.recall.ranking import Ranked, Ranker
 from forebear.store.draft import TextDraft
 from forebear.workspace import threads, times
@@ -25,6 +26,7 @@ HOSTS = ("claude-code", "codex", "gemini", "cursor", "openclaw")
 _WITH_CONFIDENCE = (*DECAYING_KINDS, "doctrine", "lesson")
 _MOST_RESULTS = 1000
 _VECTORS_A_RECALL = 32
+_VALUES_COMPARED, _VALUES_SHOWN = 20, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +36,12 @@ class Request:
     scope: str | None
     everything: bool
     kind: str | Sequence[str] | None
-    entity: str | None
-    as_of: times.When | None
-    since: times.When | None
-    until: times.When | None
-    archived: bool
-    budget: int | None
+    entity: str | None = None
+    as_of: times.When | None = None
+    since: times.When | None = None
+    until: times.When | None = None
+    archived: bool = False
+    budget: int | None = None
     is_alone: bool = False
     """Without the other scopes that this one may read."""
     is_look: bool = False
@@ -51,6 +53,8 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
 
     def has_lost(memory_id: str) -> bool:
         return bool((archived := context.lifecycle().archived.get(memory_id)) and archived.successor)
+
+    values: dict[str, list[Record]] = {}
 
     def search() -> list[Ranked]:
         where, registry = _filter(request, indexer, now)
@@ -70,6 +74,8 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
                 found = [answer, *(each for each in found if each.record.id != answer.record.id)][: request.k]
             else:
                 context.progress.notice(Hint("An archived memory answers this better. `--archived` returns it."))
+        values.clear()
+        found = _leaders_first(ranker, where, found, values)[: request.k]
         if (
             not found
             and not where.archived
@@ -96,11 +102,42 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
         from forebear.workspace.deciding import learned
 
         found = learned.in_proportion(context, found, request.k)
-    hits = _within(_hits(context, indexer, found, now), request.budget)
+    pairs = zip(_hits(context, indexer, found, now), found, strict=True)
+    hits = _within([_among(hit, values.get(each.record.series, [])) for hit, each in pairs], request.budget)
     # An archived memory is read-only.
     used = [hit.id for hit in hits if hit.kind != "turn" and hit.status != "archived" and not request.is_look]
     context.uses.record("used", used, now.timestamp())
     return hits
+
+
+def _leaders_first(ranker: Ranker, where: Filter, found: list[Ranked], values: dict[str, list[Record]]) -> list[Ranked]:
+    """An attribute's leading value takes the best place that any of them won. `values` is filled, by series."""
+    placed: dict[str, Ranked] = {}
+    for each in found:
+        if (name := each.record.series) and name not in values:
+            newest = ranker.index.newest(replace(where, entity=name), _VALUES_COMPARED)
+            files = {record.id: file for file, record in newest}
+            standing = {r.id: r for _, r in newest if not ranker.marks.hides(r.id, r.digest)}
+            standing |= {e.record.id: e.record for e in found if e.record.series == name}
+            leader, *_ = values[name] = series.ordered(standing.values(), ranker.marks.pinned)
+            if leader.id != each.record.id:
+                lifted = Ranked(files.get(leader.id, each.file), leader, each.score, {"latest": round(each.score, 3)})
+                placed.setdefault(leader.id, lifted)
+        placed.setdefault(each.record.id, each)
+    return list(placed.values())
+
+
+def _among(hit: Hit, values: list[Record]) -> Hit:
+    """With the other values of its attribute."""
+    if len(values) < 2:
+        return hit
+    leader, *others = values
+    if hit.id == leader.id:
+        earlier = (each.text for each in others if (each.at or 0) <= (leader.at or 0) and not each.is_held)
+        return replace(hit, earlier=tuple(earlier)[:_VALUES_SHOWN])
+    is_earlier = any(each.id == hit.id and (each.at or 0) <= (leader.at or 0) for each in others)
+    warning = f"earlier than {leader.id}" if is_earlier else f"{leader.id} is pinned or more trusted"
+    return replace(hit, warnings=(*hit.warnings, warning))
 
 
 def newest(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
@@ -159,6 +196,7 @@ def _hit(ranked: Ranked, warmth: Warmth, standing: Standing | None, now: datetim
     day = date.fromtimestamp(record.at) if record.at else None
     # Until its successor begins, a superseded fact is the current one.
     is_current = record.status == "superseded" and (record.ends or 0) > now.timestamp()
+    status = "active" if is_current else record.status
     return Hit(
         id=record.id,
         kind=record.kind,
@@ -171,10 +209,11 @@ def _hit(ranked: Ranked, warmth: Warmth, standing: Standing | None, now: datetim
         speaker=record.speaker or None,
         date=day,
         age_days=max(timedelta(0), now.astimezone().date() - day).days if day else None,
-        status="active" if is_current else record.status,
+        status="held" if record.is_held and status == "active" else status,
         temperature=warmth.name,
         confidence=round(standing.confidence, 3) if standing else None,
         parts=ranked.parts,
+        warnings=(HELD_WARNING,) * record.is_held,
     )
 
 

@@ -1,7 +1,7 @@
 """Remember, daily notes and proposed lessons."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from itertools import compress
@@ -9,26 +9,34 @@ from typing import Any
 
 from forebear.formats import markdown, secrets
 from forebear.model import refs, scopes
+from forebear.model.confidence import DECAYING_KINDS
 from forebear.model.errors import Refused
 from forebear.model.memory import MAIN
-from forebear.model.record import Remembered, normalised, wording_digest
+from forebear.model.record import Record, Remembered, normalised, wording_digest
 from forebear.model.temperature import DAY, Use
+from forebear.model.trust import Trust
 from forebear.model.wording import count
-from forebear.recall.echoes import without_credit
-from forebear.recall.hazards import is_hazardous
 from forebear.recall.remembering import Scribe, Statement, cleaned
 from forebear.store import places
 from forebear.store.draft import TextDraft
 from forebear.workspace import times
 from forebear.workspace.context import Context
 
-_KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related")
+_KEYS = ("text", "scope", "entity", "category", "key", "at", "source", "related", "replaces")
 _ECHO_DAYS = 60
 
 
-def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
+Find = Callable[[str], Record]
+"""Gives the memory with an id, or raises NotFound."""
+
+
+def remember(context: Context, items: Iterable[str | Mapping[str, Any]], find: Find | None = None) -> list[Remembered]:
+    """For the owner."""
+    return _file(context, _statements(list(items), context.now(), find))
+
+
+def _file(context: Context, statements: Sequence[Statement]) -> list[Remembered]:
     now = context.now()
-    statements = _statements(list(items), now)
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
         scribe = new_scribe(context, draft, now)
@@ -44,44 +52,42 @@ def remember(context: Context, items: Iterable[str | Mapping[str, Any]]) -> list
     return done
 
 
-def remember_if_news(context: Context, items: Sequence[Mapping[str, Any]]) -> list[Remembered]:
+def remember_if_news(
+    context: Context, items: Sequence[Mapping[str, Any]], trust: Trust, find: Find
+) -> list[Remembered]:
     """For an agent. Its repetition adds no source and no use, and never brings back what a person had forgotten."""
-    now = context.now()
+    statements = [replace(statement, trust=trust) for statement in _statements(items, context.now(), find)]
     with context.store.lock():
         context.store.recover()
-        scribe, marks = new_scribe(context, TextDraft(context.store), now), context.marks()
+        scribe, marks = new_scribe(context, TextDraft(context.store), context.now()), context.marks()
         trials, news = [], []
-        for statement in _statements(items, now):
+        for statement in statements:
             trials.append(trial := (echo := _echoed(context, scribe, statement)) or scribe.add(statement))
             name = trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")
             if marks.of_people().hides(*name):
                 raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
             is_put_away = trial.id in context.lifecycle().archived or marks.hides(*name)
-            news.append(not echo and bool(trial.is_new or trial.supersedes or is_put_away))
-        kept = (
-            {**each, "category": "hearsay"} if is_hazardous(each["text"]) else each for each in compress(items, news)
-        )
-        done = iter(remember(context, kept))
+            news.append(not echo and bool(trial.is_new or trial.supersedes or trial.contests or is_put_away))
+        done = iter(_file(context, list(compress(statements, news))))
         return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
 
 
 def _echoed(context: Context, scribe: Scribe, statement: Statement) -> Remembered | None:
-    """The memory that an agent only repeats: it says so, or it lately recalled these words, which have ended."""
-    words = without_credit(statement.text)
-    if statement.key or (known := scribe.known(replace(statement, text=words))) is None:
+    """The memory that an agent only repeats: it lately recalled these words, which have since ended."""
+    if statement.key or statement.replaces or (known := scribe.known(statement)) is None:
         return None
     if archived := context.lifecycle().archived.get(known.id):
         known = replace(known, superseded_by=known.superseded_by or archived.successor)
     last_recalled = context.uses.of([known.id]).get(known.id, Use()).last or 0
     is_fresh_in_mind = context.now().timestamp() - last_recalled < _ECHO_DAYS * DAY
-    return known if words != statement.text or (known.superseded_by and is_fresh_in_mind) else None
+    return known if known.superseded_by and is_fresh_in_mind else None
 
 
-def _statements(items: Sequence[str | Mapping[str, Any]], now: datetime) -> list[Statement]:
+def _statements(items: Sequence[str | Mapping[str, Any]], now: datetime, find: Find | None) -> list[Statement]:
     statements = []
     for number, item in enumerate(items, 1):
         try:
-            statements.append(_statement(item, now))
+            statements.append(_statement(item, now, find))
         except Refused as error:
             raise Refused(f"Number {number}: " * (len(items) > 1) + str(error)) from None
     return statements
@@ -91,24 +97,33 @@ def new_scribe(context: Context, draft: TextDraft, now: datetime) -> Scribe:
     return Scribe(draft, context.trees, context.climate(context.settings(), now), context.name)
 
 
-def _statement(item: str | Mapping[str, Any], now: datetime) -> Statement:
+def _statement(item: str | Mapping[str, Any], now: datetime, find: Find | None) -> Statement:
     values = {"text": item} if isinstance(item, str) else item
     if not isinstance(values, Mapping) or not isinstance(values.get("text"), str):
         raise Refused('Each memory must be text, or an object with a "text".')
     if unknown := values.keys() - set(_KEYS):
         raise Refused(f"A memory has no `{min(map(str, unknown))}`. It can have: {', '.join(_KEYS)}.")
-    related = values.get("related") or ()
+    replaced = tuple(map(find, _listed(values.get("replaces")))) if find else ()
+    if other := next((memory for memory in replaced if memory.kind not in DECAYING_KINDS), None):
+        raise Refused(f"Only a fact or a note can be replaced, and {other.id} is a {other.kind}.")
     entity, category, key = (str(values.get(each) or "").strip() for each in ("entity", "category", "key"))
     return Statement(
         text=values["text"],
         scope=scopes.parse(str(values.get("scope") or MAIN)),
         at=_since(values["at"], now) if values.get("at") else now,
         source=str(values.get("source") or "remember"),
-        related=tuple(map(str, related)) if isinstance(related, list | tuple) else (str(related),),
+        related=_listed(values.get("related")),
         entity=entity,
         category=category,
         key=key,
+        replaces=replaced,
     )
+
+
+def _listed(value: object) -> tuple[str, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(map(str, value))
+    return (str(value),) if value else ()
 
 
 def _since(when: times.When, now: datetime) -> datetime:

@@ -21,6 +21,6 @@ def reminders(context: Context, indexer: Indexer, prompt: str, scope: str, host:
             return seen.file not in loaded and not marks.hides(seen.id, seen.digest)
 
         index = IndexGlance(indexer.index, choosing.terms_of(prompt), visible)
-        return choosing.choose(prompt, index, visible, context.now().timestamp(), is_fit)
+        return choosing.choose(prompt, index, visible, context.now().timestamp(), is_fit, marks.pinned)
 
     return indexer.run(choose)

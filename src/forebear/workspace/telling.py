@@ -37,6 +37,7 @@ def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
     ratifier = fields.get("ratified_by") or _who_let_it_in(context, record, [op for op in changes if not op.expired])
     ratifier = ratifier or (standing.ratified.ratified_by if standing.ratified else None)
     status = "disputed" if record.status == "active" and memory_id in context.disputed() else record.status
+    status = "held" if record.is_held and status in ("active", "disputed") else status
     is_replaced = record.name in indexer.run(indexer.index.replaced)
     return Story(
         id=memory_id,

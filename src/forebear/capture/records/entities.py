@@ -1,12 +1,13 @@
 """A file in an entity's folder as records: its facts, or what a person wrote in its summary."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from forebear.capture.records import paragraphs
 from forebear.capture.records.times import seconds
-from forebear.formats import facts, secrets, views
+from forebear.formats import claims, facts, secrets, views
 from forebear.model import refs
 from forebear.model.errors import Unreadable
 from forebear.model.fact import Entity, Fact, entity_slug
@@ -38,7 +39,10 @@ def _fact_texts(store: Store, entity: Entity) -> Iterator[str]:
 
 def _facts(file: facts.FactFile, ref: str, entity: Entity) -> Iterator[Record]:
     name, by_id = entity.slug.replace("-", " "), {fact.id: fact for fact in reversed(file.facts)}
-    for fact in file.facts:
+    attributes = [_attribute(fact, entity) for fact in file.facts]
+    live = Counter(attribute for fact, attribute in zip(file.facts, attributes, strict=True) if not fact.is_over)
+    for fact, (attribute, qualifier) in zip(file.facts, attributes, strict=True):
+        is_one_of_several = attribute and not fact.is_over and live[attribute, qualifier] > 1
         successor = by_id.get(fact.superseded_by)
         ends = seconds(fact.ends or (successor.at if successor else None))
         words = secrets.mask(fact.text).encode(errors="replace").decode()
@@ -49,21 +53,29 @@ def _facts(file: facts.FactFile, ref: str, entity: Entity) -> Iterator[Record]:
             scope=entity.scope,
             ref=facts.ref_of(ref, fact),
             text=words,
-            heading=f"{'' if is_named else name} {fact.key}",
+            heading=f"{'' if is_named else name} {attribute}",
             gist="" if is_named else f"{name}: {words}",
             entity=entity.slug,
             related=tuple(entity_slug(refs.name(each.strip("/[]"))) for each in fact.related),
             category=fact.category,
             status=_status(fact, entity),
             at=seconds(fact.at),
-            starts=seconds(fact.at) if fact.key else None,
+            starts=seconds(fact.at) if attribute else None,
             ends=0.0 if fact.is_over and ends is None else ends,
             recorded=seconds(fact.recorded),
             last_used=seconds(fact.last_used),
             digest=entity.digest_of(fact.text),
             trust=fact.trust,
+            series=refs.short_digest(ref, attribute, qualifier) if is_one_of_several else "",
             told_again=max((each.at.timestamp() for each in fact.also_from if each.at), default=None),
         )
+
+
+def _attribute(fact: Fact, entity: Entity) -> tuple[str, str]:
+    """What it gives a value, and for which case, as in ("port", "production")."""
+    if (claim := claims.recognise(fact.text)) is None:
+        return fact.key, ""
+    return fact.key or claim.attribute_under(entity.slug, entity_slug(claim.subject)), claim.qualifier
 
 
 def _status(fact: Fact, entity: Entity) -> str:

@@ -1,10 +1,10 @@
 """Statements that are outdated or contradicted: proved by code, or found by a model and verified by their quotes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from forebear.govern import disputes, opposites
+from forebear.govern import contests, disputes, opposites
 from forebear.govern.disputes import Dispute
 from forebear.govern.survey import Survey
 from forebear.govern.topics import mends
@@ -16,16 +16,23 @@ from forebear.model.wording import shorten
 _QUOTE_CHARACTERS = 400
 
 
-def find(survey: Survey) -> list[Dispute]:
+def find(survey: Survey, claimed: Mapping[str, Sequence[str]]) -> list[Dispute]:
     snapshot = survey.snapshot
     if "conflict" in snapshot.settings.ignore_kinds:
         return []
     memories = (m for m in (*snapshot.notes, *snapshot.facts, *snapshot.doctrine) if m.ref not in survey.superseded)
+    memories = (m for m in memories if not m.is_held)  # or a stranger's mail could cast doubt on any fact
+    contested = [
+        Dispute(finding, disputes.parties(finding.refs, snapshot), is_certain=False)
+        for finding in contests.find(claimed, snapshot)
+    ]
+    proved = {frozenset(dispute.finding.refs) for dispute in contested}
     certain = [
         _to_settle((pair.one, pair.other), pair.why, survey, is_certain=True)
         for pair in opposites.find(memories, snapshot)
+        if frozenset((pair.one.ref, pair.other.ref)) not in proved
     ]
-    proved = {frozenset(party.ref for party in dispute.parties) for dispute in certain}
+    proved |= {frozenset(party.ref for party in dispute.parties) for dispute in certain}
 
     def is_open(judgement: Judgement) -> bool:
         subject = judgement.subject.excerpt
@@ -38,6 +45,7 @@ def find(survey: Survey) -> list[Dispute]:
         by_ref[judgement.subject.excerpt.ref].append(judgement)
     contradictions = filter(is_open, survey.answered.of("contradiction"))
     return [
+        *contested,
         *certain,
         *(_to_mend(ref, judgements, survey) for ref, judgements in by_ref.items()),
         *_undecided(list(contradictions), [judgement.subject for judgement in outdated], survey),

@@ -15,6 +15,7 @@ from forebear.govern.remedies import (
     settle,
     shelve,
     splice,
+    trusting,
 )
 from forebear.govern.remedies.draft import Choice, Draft
 from forebear.govern.resolver import Resolver
@@ -40,6 +41,8 @@ _PLANNERS = {
     "mend": mend.plan,
     "settle": settle.plan,
     "promote": promote.plan,
+    "release": trusting.release,
+    "replace": trusting.replace,
     "shelve": shelve.plan,
     "splice": splice.plan,
 }

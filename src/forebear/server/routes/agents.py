@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from forebear.model.nomination import LESSON, Proposed
+from forebear.model.record import Hit
 from forebear.server import walls
 from forebear.server.calls import Call, Routes
 from forebear.server.fields import Line, Memory, Name, Scoped, Search, Text
@@ -14,6 +15,13 @@ routes = Routes()
 class Telling(Scoped):
     memories: list[Memory] = Field(max_length=10_000)
     host: Name | None = None
+    vouched: bool = False
+    """The caller knows that the agent has read no outside content. Otherwise the memories are held."""
+
+
+class Near(Scoped):
+    id: Name
+    k: int = Field(3, ge=1, le=50)
 
 
 class Offering(Scoped):
@@ -32,8 +40,15 @@ def agent_recall(call: Call, asked: Search) -> Recalled:
 @routes.write("/agent/remember", "write")
 def agent_remember(call: Call, asked: Telling) -> list[Written]:
     """In its own scope. A memory for a role or `shared` is a proposal."""
-    done = call.agent(asked.scope, asked.host)._remember_many([each.model_dump() for each in asked.memories])
+    agent = call.agent(asked.scope, asked.host, asked.vouched)
+    done = agent._remember_many([each.model_dump() for each in asked.memories])
     return [Written(None, each) if isinstance(each, Proposed) else Written(each, None) for each in done]
+
+
+@routes.query("/agent/nearest", "read")
+def agent_nearest(call: Call, asked: Near) -> list[Hit]:
+    """The other facts and notes that are most like one. This counts as no use of them."""
+    return call.agent(walls.acting_as(call, asked.scope)).nearest(asked.id, asked.k)
 
 
 @routes.write("/agent/propose", "write")

@@ -18,6 +18,8 @@ routes = Routes()
 
 class Memories(Asked):
     memories: list[Memory] = Field(max_length=10_000)
+    vouched: bool = False
+    """The caller knows that they do not come from outside content. Otherwise an agent's are held."""
 
 
 class Recalling(Search):
@@ -35,7 +37,7 @@ def remember(call: Call, asked: Memories) -> list[Remembered]:
     items = [each.model_dump() | {"scope": each.scope or call.token.scope} for each in asked.memories]
     if call.is_person:
         return call.workspace.remember_many(items)
-    done = call.agent()._remember_many(items)
+    done = call.agent(vouched=asked.vouched)._remember_many(items)
     return [_offered(e, i) if isinstance(e, Proposed) else e for e, i in zip(done, items, strict=True)]
 
 

@@ -15,6 +15,7 @@ from forebear.model.memory import MAIN
 from forebear.model.moving import Imported, Skipped
 from forebear.model.record import Remembered, normalised
 from forebear.model.wording import count
+from forebear.model.trust import Trust
 from forebear.recall.remembering import Statement
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft
@@ -94,7 +95,8 @@ def _statement(entry: Entry, scope: str | None, now: datetime) -> Statement:
     agent = re.sub(r"[^\w@ -]+", "-", secrets.redact(entry.agent)[0])[:60].strip()
     scope = scope or (scopes.parse(f"agent/{agent}") if agent else MAIN)
     related = (entry.relation.object,) if entry.relation else ()
-    return Statement(entry.text, scope, entry.at, entry.source, entry.entity, entry.category, "", related, entry.ends)
+    details = entry.entity, entry.category, "", related, entry.ends
+    return Statement(entry.text, scope, entry.at, entry.source, *details, trust=Trust.OUTSIDE)
 
 
 def _receipt(statement: Statement) -> str:

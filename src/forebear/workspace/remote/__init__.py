@@ -113,17 +113,19 @@ class RemoteWorkspace(Workspace):
 
         return RemoteItems(self._remote, scope or self._scope, source)
 
-    def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
+    def agent(
+        self, scope: str | None = None, *, host: str | None = None, session: str = "", vouched: bool = False
+    ) -> "Agent":
         from forebear.workspace.remote.agent import RemoteAgent
 
-        return RemoteAgent(self._remote.in_session(session), self._scope if scope is None else scope, host)
+        return RemoteAgent(self._remote.in_session(session), self._scope if scope is None else scope, host, vouched)
 
     def close(self) -> None:
         """No connection outlives its call."""
 
     def remember_many(self, memories: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         items = [{"text": each} if isinstance(each, str) else each for each in memories]
-        return self._remote.ask(list[Remembered], "/memories", memories=items)
+        return self._remote.ask(list[Remembered], "/memories", memories=items, vouched=True)
 
     def recall(
         self, query: str, k: int = 10, kind: str | Sequence[str] | None = None, scope: str | None = None, **more: Any

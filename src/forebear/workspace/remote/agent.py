@@ -8,7 +8,7 @@ from forebear.model import scopes
 from forebear.model.case import Trace
 from forebear.model.nomination import Proposed
 from forebear.model.question import Kept, Question
-from forebear.model.record import Remembered
+from forebear.model.record import Hit, Remembered
 from forebear.model.story import Story
 from forebear.recall.wake import Brief
 from forebear.store.remote import Remote, part
@@ -18,8 +18,8 @@ from forebear.workspace.agent import Agent, Recalled, Written
 class RemoteAgent(Agent):
     """Every call names its scope, so even a person's token gives it no more than that scope has."""
 
-    def __init__(self, remote: Remote, scope: str, host: str | None) -> None:
-        self._scope, self._remote, self._host = scopes.parse(scope), remote, host
+    def __init__(self, remote: Remote, scope: str, host: str | None, vouched: bool) -> None:
+        self._scope, self._remote, self._host, self._vouched = scopes.parse(scope), remote, host, vouched
 
     def recall(self, query: str, k: int = 10, kind: str | Sequence[str] | None = None, **more: Any) -> Recalled:
         kinds = [kind] if isinstance(kind, str) else list(kind or ())
@@ -31,8 +31,12 @@ class RemoteAgent(Agent):
     def why(self, memory: str) -> Story:
         return self._remote.read(Story, f"/memories/{part(memory)}", scope=self._scope)
 
+    def nearest(self, memory: str, k: int = 3) -> list[Hit]:
+        return self._remote.ask(list[Hit], "/agent/nearest", scope=self._scope, id=memory, k=k)
+
     def _remember_many(self, memories: Sequence[Mapping[str, Any]]) -> list[Remembered | Proposed]:
-        done = self._remote.ask(list[Written], "/agent/remember", scope=self._scope, host=self._host, memories=memories)
+        who = {"scope": self._scope, "host": self._host, "vouched": self._vouched}
+        done = self._remote.ask(list[Written], "/agent/remember", memories=memories, **who)
         return [each.outcome for each in done]
 
     def propose(self, text: str, **details: str) -> Proposed:
