@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from forebear.capture import turns
 from forebear.capture.policy import Policy
+from forebear.model.clock import Clock
 from forebear.model.event import CALLS
 from forebear.store import places
 from forebear.store.base import Store
@@ -40,13 +41,13 @@ def exclude(store: Store, ledger: Ledger, policy: Policy) -> Removed:
     return removed
 
 
-def expire(store: Store, ledger: Ledger, policy: Policy) -> Removed:
+def expire(store: Store, ledger: Ledger, policy: Policy, clock: Clock) -> Removed:
     """A session goes whole, once its last event is too old. Its events stay claimed, so they are not read again."""
     latest: dict[Owner, float] = {}
     for source in ledger.sources.values():
         for key, held in source.sessions.items():
             latest[held.copy, key] = max(held.latest, latest.get((held.copy, key), held.latest))
-    return _remove(store, ledger, {owner for owner, time in latest.items() if time < policy.oldest_kept})
+    return _remove(store, ledger, {owner for owner, time in latest.items() if clock.right(time) < policy.oldest_kept})
 
 
 def _remove(store: Store, ledger: Ledger, owners: set[Owner]) -> Removed:

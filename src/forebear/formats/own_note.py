@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import datetime
 
-from forebear.formats import frontmatter, markdown
+from forebear.formats import dates, frontmatter, markdown
 from forebear.formats.records import FORMAT
 from forebear.model.wording import shorten
 
 _TYPES = {"preference": "user", "rule": "feedback", "status": "project", "milestone": "project"}
 _TIME = re.compile(r", \d{4}-\d\d-\d\dT\S+$")
+_STAMP = re.compile(r'^((?:created|recorded): "|  - ".*, )(\d{4}-\d\d-\d\dT[\d:+-]+)(?="$)', re.M)
 
 
 def render(text: str, category: str, source: str, at: datetime | None, now: datetime) -> str:
@@ -40,6 +42,15 @@ def with_source(note: str, source: str, at: datetime | None) -> str:
         return note
     before, key, after = header.partition("\nalso_from:")
     return (before + key + line + after if key else header + "\nalso_from:" + line) + closing + body
+
+
+def redated(note: str, right: Callable[[datetime], datetime]) -> str:
+    def mend(found: re.Match[str]) -> str:
+        moment = dates.moment(found[2])
+        return found[1] + right(moment).isoformat(timespec="seconds") if moment else found[0]
+
+    header, closing, body = note.partition("\n---\n")
+    return _STAMP.sub(mend, header) + closing + body
 
 
 def sources(note: str) -> list[str]:

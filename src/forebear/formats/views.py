@@ -68,6 +68,12 @@ def bare(line: str) -> str:
     )
 
 
+def is_kept_by_hand(text: str) -> bool:
+    """Whether somebody else wrote more than headings in it, ahead of Forebear's lines."""
+    block = _block(text)
+    return any(line.strip() and line[0] != "#" for line in (text[: block.start()] if block else text).split("\n"))
+
+
 def has_block(text: str) -> bool:
     return bool(_block(text))
 

@@ -33,6 +33,11 @@ class Archived:
         """What it lost a conflict to, if that is why."""
         return self.why.partition(GAVE_WAY)[2] or None
 
+    @property
+    def is_by_time(self) -> bool:
+        """Whether only the clock put it here: it lost no conflict, and nobody had its file moved."""
+        return not (self.successor or self.origin)
+
 
 @dataclass(frozen=True, slots=True)
 class Lifecycle:

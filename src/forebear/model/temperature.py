@@ -26,7 +26,10 @@ class Warmth:
     heat: float
     """1 while hot or freshly warm, fading to 0 at cold."""
     is_shelved: bool
+    """It has gone cold, and is not of a kind that lasts."""
     anchor: float
+    is_kept_back: bool = False
+    """It is archived or held, so it is never offered unasked."""
 
     @property
     def order(self) -> tuple[bool, float, float]:

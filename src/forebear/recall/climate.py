@@ -1,9 +1,10 @@
 """The temperature of memories at one moment."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from forebear.model.clock import Clock
 from forebear.model.fact import Entity, Fact
 from forebear.model.marks import Marks
 from forebear.model.record import Record
@@ -20,6 +21,9 @@ class Climate:
     settings: Settings
     now: datetime
     archived: Collection[str]
+    clock: Clock
+    is_in_git: Callable[[str], bool]
+    """Whether git watches a tree, where temperatures must not show."""
 
     def of_records(self, records: Sequence[Record]) -> list[Warmth]:
         return self._of([(r.id, r.category, r.recorded, r.last_used, r.is_held) for r in records])
@@ -32,10 +36,10 @@ class Climate:
     def _of(self, memories: list[tuple[str, str, float | None, float | None, bool]]) -> list[Warmth]:
         uses, now, found = self.uses.of([memory[0] for memory in memories]), self.now.timestamp(), []
         for memory_id, category, recorded, last_used, is_held in memories:
-            use = uses.get(memory_id, Use())
+            use = self.clock.right_use(uses.get(memory_id, Use()), now)
             # What others wrote starts its clock when Forebear first sees it, whatever its own dates say.
-            start = recorded if recorded is not None else use.seen or now
+            start = self.clock.right(recorded) if recorded is not None else use.seen or now
             its = warmth((start, last_used, use.last), category, memory_id in self.marks.pinned, now, self.settings)
             is_kept_back = memory_id in self.archived or (is_held and memory_id not in self.marks.pinned)
-            found.append(replace(its, is_shelved=True) if is_kept_back else its)
+            found.append(replace(its, is_kept_back=True) if is_kept_back else its)
         return found

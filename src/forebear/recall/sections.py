@@ -17,6 +17,7 @@ from forebear.model.wording import count, shorten
 from forebear.recall.climate import Climate
 from forebear.recall.wake import Omitted, Section
 from forebear.search.index import Index
+from forebear.store import standings
 from forebear.store.draft import TextDraft
 
 _MEMORY_CHARACTERS = 240
@@ -40,7 +41,7 @@ class Gatherer:
             self._instructions("AGENTS.md") or self._instructions("CLAUDE.md") or self._instructions("GEMINI.md")
         )
         lessons = [s for s in self.surfaces if s.kind == "lessons" and s.scope in self.scopes]
-        memories, entities = self._memories()
+        memories, cold, entities = self._memories()
         return [
             *self._of_files("Identity", "identity", self._instructions("SOUL.md")),
             *self._of_files("How to operate", "instructions", operating),
@@ -49,6 +50,7 @@ class Gatherer:
             *self._of_files("Long-term lessons", "lessons", lessons),
             Section("Memories", "", memories, "memories"),
             Section("Entities", "forebear entity show NAME", entities, "entities"),
+            Section("Older memories", "", cold, "older memories", is_spare=True),
         ]
 
     def _instructions(self, name: str) -> list[Surface]:
@@ -107,7 +109,8 @@ class Gatherer:
             if day != today:
                 return
 
-    def _memories(self) -> tuple[list[str], list[str]]:
+    def _memories(self) -> tuple[list[str], list[str], list[str]]:
+        """The memories that are due a place, the cold ones, and the entities."""
         records = [record for record in self._live("fact", "note") if not is_learned(record.entity)]
         in_host = {s.ref for s in self.surfaces if self.host in s.hosts and s.kind in ("auto-memory", "agent-memory")}
         for folder in in_host:  # the host loads the folder's index, which lists these
@@ -126,8 +129,12 @@ class Gatherer:
         )
         facts = Counter(record.entity for _, record in ranked if record.entity)
         entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
-        shown = (record for warmth, record in ranked if not warmth.is_shelved)
-        return [_line(record) + " [disputed]" * (record.id in self.disputed) for record in shown], entities
+        memories, cold = list[str](), list[str]()
+        for warmth, record in ranked:
+            if not warmth.is_kept_back:
+                is_cold = warmth.is_shelved and not standings.lasts(record, self.climate.now)
+                (cold if is_cold else memories).append(_line(record) + " [disputed]" * (record.id in self.disputed))
+        return memories, cold, entities
 
 
 def _line(record: Record) -> str:

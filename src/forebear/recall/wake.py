@@ -36,6 +36,8 @@ class Section:
     """One word for it, where there is little room."""
     is_reversed: bool = False
     """A timeline keeps its latest items, and still reads forward."""
+    is_spare: bool = False
+    """It gets only the room that all the others leave."""
     kept: list[str] = field(default_factory=list)
     is_cut: bool = False
 
@@ -51,27 +53,44 @@ class Section:
 def compose(sections: Sequence[Section], budget: int, loaded: Sequence[Omitted]) -> Brief:
     """`sections` are in order of priority."""
     sections = [section for section in sections if section.items]
-    _fill(sections, budget)
+    needed = [section for section in sections if not section.is_spare]
+    room = _fill(needed, budget)
+    if any(section.missing for section in needed):
+        _fill(needed, budget - min(int(budget * _FOOTER_SHARE), _cost(_footer(sections)) + 8))
+    else:
+        for section in (each for each in sections if each.is_spare):
+            room -= _take_whole(section, room, _cost(_footer(sections)) + 2)
     footer = ""
     if any(section.missing for section in sections):
-        room = int(budget * _FOOTER_SHARE)
-        _fill(sections, budget - min(room, _cost(_footer(sections)) + 8))
         footer = tokens.cut(_footer(sections), budget - _cost(_text(sections)) - 2)
     text = "\n\n".join(filter(None, [_text(sections), footer]))
     omitted = (Omitted(each.name, each.ref, each.missing, "budget") for each in sections if each.missing)
     return Brief(text, (*omitted, *loaded), tokens.estimate(text))
 
 
-def _fill(sections: Sequence[Section], room: int) -> None:
+def _fill(sections: Sequence[Section], room: int) -> int:
+    """Returns the room that is left."""
     for section in sections:
         section.kept, section.is_cut = [], False
     share = int(room * _FIRST_SHARE)
     for section in sections:
         room -= _take(section, room, share)
         if not section.kept or (section.is_cut and room < 20):
-            return  # nothing of a lower priority goes in ahead of it
+            return room  # nothing of a lower priority goes in ahead of it
     for section in sections:
         room -= _take(section, room, room)
+    return room
+
+
+def _take_whole(section: Section, room: int, footer: int) -> int:
+    """Add all items, or as many whole ones as leave room for the footer. Returns what they cost."""
+    used = _take(section, room, room)
+    if section.missing:
+        section.kept, section.is_cut = [], False
+        used = _take(section, room - footer, room)
+    if section.is_cut:
+        section.kept, section.is_cut, used = [], False, 0
+    return used
 
 
 def _take(section: Section, room: int, share: int) -> int:

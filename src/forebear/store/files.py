@@ -14,7 +14,7 @@ from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
-from forebear.store import inverting
+from forebear.store import clock, inverting
 from forebear.store.disk import Disk, cause, read_file, read_head, replace_durably
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
@@ -173,7 +173,7 @@ class FileStore:
         edits = inverting.effective(change)
         with self.lock(), _writing("this change"):
             self.recover()
-            self._journal.expire(now - self._keep)
+            self._journal.expire(clock.surely(self, now) - self._keep)
             undone = self._undoable(change.undoes) if change.undoes else None
             files = self._verified(edits, undone)
             entry = Entry("", now, by, change.reason, files, self._missing_folders(files))

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -20,12 +21,12 @@ def run(folder: Path, *arguments: str) -> str | None:
     return None if (printed := output(folder, *arguments)) is None else os.fsdecode(printed)
 
 
-def output(folder: Path, *arguments: str) -> bytes | None:
+def output(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
     command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True)
     except OSError:
         return None
     return done.stdout if done.returncode == 0 else None
@@ -40,6 +41,21 @@ def enclosing(folder: Path) -> tuple[Path, Path]:
         if os.path.isfile(marker):
             return candidate, _main_checkout(marker) or candidate
     return folder, folder
+
+
+def watched(root: Path, files: Collection[str]) -> set[str]:
+    """Those that lie in a checkout and are not ignored there, whether or not they exist yet."""
+    by_checkout = defaultdict[Path, dict[str, str]](dict)
+    for ref in files:
+        checkout, _ = enclosing(path := (root / ref).resolve())
+        if (checkout / ".git").exists():
+            by_checkout[checkout][f"./{path.relative_to(checkout).as_posix()}"] = ref
+    found = set[str]()
+    for checkout, paths in by_checkout.items():
+        printed = output(checkout, "check-ignore", "-z", "--stdin", given=os.fsencode("\0".join(paths)))
+        ignored = set(os.fsdecode(printed or b"").split("\0"))
+        found.update(ref for path, ref in paths.items() if path not in ignored)
+    return found
 
 
 def _main_checkout(marker: Path) -> Path | None:

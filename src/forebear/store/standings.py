@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from forebear.formats import dates, records
+from forebear.formats import dates, deadlines, records
+from forebear.model.clock import Clock
 from forebear.model.confidence import Anchor, Archived, Lifecycle, Standing, confidence
 from forebear.model.marks import Marks
 from forebear.model.memory import Memory
 from forebear.model.record import Record
 from forebear.model.settings import Settings
 from forebear.model.temperature import LASTING, Use
+from forebear.model.trust import Trust
 from forebear.store import places
 from forebear.store.draft import TextDraft
 from forebear.store.uses import UseLog
@@ -22,6 +24,8 @@ class _Subject(NamedTuple):
     category: str
     recorded: float | None
     is_doctrine: bool
+    trust: int
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,7 @@ class Standings:
     marks: Marks
     settings: Settings
     now: datetime
+    clock: Clock
 
     def of(self, memories: Iterable[Memory | Record]) -> dict[str, Standing]:
         """By id."""
@@ -60,9 +65,10 @@ class Standings:
 
     def _standing(self, subject: _Subject, use: Use, now: float) -> Standing:
         settings, anchor = self.settings, self.lifecycle.anchors.get(subject.id)
-        is_exempt = subject.is_doctrine or subject.category in LASTING or subject.id in self.marks.pinned
+        anchor, use = anchor and replace(anchor, at=self.clock.right(anchor.at)), self.clock.right_use(use, now)
+        is_exempt = subject.id in self.marks.pinned or _lasts(subject, self.now)
         # What others wrote starts its clock when Forebear first sees it, whatever its own dates say.
-        since = subject.recorded or use.seen or now
+        since = self.clock.right(subject.recorded) if subject.recorded else use.seen or now
         start = anchor or Anchor(since, settings.start_confidence)
         uses = (at for at in use.sessions.values() if anchor is None or at > anchor.at)
         value = confidence(start, uses, now, is_exempt, settings)
@@ -89,10 +95,25 @@ def update(
         draft.write(ref, records.dump(after, indent=0).decode())
 
 
+def lasts(record: Record, now: datetime) -> bool:
+    """Whether time alone leaves it as it is."""
+    return _lasts(_subject(record), now)
+
+
+def _lasts(subject: _Subject, now: datetime) -> bool:
+    if subject.is_doctrine or subject.category in LASTING:
+        return True
+    if subject.trust != Trust.OWNER or not subject.recorded or subject.category == "status":
+        return False
+    end = deadlines.own_end(subject.text, datetime.fromtimestamp(subject.recorded, now.tzinfo))
+    return end is None or end >= now.date()
+
+
 def _subject(memory: Memory | Record) -> _Subject:
     is_doctrine = memory.kind in ("doctrine", "lesson")
     if isinstance(memory, Record):
-        return _Subject(memory.id, memory.category, memory.recorded, is_doctrine)
+        return _Subject(memory.id, memory.category, memory.recorded, is_doctrine, memory.trust, memory.text)
     recorded = dates.moment(memory.values("recorded")[0]) if memory.values("recorded") else None
     category = "".join(memory.values("category")[:1]) or memory.type or ""
-    return _Subject(memory.id, category, recorded.timestamp() if recorded else None, is_doctrine)
+    seconds = recorded.timestamp() if recorded else None
+    return _Subject(memory.id, category, seconds, is_doctrine, memory.trust, memory.body)

@@ -192,7 +192,7 @@ class Agent:
 
     def _clear_expired(self) -> None:
         """Words that are told again join their first telling, so in a thread that must not have expired."""
-        if scopes.is_thread(self._scope) and (oldest := threads.oldest_kept(self._context)):
+        if scopes.is_thread(self._scope) and (oldest := threads.oldest_stored(self._context)):
             marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self._scope))
             if marks != self._context.marks():
                 threads.erase(self._context, self._indexer, self._scope, oldest)

@@ -1,7 +1,7 @@
 """Decay, the archive and eviction. Each is a Change that gives its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -32,8 +32,11 @@ def age(context: Context, indexer: Indexer) -> None:
     live = [each for each in found if each.status != "archived" and not marks.hides(each.id, each.digest)]
     indexer.start_clocks([each.id for each in live if each.recorded is None])
     _log_decay(context, live, now)
-    newly = _archive(context, indexer, live, now)
-    _evict(context, indexer, [each for each in found if each.id in archived or each.id in newly], now)
+    newly = _archive(context, live, now)
+    back = _bring_back(context, [each for each in found if each.id in archived and archived[each.id].is_by_time], now)
+    if not context.clock().doubted:
+        staying = (archived.keys() | newly) - back
+        _evict(context, [each for each in found if each.id in staying], now)
 
 
 def restore(context: Context, indexer: Indexer, file: str, record: Record, by: str) -> None:
@@ -80,6 +83,7 @@ def _renew(context: Context, found: list[Record], now: datetime) -> set[str]:
 def _log_decay(context: Context, live: list[Record], now: datetime) -> None:
     """No confidence is stored. The record only says up to when the log is written."""
     settings, last = context.settings(), context.load(_LAST_LOGGED, float, 0.0)
+    last = context.clock().right(last)
     if not live or (last and datetime.fromtimestamp(last, now.tzinfo).date() >= now.date()):
         return
     current = context.standings(settings, now)
@@ -96,12 +100,31 @@ def _log_decay(context: Context, live: list[Record], now: datetime) -> None:
         context.change(plan, "tend")
 
 
-def _archive(context: Context, indexer: Indexer, live: list[Record], now: datetime) -> set[str]:
+def _reasons(context: Context, found: list[Record], now: datetime) -> Iterator[tuple[Record, str]]:
+    """Each with why it belongs in the archive, or with nothing."""
     settings = context.settings()
-    standing, warmths = context.standings(settings, now).of(live), context.climate(settings, now).of_records(live)
+    standing, warmths = context.standings(settings, now).of(found), context.climate(settings, now).of_records(found)
+    for record, warmth in zip(found, warmths, strict=True):
+        yield record, decay.due(record, standing[record.id], warmth, settings, now.timestamp())
+
+
+def _bring_back(context: Context, archived: list[Record], now: datetime) -> set[str]:
+    """What time alone put away stays there only while the clock and the settings still say so."""
+    back = {record.id for record, why in _reasons(context, archived, now) if not why}
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        standings.update(draft, archived=dict.fromkeys(back))
+        return f"Bring back {named(back)}: not due for the archive", None
+
+    if back:
+        context.change(plan, "tend")
+    return back
+
+
+def _archive(context: Context, live: list[Record], now: datetime) -> set[str]:
     by_reason = defaultdict(list)
-    for record, warmth in zip(live, warmths, strict=True):
-        if why := decay.due(record, standing[record.id], warmth, settings, now.timestamp()):
+    for record, why in _reasons(context, live, now):
+        if why:
             by_reason[why].append(record)
     for why, group in by_reason.items():
         entries = {each.id: Archived(refs.file_of(each.ref), now.timestamp(), why) for each in group}
@@ -114,7 +137,7 @@ def _archive(context: Context, indexer: Indexer, live: list[Record], now: dateti
     return {each.id for group in by_reason.values() for each in group}
 
 
-def _evict(context: Context, indexer: Indexer, archived: list[Record], now: datetime) -> None:
+def _evict(context: Context, archived: list[Record], now: datetime) -> None:
     """What a host or a person wrote takes none of the capacity, since it may not be removed."""
     settings, private = context.settings(), context.store.private
     ours = [r for r in archived if r.recorded or refs.is_within(r.ref, private) or (settings.tidy_others and r.entity)]

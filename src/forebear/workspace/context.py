@@ -3,10 +3,11 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,8 +17,9 @@ from forebear.formats import config, export, records
 from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
 from forebear.model.change import Change, Operation
+from forebear.model.clock import Clock
 from forebear.model.confidence import Lifecycle
-from forebear.model.errors import NotFound, Stale
+from forebear.model.errors import ForebearError, NotFound, Stale
 from forebear.model.fact import Entity
 from forebear.model.marks import Marks
 from forebear.model.memory import MAIN, NOTE_FOLDERS
@@ -27,7 +29,7 @@ from forebear.model.snapshot import Layout
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.search.embedder import Embedder
-from forebear.store import git, places, settings_files
+from forebear.store import clock, git, places, settings_files
 from forebear.store.authority import LocalStore
 from forebear.store.base import Store
 from forebear.store.cache import Cache
@@ -94,6 +96,7 @@ class Context:
         self._recorded: list[Change] | None = None
         self._marks: tuple[str | None, Marks] = None, Marks()
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
+        self._clock: tuple[str | None, Clock] = None, Clock()
 
     @property
     def lasting_root(self) -> Path:
@@ -133,6 +136,38 @@ class Context:
     def now(self) -> datetime:
         return times.now()
 
+    def clock(self) -> Clock:
+        return self._stored_clock().after(self.now().timestamp())
+
+    def _stored_clock(self) -> Clock:
+        if self._clock[0] != (stamp := self.store.stamp(clock.ref(self.store))):
+            self._clock = stamp, clock.read(self.store)
+        return self._clock[1]
+
+    def surely_now(self) -> datetime:
+        """A time that has surely come. What cannot be undone goes by this."""
+        return clock.surely(self.store, self.now())
+
+    def keep_time(self) -> None:
+        """Write down the clock's reading. If it shows that the clock was wrong, mend what was dated by that."""
+        now, known = self.now().timestamp(), self._stored_clock()
+        if self.is_rehearsal or known.after(now) == known:
+            return
+        # A full disk must not stop a recall, and the next command tries again.
+        with suppress(ForebearError), self.store.lock():
+            known = clock.read(self.store)
+            if not known.believed:
+                known = Clock(next((each.at.timestamp() for each in self.store.history()), now))
+            if correction := known.correction(now):
+                from forebear.workspace import redating
+
+                redating.redate(self, correction)
+            self.store.save(clock.ref(self.store), records.dump(known.after(now)))
+
+    def in_git(self, files: Collection[str]) -> set[str]:
+        """Those that `git status` would show if they were written."""
+        return git.watched(self.root, [ref for ref in files if not refs.is_within(ref, self.store.private)])
+
     def settings(self) -> Settings:
         return settings_files.read(self.home, self.root, self.private, self._is_in_project)
 
@@ -164,7 +199,7 @@ class Context:
         return {each for ids in standing for each in ids}
 
     def standings(self, settings: Settings, now: datetime) -> Standings:
-        return Standings(self.uses, self.lifecycle(), self.marks(), settings, now)
+        return Standings(self.uses, self.lifecycle(), self.marks(), settings, now, self.clock())
 
     def load(self, name: str, shape: type[T], default: T) -> T:
         """One of Forebear's own records in private state."""
@@ -183,7 +218,8 @@ class Context:
         )
 
     def climate(self, settings: Settings, now: datetime) -> Climate:
-        return Climate(self.uses, self.marks(), settings, now, self.lifecycle().archived)
+        is_in_git = cache(lambda tree: bool(self.in_git([tree])))
+        return Climate(self.uses, self.marks(), settings, now, self.lifecycle().archived, self.clock(), is_in_git)
 
     def say_once(self, message: str) -> None:
         if (topic := re.sub(r"[\d,]+", "", message)) not in self._said:
@@ -192,6 +228,7 @@ class Context:
 
     def change(self, plan: Callable[[TextDraft], tuple[str, T]], by: str, is_final: bool = False) -> T:
         """Plan and apply one Change. If somebody saves one of its files meanwhile, plan again from theirs."""
+        self.keep_time()
         tries_left = _TRIES
         while True:
             with self.store.lock():

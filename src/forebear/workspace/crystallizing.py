@@ -11,20 +11,23 @@ from forebear.workspace.learning import look, observe
 _SEEN = "considered.json"
 
 
-def crystallize(context: Context) -> Crystallized:
+def crystallize(context: Context, is_unattended: bool = False) -> Crystallized:
     study, _ = observe(context)
     shelf, bar = study.shelf, max(1, study.settings.min_evidence)
     composed = dossiers.compose(study.fragments, shelf.dossiers, study.answers.of(dossiers.FORM.kind), bar)
     tracker, seen = study.tracker, sorted(refs.short_digest(each.ref, length=12) for each in study.fragments)
     seen_before = context.load(_SEEN, list[str], [])
     is_news = not set(seen) <= set(seen_before)
+    with_views = not (is_unattended and context.in_git([f"{shelf.root}/effectiveness", f"{shelf.root}/entities"]))
 
     def plan(draft: TextDraft) -> tuple[str, Crystallized]:
         crystallizer = Crystallizer(shelf, draft)
-        lines = crystallizer.write_effectiveness(study.effects)
-        waiting = [each for each in study.waiting if not each.entities or each.is_correction]
-        crystallizer.write_new_signals(waiting, [tracker.named(each) for each in tracker.signals], study.unresolved)
-        crystallizer.write_dossiers(composed.texts)
+        lines = []
+        if with_views:
+            lines = crystallizer.write_effectiveness(study.effects)
+            waiting = [each for each in study.waiting if not each.entities or each.is_correction]
+            crystallizer.write_new_signals(waiting, [tracker.named(each) for each in tracker.signals], study.unresolved)
+            crystallizer.write_dossiers(composed.texts)
         messages = crystallizer.send(tracker)
         edits = [edit for edit in draft.change("").edits if edit.ref != shelf.sent_ref]
         written = tuple(edit.ref for edit in edits if edit.after is not None and edit.ref not in messages)

@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -74,6 +74,9 @@ class HostedContext(Context):
 
     def checkout(self) -> Checkout:
         return StoredCheckout(self.store, self.cache)
+
+    def in_git(self, files: Collection[str]) -> set[str]:
+        return set()
 
     def lock(self, name: str, wait_seconds: int) -> AbstractContextManager[object]:
         return _Reusable(self.lease, name)

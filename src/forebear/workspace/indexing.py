@@ -12,9 +12,12 @@ from forebear.capture import records
 from forebear.formats import dates, facts, registry, views
 from forebear.formats.registry import Registry
 from forebear.model import refs
+from forebear.model.clock import LEAP_DAYS
 from forebear.model.errors import Unreadable, WriteFailed
 from forebear.model.memory import Surface
+from forebear.model.record import Record
 from forebear.model.snapshot import Layout
+from forebear.model.temperature import DAY
 from forebear.search.embedder import Embedder
 from forebear.search.index import Damaged, Update
 from forebear.store import cards, places
@@ -52,6 +55,7 @@ class Indexer:
 
     def run(self, work: Callable[[], T], fresh: bool = False) -> T:
         """Do some work on a current index. One that turns out to be damaged is rebuilt, and the work done again."""
+        self._context.keep_time()
         with self._turn:
             try:
                 try:
@@ -175,6 +179,7 @@ class Indexer:
     def _updates(self, changed: dict[str, str | None], sources: dict[str, Surface]) -> Iterator[Update]:
         context, checkout = self._context, self._context.checkout()
         archived, imported = context.lifecycle().archived, set[str]()
+        far_ahead = context.now().timestamp() + LEAP_DAYS * DAY
         for ref, stamp in context.progress.over("Indexing", changed.items()):
             try:
                 found = records.read(context.store, ref, sources[ref]) if stamp else []
@@ -184,6 +189,7 @@ class Indexer:
             if any(each.kind == "note" and each.at is None and each.recorded is None for each in found):
                 day = dates.moment(checkout.first_seen(ref))  # most notes state no date, yet their age matters
                 found = [replace(each, at=day.timestamp() if day else None) for each in found]
+            found = [replace(each, starts=None) if _is_misdated(each, far_ahead) else each for each in found]
             imported.update(each.id for each in found if each.recorded is None)
             found = [replace(each, status="archived") if each.id in archived else each for each in found]
             yield Update(ref, stamp, found)
@@ -199,3 +205,8 @@ class Indexer:
                     self._context.progress.notice(str(error))
                 else:
                     self.registries.setdefault(surface.scope, []).append(found)
+
+
+def _is_misdated(record: Record, far_ahead: float) -> bool:
+    """It had begun when it was written down, so it has begun now, although a wrong clock dated both in the future."""
+    return bool(record.starts and record.recorded and far_ahead < record.starts <= record.recorded)

@@ -45,14 +45,17 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
     scope, settings, store = scopes.parse(scope or MAIN), context.settings(), context.store
     found = find(context, settings, paths)
     # Its own lock, so that a long ingest keeps out only another one.
+    context.keep_time()
     with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(store)
-        ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
+        ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.surely_now())
         excluded = _report(context, retention.exclude(store, ledger, policy), "the exclusions cover")
         work = Ingest(surroundings(context, indexer), ledger, policy, scope)
         done = work.run(found.candidates)
         HookLog(context.private).strike(found.noted)
-        expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
+        expired = _report(
+            context, retention.expire(store, ledger, policy, context.clock()), "are older than `evidence_days`"
+        )
     if excluded.sessions or expired.sessions:
         Answers(store).withdraw_offers()
     indexer.run(indexer.index.scrub if excluded.turns or expired.turns else lambda: None)

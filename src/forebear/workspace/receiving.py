@@ -73,7 +73,7 @@ def receipt(workspace: Workspace, run: str) -> Received:
 def _ingest(workspace: Workspace, ledger: Ledger, name: str, sender: Sender, stretches: list[Sent]) -> None:
     context = workspace._context
     with context.store.lock():
-        policy = Policy(context.settings(), context.marks(), context.root.as_posix(), context.now())
+        policy = Policy(context.settings(), context.marks(), context.root.as_posix(), context.surely_now())
         around = ingesting.surroundings(context, workspace._indexer)
         done, sessions = Receiving(around, ledger, policy, sender.scope).take(stretches)
         receipts = context.load(_RECEIPTS, dict[str, _Receipt], {})

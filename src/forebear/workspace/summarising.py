@@ -1,12 +1,14 @@
-"""Use counts, summaries and maps. Running it twice changes nothing more."""
+"""Use counts, summaries and maps, except in files that git watches. Running it twice changes nothing more."""
 
 from datetime import datetime
 
-from forebear.formats import facts, records
+from forebear.formats import facts, records, views
+from forebear.model import refs
 from forebear.model.errors import Refused, Unreadable
 from forebear.model.fact import Entity
 from forebear.model.temperature import Use
 from forebear.recall import summaries
+from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
@@ -25,15 +27,20 @@ def summarise(context: Context, indexer: Indexer) -> list[str]:
         climate, is_counted = context.climate(indexer.settings, context.now()), False
         for tree in (surface for surface in indexer.layout.surfaces if surface.kind == "life"):
             graph = Graph(draft, [tree.ref], tree.scope)
-            for ref in context.progress.over("Tending", list(filter(facts.is_facts_file, tree.files))):
+            summary_of = {ref: f"{refs.parent(ref)}/{views.SUMMARY}" for ref in filter(facts.is_facts_file, tree.files)}
+            in_git = context.in_git([*summary_of, *summary_of.values(), f"{tree.ref}/{views.MAP}"])
+            for ref, summary in context.progress.over("Tending", summary_of.items()):
                 try:
                     book = graph.book(Entity.holding(ref, tree.ref, tree.scope))
-                    _count(book, uses)
-                    is_counted |= graph.write_book(book)
-                    summaries.write(graph, book, climate)
+                    if book.ref not in in_git:
+                        _count(book, uses, climate)
+                        is_counted |= graph.write_book(book)
+                    if summary not in in_git:
+                        summaries.refresh(graph, book, climate)
                 except (Unreadable, Refused) as error:
                     context.progress.notice(str(error))
-            graph.write_map(tree.ref)
+            if f"{tree.ref}/{views.MAP}" not in in_git:
+                graph.write_map(tree.ref)
         written = [edit.ref for edit in draft.change("").edits]
         if is_counted:
             draft.write(bookmark, records.dump(end).decode())
@@ -42,9 +49,9 @@ def summarise(context: Context, indexer: Indexer) -> list[str]:
     return context.change(plan, "tend")
 
 
-def _count(book: Book, uses: dict[str, Use]) -> None:
+def _count(book: Book, uses: dict[str, Use], climate: Climate) -> None:
     for fact in book.file.facts:
-        use = uses.get(book.entity.id_of(fact), Use())
+        use = climate.clock.right_use(uses.get(book.entity.id_of(fact), Use()), climate.now.timestamp())
         if use.count and use.last:
             last = datetime.fromtimestamp(use.last).astimezone()
             book.file.set(fact.position, last_used=max(last, fact.last_used or last), uses=fact.uses + use.count)

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Literal
 
 from forebear.formats import secrets
+from forebear.model.clock import DOUBT_DAYS
 from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.wording import count
 from forebear.workspace import upkeep
@@ -36,6 +38,7 @@ class Tended:
 
 def tend(context: Context, indexer: Callable[[], "Indexer"], force: bool) -> Tended:
     """With a context that only rehearses, nothing is written."""
+    context.keep_time()
     if not force and not upkeep.due(upkeep.outcomes(context), context.now()):
         return Tended()
     # A second run waits here, and then finds nothing due.
@@ -77,20 +80,21 @@ def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
         case "ingest":
             return _ingest(context, indexer)
         case "threads":
-            return banks.expire(context, indexer)
+            return "; ".join(filter(None, [banks.expire(context, indexer), _doubt(context)]))
         case "bank":
             return banks.consolidate(context, indexer)
         case "questions":
             return _ask(context)
         case "crystallize":
-            crystallizing.crystallize(context)
+            crystallizing.crystallize(context, is_unattended=True)
         case "nodes":
             crystallizing.track(context)
         case "duplicates":
             merging.merge_copies(context)
         case "decay":
             aging.age(context, indexer)
-            arbitrating.shelve_notes(context)
+            if not context.clock().doubted:
+                arbitrating.shelve_notes(context)
         case "conflicts":
             arbitrating.settle_conflicts(context)
         case "summaries":
@@ -110,6 +114,13 @@ def _ingest(context: Context, indexer: "Indexer") -> str:
     done = ingesting.ingest(context, indexer, (), None)
     _, facts = learning.observe(context)
     return f"{count(done.turns, 'new turn')} and {count(len(facts), 'fact')}" * bool(done.turns or facts)
+
+
+def _doubt(context: Context) -> str:
+    if not (doubted := context.clock().doubted):
+        return ""
+    until = datetime.fromtimestamp(doubted.first, context.now().tzinfo) + timedelta(DOUBT_DAYS)
+    return f"the clock has leapt and may be wrong, so removing anything for good waits until {until.date()}"
 
 
 def _ask(context: Context) -> str | None:

@@ -17,6 +17,7 @@ from forebear.model.errors import Unreadable
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.memory import MAIN
 from forebear.model.record import Filter, Record
+from forebear.model.temperature import DAY
 from forebear.model.wording import count
 from forebear.recall import forgetting
 from forebear.store import places
@@ -35,6 +36,12 @@ _REMOVALS = "bank/removals.json"
 def oldest_kept(context: Context) -> datetime | None:
     days = context.settings().thread_days
     return context.now() - timedelta(days) if days else None
+
+
+def oldest_stored(context: Context) -> datetime | None:
+    """What is older may be removed for good. While the clock is in doubt, that is less than what is hidden."""
+    days = context.settings().thread_days
+    return context.surely_now() - timedelta(days) if days else None
 
 
 def marks(context: Context, indexer: "Indexer", scope: str) -> Marks:
@@ -100,6 +107,7 @@ class _Ages:
 
     def __init__(self, context: Context, scope: str, before: datetime) -> None:
         self._context, self.scope, self._before = context, scope, before.timestamp()
+        self._clock, self._kept_seconds = context.clock(), context.settings().thread_days * DAY
 
     def expired(self, indexer: "Indexer") -> list[Record]:
         held = indexer.index.every(Filter((self.scope,), archived=True, valid_at=-1))
@@ -109,11 +117,11 @@ class _Ages:
             for ref in filter(facts.is_facts_file, surface.files):
                 with suppress(Unreadable):  # the index leaves it out too, and says so
                     found += reading.read(self._context.store, ref, surface)
-        return [record for record in found if self._time(record) < self._before]
+        return [record for record in found if self._clock.right(self._time(record)) < self._before]
 
     def is_old(self, entry: Entry, stretch: Stretch) -> bool:
         said = datetime.fromisoformat(entry.at).timestamp() if entry.at else self._copied(stretch.file, stretch.key)
-        return said < self._before
+        return self._clock.right(said) < self._before
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -125,7 +133,10 @@ class _Ages:
         if record.recorded and record.at and record.at < self._before <= record.recorded and self._is_ingested(record):
             return record.at
         if written := record.recorded or record.at:
-            return written
+            # Words that were told again once they had expired, but before they were removed, start afresh.
+            return (
+                record.told_again if record.told_again and record.told_again > written + self._kept_seconds else written
+            )
         use = self._context.uses.of([record.id]).get(record.id)
         return (use.seen if use else None) or self._before
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from forebear.formats import dates, markdown
+from forebear.formats import dates, deadlines, markdown
 from forebear.govern.checks import faded
 from forebear.govern.survey import Survey
 from forebear.model.finding import Finding, Quote, Remedy, Splice
@@ -14,18 +14,6 @@ from forebear.model.wording import count, listing, shorten
 
 _MARK = " (passed)"
 _KEYS = ("expires", "expires_at", "expires_on", "expiry", "valid_until", "deadline", "due", "due_date")
-_ANY_CUE = re.compile(
-    r"(?i)\b(?:deadline|due|expir|until|till|through|by|before|later than|ends)|截止|期限|まで|之前|到期"
-)
-_CUE_BEFORE = re.compile(
-    r"(?:(?P<firm>\bdeadline\b[^.;\n]{0,60}?|\bdue(?: date)?|\bexpir(?:es?|y|ation)"
-    r"|\bends|\buntil|\btill|\bno later than"
-    r"|截止(?:日期|时间)?[到至是为]?|期限[はが]?)|\b(?:by|before|through))"
-    r"[\s:：*_]*(?:(?:is|on|at|the|after|end of|EOD|COB"
-    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)[\s,(*_]+)*$",
-    re.IGNORECASE,
-)
-_CUE_AFTER = re.compile(r"[\s*_]*(?:deadline\b|まで|之?前|截止|到期)", re.IGNORECASE)
 _OBLIGATION = re.compile(
     r"(?i)\b(?:must|should|needs?|ha(?:s|ve) to|will|to ?do|ship|finish|complete"
     r"|deliver|submit|send|renew|migrate|remove"
@@ -77,7 +65,7 @@ def _finding(ref: str, passed: list[_Deadline], today: date) -> Finding:
 
 def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[_Deadline]:
     text, today = survey.snapshot.text(ref), survey.snapshot.now.date()
-    if not _ANY_CUE.search(text):
+    if not deadlines.ANY_CUE.search(text):
         return
     lines = text.split("\n")
     for key in _KEYS:
@@ -94,8 +82,8 @@ def _passed(ref: str, note: Memory | None, survey: Survey) -> Iterator[_Deadline
             prose[max(0, mention.start - 200) : mention.start],
         )[-1]
         after = re.split(r"[.!?;。](?:\s|$)|。|\n\s*\n|\n\s*[-*|#]|\n\w+:", prose[mention.end : mention.end + 120])[0]
-        cue = _CUE_BEFORE.search(before)
-        is_deadline = _CUE_AFTER.match(after) or (cue and (cue["firm"] or _OBLIGATION.search(before)))
+        cue = deadlines.CUE_BEFORE.search(before)
+        is_deadline = deadlines.CUE_AFTER.match(after) or (cue and (cue["firm"] or _OBLIGATION.search(before)))
         if not is_deadline or _HISTORY.search(f"{before} {after}"):
             continue
         # A date with no year is read in the year of the note, and is sure only if the note gives that.

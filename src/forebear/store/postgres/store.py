@@ -13,7 +13,7 @@ from forebear.formats import records, versions
 from forebear.model import refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Refused, Stale, Unreadable
-from forebear.store import inverting
+from forebear.store import clock, inverting
 from forebear.store.postgres.database import Lease
 from forebear.store.postgres.listing import Listing
 
@@ -29,6 +29,9 @@ ON CONFLICT (workspace, ref) DO UPDATE SET data = {}, version = excluded.version
 _APPENDED = r"""CASE WHEN coalesce(length(documents.data), 0) = 0 THEN excluded.data
 WHEN get_byte(documents.data, length(documents.data) - 1) = 10 THEN documents.data || excluded.data
 ELSE documents.data || '\x0a'::bytea || excluded.data END"""
+# In order, so that a Change which a wrong clock dated in the past stays as long as the one before it.
+_BEFORE_ALL_KEPT = """number < coalesce((SELECT min(number) FROM changes kept
+WHERE kept.workspace = changes.workspace AND NOT kept.expired AND kept.at >= %s), number + 1)"""
 
 
 class PostgresStore:
@@ -126,7 +129,7 @@ class PostgresStore:
             if stale := next((edit.ref for edit in edits if self.read(edit.ref) != edit.before), None):
                 raise Stale(stale)
             self._put({edit.ref: edit.after for edit in edits}, "excluded.data")
-            self._expire("at < %s", now - self._keep)
+            self._expire(_BEFORE_ALL_KEPT, clock.surely(self, now) - self._keep)
             names, by = tuple(edit.ref for edit in edits), self.caller or by
             operation = Operation(
                 f"c{self._last_change() + 1}", now, by, change.reason, "committed", names, change.undoes

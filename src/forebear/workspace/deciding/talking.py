@@ -44,7 +44,7 @@ class Thread:
             store.save(f"{folder}/.thread", b"")
         [id] = self._bank.retain([item])
         # Words that are told again join their first telling, which may have expired.
-        if self.find(id) is None and (oldest := threads.oldest_kept(self._context)) and self._bank.erase(oldest):
+        if self.find(id) is None and (oldest := threads.oldest_stored(self._context)) and self._bank.erase(oldest):
             [id] = self._bank.retain([item])
         return id
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def expire(context: Context, indexer: "Indexer") -> str:
-    if (oldest := threads.oldest_kept(context)) is None:
+    if (oldest := threads.oldest_stored(context)) is None:
         return ""
     # The files come first, since a bank that lives elsewhere may be down.
     every = threads.every(context)

@@ -1,0 +1,77 @@
+"""What is known of the machine's clock, which may be wrong. Times are seconds since the epoch.
+
+A leap looks the same whether the clock is wrong or the machine was off. Only what follows tells them apart:
+a wrong clock comes back, and a right one carries on from there.
+"""
+
+from dataclasses import dataclass, replace
+
+from forebear.model.temperature import DAY, Use
+
+LEAP_DAYS = 60
+DOUBT_DAYS = 3
+# A reading stands for this long, so that most commands need not write theirs down.
+_HOUR = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    first: float
+    last: float
+
+    def covers(self, time: float) -> bool:
+        return self.first - _HOUR <= time <= self.last + _HOUR
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    wrong: Stretch
+    right: float
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    believed: float = 0
+    doubted: Stretch | None = None
+    """The readings since a leap."""
+    corrections: tuple[Correction, ...] = ()
+
+    def after(self, now: float) -> "Clock":
+        """With one more reading."""
+        # Once time reaches a stretch that lay ahead, what is dated in it is right.
+        kept = tuple(each for each in self.corrections if not each.right < each.wrong.first <= now + _HOUR)
+        clock, doubted = replace(self, corrections=kept), self.doubted
+        if doubted and (correction := self.correction(now)):
+            return Clock(self.believed, None, (*kept, correction)).after(now)
+        if doubted and now >= doubted.first + DOUBT_DAYS * DAY:
+            if doubted.first < self.believed:  # so it was the earlier clock that was wrong
+                kept += (Correction(Stretch(doubted.first + LEAP_DAYS * DAY, self.believed + DAY), doubted.first),)
+            return Clock(doubted.first, None, kept).after(now)
+        if doubted and now >= doubted.first - _HOUR:
+            return clock if doubted.covers(now) else replace(clock, doubted=Stretch(doubted.first, now))
+        if self.believed and abs(now - self.believed) > LEAP_DAYS * DAY:
+            return replace(clock, doubted=Stretch(now, now))
+        return Clock(self.believed if 0 <= now - self.believed < DAY else now, None, kept)
+
+    def correction(self, now: float) -> Correction | None:
+        """If this reading shows that the doubted ones were wrong: they do not lie between it and the believed one."""
+        if self.doubted is None or now < self.believed:
+            return None
+        is_wrong = self.doubted.first < self.believed or self.doubted.first > now + LEAP_DAYS * DAY / 2
+        return Correction(self.doubted, now) if is_wrong else None
+
+    def surely(self, now: float) -> float:
+        """A time that has surely come. What cannot be undone goes by this."""
+        return min(now, self.believed) if self.doubted else now
+
+    def right(self, time: float) -> float:
+        return next((each.right for each in self.corrections if each.wrong.covers(time)), time)
+
+    def right_use(self, use: Use, now: float) -> Use:
+        """The log keeps only the greatest time as the last, so a use in the future would hide every real one."""
+        if not self.corrections and (use.last or 0) <= now:
+            return use
+        sessions = sorted(((name, self.right(at)) for name, at in use.sessions.items()), key=lambda each: each[1])
+        times = (self.right(use.last or 0), *(at for _, at in sessions))
+        last = max((time for time in times if 0 < time <= now), default=None)
+        return Use(use.seen and self.right(use.seen), last, use.count, dict(sessions))
