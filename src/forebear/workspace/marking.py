@@ -62,7 +62,7 @@ def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None
         aging.restore(context, indexer, file, record, by)
     if not context.marks().hides(memory_id, record.digest):
         if is_archived:
-            return
+            return None
         if record.kind == "fact" and record.status == "superseded":
             return reopening.reopen(context, record, by)
         raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
