@@ -89,8 +89,9 @@ def _handle(occasion: Occasion) -> Answer:
         for fault in faults:
             HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
     if occasion.kind == "tool":
-        from forebear.hooks import guarding
+        from forebear.hooks import guarding, witnessing
 
+        witnessing.before_call(occasion, card["private"])
         return guarding.before_call(occasion, card)
     from forebear.hooks import reminding
 

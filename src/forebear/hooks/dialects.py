@@ -40,7 +40,7 @@ class Occasion:
         # The agent may have wandered out of the project, and its guards go with it.
         self.folder = os.path.abspath(folder or _project_around(self.cwd, self.host) or self.cwd)
         self.transcript, self.source, self.prompt = text("transcript_path"), text("source"), text("prompt")
-        self.session = text("session_id", "conversation_id")
+        self.session, self.call_id = text("session_id", "conversation_id"), text("tool_use_id")
         agent = text("agent_type") if text("agent_id") or self.name == "SubagentStart" else ""
         self.scope = "agent/" + (re.sub(r"[^\w -]", "-", agent)[:100] or "main")
         self.listener = f"{self.session} {text('agent_id')}"

@@ -10,6 +10,7 @@ from forebear.formats import recollections
 from forebear.hooks.dialects import Answer, Occasion
 from forebear.store import cards, hook_log, quick
 from forebear.store.hook_log import HookLog, token
+from forebear.store.witness import Witness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ _NOT_A_PERSON = ("<task-notification>", "<local-command", "<bash-")
 def on_start(occasion: Occasion, card: Card) -> Answer:
     log = HookLog(card["private"])
     log.start(occasion.host)
+    if occasion.name != "SubagentStart" and occasion.source in ("", "startup", "clear"):
+        Witness(card["private"]).watch(occasion.session)
     if occasion.host == "gemini":
         log.keep(occasion.listener, _READ_TO, [], anew=True)
     return _brief(occasion, log)

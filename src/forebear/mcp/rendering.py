@@ -12,6 +12,7 @@ from forebear.model.nomination import LESSON, Proposed
 from forebear.model.question import Question
 from forebear.model.record import Hit, Remembered
 from forebear.model.story import Story, Version
+from forebear.model.trust import HELD_WARNING
 from forebear.model.wording import count, listing, shorten
 from forebear.recall.wake import Brief
 from forebear.workspace.agent import Recalled
@@ -47,6 +48,7 @@ def story(told: Story) -> str:
     facts = {
         "Kind": told.kind + f" about {told.entity}" * bool(told.entity) + f", in {told.scope}",
         "Status": told.status + f", because {told.archived_because}" * bool(told.archived_because),
+        "Warning": HELD_WARNING * (told.status == "held"),
         "Dated": _day(told.valid_from) + f", until {_day(told.valid_until)}" * bool(told.valid_until),
         "Kept in": told.ref,
         "Sources": listing(sources, _MOST_LISTED),

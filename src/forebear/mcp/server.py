@@ -15,6 +15,7 @@ from forebear import __version__
 from forebear.mcp import rendering
 from forebear.model.errors import ForebearError
 from forebear.model.record import Remembered
+from forebear.model.trust import HELD_WARNING
 from forebear.model.wording import shorten
 from forebear.workspace.agent import Agent
 
@@ -30,8 +31,12 @@ Only a person can accept a proposal."""
 def build(
     agent_for: Callable[[Call], Agent],
     turn: Callable[[Call, bool], AbstractContextManager[object]] = lambda call, writes: nullcontext(),
+    on_held: Callable[[Agent], None] = lambda agent: None,
 ) -> MCPServer:
-    """`agent_for` gives each call its workspace and scope. It runs on a worker thread, inside `turn`."""
+    """`agent_for` gives each call its workspace and scope. It runs on a worker thread, inside `turn`.
+
+    `on_held` is told when an agent is shown a held memory, which is as good as reading its source.
+    """
     server = MCPServer("forebear", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     def tool(title: str, writes: bool = False) -> Callable[[Callable[..., Any]], Any]:
@@ -50,7 +55,10 @@ def build(
     async def run(call: Call, work: Callable[[Agent], str], writes: bool = False) -> str:
         def in_turn() -> str:
             with turn(call, writes):
-                return work(agent_for(call))
+                reply = work(agent := agent_for(call))
+                if HELD_WARNING in reply:
+                    on_held(agent)
+                return reply
 
         try:
             # Abandoned, so that slow work never keeps the server from stopping. Writes are safe to cut off.

@@ -7,10 +7,13 @@ import threading
 from functools import cache
 from typing import NoReturn
 
+from forebear.mcp import callers
 from forebear.mcp.server import Call, build
 from forebear.model import scopes
 from forebear.model.errors import ForebearError, NotFound, Refused
+from forebear.model.memory import MAIN
 from forebear.model.question import ANSWERING
+from forebear.store.witness import Witness
 from forebear.workspace import Workspace
 from forebear.workspace.agent import Agent
 from forebear.workspace.recalling import HOSTS
@@ -30,24 +33,20 @@ def serve(folder: str, scope: str | None, host: str | None) -> NoReturn:
 
     def agent_for(call: Call) -> Agent:
         with opening:
-            return workspace().agent(scope, host=host, session=_session(call, host))
+            caller = callers.identify(call, host, Witness(workspace().private))
+            # A host starts one server for all its agents. A scope that was chosen for this one is a wall.
+            is_subagent = scope in (None, MAIN) and caller.scope not in (None, MAIN)
+            its_scope = caller.scope if is_subagent else scope
+            return workspace().agent(its_scope, host=host, session=caller.session, vouched=caller.is_clean)
 
     logging.basicConfig(format="forebear: %(message)s", stream=sys.stderr)
-    server = build(agent_for)
+    server = build(agent_for, on_held=lambda agent: Witness(workspace().private).expose(agent.session))
     if host and not os.environ.get(ANSWERING):
         threading.Thread(target=_learn, args=(folder, ingesting), daemon=True).start()
     server.run()
     ingesting.acquire(timeout=_GRACE_SECONDS)
     sys.stderr.flush()
     os._exit(0)  # an ordinary exit would wait for worker threads, and so for a download
-
-
-def _session(call: Call, host: str | None) -> str:
-    """Codex names its conversation in each call, and Claude Code in the server's environment."""
-    named = dict(call.request_context.meta or {}).get("threadId")
-    if isinstance(named, str):
-        return named[:100]
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "") if host == "claude-code" else ""
 
 
 def _learn(folder: str, ingesting: threading.Lock) -> None:

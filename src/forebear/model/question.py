@@ -12,6 +12,9 @@ ANSWERING = "FOREBEAR_ANSWERING"
 TOPIC = "memories"
 """The kind of a Question that holds the memories of one topic."""
 
+HELD = "held"
+"""The kind that can clear held memories. No agent is asked, since it might clear what it was told to plant."""
+
 Judgements = Mapping[str, Sequence[Mapping[str, Any]]]
 """By an item's key, what was answered for it. An item that was asked about and passed over has an empty list."""
 

@@ -85,12 +85,14 @@ class Scribe:
         text, scope, graph = statement.text, statement.scope, self._graph(statement.scope)
         if not statement.entity:
             note = Remembered(refs.stem(ref := self._note_ref(statement)), "note", ref, text, scope, is_new=False)
-            return note if self._draft.exists(ref) else None
+            is_held = own_note.trust_of(self._draft.text(ref)) == Trust.HELD
+            return replace(note, is_held=is_held) if self._draft.exists(ref) else None
         found = graph.find(statement.entity)
         if not found or (entry := self._timeline(graph, found[0]).latest(text)) is None:
             return None
         ref = facts.ref_of(entry.book.ref, entry.fact)
-        return Remembered(entry.id, "fact", ref, text, scope, found[0].slug, False, superseded_by=entry.successor)
+        known = Remembered(entry.id, "fact", ref, text, scope, found[0].slug, False, superseded_by=entry.successor)
+        return replace(known, is_held=entry.fact.trust == Trust.HELD)
 
     def is_forgotten(self, statement: Statement) -> bool:
         statement, _ = self._placed(statement)

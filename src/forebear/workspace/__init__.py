@@ -198,11 +198,12 @@ class Workspace:
 
     def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
         """Copy what is new in the given files or, without any, in this project's transcripts."""
-        from forebear.workspace import ingesting, learning
+        from forebear.workspace import ingesting, learning, releasing
 
         every = [paths] if isinstance(paths, str | os.PathLike) else paths
         done = ingesting.ingest(self._context, self._indexer, every, scope)
         learning.observe(self._context, scope)
+        releasing.release(self._context, self._indexer)
         return done
 
     def import_memories(self, file: str | os.PathLike[str], *, scope: str | None = None) -> "Imported":
@@ -312,20 +313,20 @@ class Workspace:
         from forebear.workspace import questioning
 
         if question:
-            return [questioning.find(self._context, question)]
-        return questioning.open_questions(self._context, kind=kind)
+            return [questioning.find(self._context, self._indexer, question)]
+        return questioning.open_questions(self._context, self._indexer, kind=kind)
 
     def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> "Kept":
         """Keep an answer, given as JSON or parsed. A wrong schema or an invented quote is never kept."""
         from forebear.workspace import questioning
 
-        return questioning.answer(self._context, question, answer, by)
+        return questioning.answer(self._context, self._indexer, question, answer, by)
 
     def ask(self) -> "Asked":
         """Put the open Questions to the configured answerer, within its budget."""
         from forebear.workspace import questioning
 
-        return questioning.ask(self._context)
+        return questioning.ask(self._context, self._indexer)
 
     def ask_now(self, kind: str, *, answerer: str = "") -> "Asked":
         """Have all open Questions of a kind answered, outside the budget, as `check --ask` does for "memories"."""
@@ -337,7 +338,7 @@ class Workspace:
     def _keep_answer(self, question: "Question", answer: object, by: str) -> "Kept":
         from forebear.workspace import questioning
 
-        return questioning.keep(self._context, question, answer, by)
+        return questioning.keep(self._context, self._indexer, question, answer, by)
 
     @property
     def _machine_context(self) -> Context:

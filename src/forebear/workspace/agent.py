@@ -57,7 +57,7 @@ class Agent:
         self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str, vouched: bool
     ) -> None:
         self._scope, self._vouched = scopes.parse(scope), vouched
-        self._serving, self._decisions, self._host, self._session = serving, decisions, host, session
+        self._serving, self._decisions, self._host, self.session = serving, decisions, host, session
         self._context, self._indexer = serving.context, serving.indexer
 
     def recall(
@@ -74,7 +74,7 @@ class Agent:
         budget: int | None = None,
     ) -> Recalled:
         request = recalling.Request(query, k, self._scope, False, kind, entity, as_of, since, until, archived, budget)
-        with self._serving.turn(self._session), self._serving.by_words_while_loading():
+        with self._serving.turn(self.session), self._serving.by_words_while_loading():
             hits, failure = recalling.recall(self._context, self._indexer, request), self._indexer.embedder.failure
         return Recalled(hits, None if failure == SWITCHED_OFF else failure)
 
@@ -170,7 +170,7 @@ class Agent:
         with self._serving.turn():
             if self._serving.is_model_loading():
                 raise Refused(f"Questions cannot be listed yet, since {LOADING}. Try again in a few minutes.")
-            found = questioning.open_questions(self._context, self._readable())
+            found = questioning.open_questions(self._context, self._indexer, self._readable())
             self._serving.shown.update((self._scope, each.id) for each in found)
         return found
 
@@ -181,7 +181,7 @@ class Agent:
             mine = self._scope, question.strip().lower()
             if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
                 raise NotFound(f"There is no open Question {question}. List the Questions again.")
-            kept = questioning.answer(self._context, mine[1], answer, self._scope)
+            kept = questioning.answer(self._context, self._indexer, mine[1], answer, self._scope)
             self._serving.shown.discard(mine)
             self._index_words()
         return kept

@@ -62,10 +62,11 @@ def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None
         aging.restore(context, indexer, file, record, by)
     if not context.marks().hides(memory_id, record.digest):
         if is_archived:
-            return None
-        if record.kind == "fact" and record.status == "superseded":
-            return reopening.reopen(context, record, by)
-        raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
+            return
+        if record.kind != "fact" or record.status != "superseded":
+            raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
+        reopening.reopen(context, record, by)
+        return
     _mark(
         context,
         _with_copies(indexer, found),

@@ -13,21 +13,27 @@ from forebear.judge.answers import Answers
 from forebear.judge.questions import pose
 from forebear.model.errors import BadSetting, NotFound
 from forebear.model.memory import MAIN
-from forebear.model.question import TOPIC, Form, Item, Kept, Question
-from forebear.workspace import checking, learning, measuring
+from forebear.model.question import HELD, TOPIC, Form, Item, Kept, Question
+from forebear.recall import vouching
+from forebear.workspace import checking, learning, measuring, releasing
 from forebear.workspace.context import Context
 from forebear.workspace.deciding import banks
+from forebear.workspace.indexing import Indexer
 from forebear.workspace.study import Study
 
 _KNOWN_LESSONS = 40
 
 
 def open_questions(
-    context: Context, readable: Collection[str] | None = None, kind: str | None = None
+    context: Context, indexer: Indexer, readable: Collection[str] | None = None, kind: str | None = None
 ) -> list[Question]:
     """The most valuable first. With `readable`, only about what is in those scopes."""
     found = _about_memories(context, readable) if kind in (None, TOPIC) else []
-    if kind != TOPIC:
+    if kind in (None, HELD) and readable is None:
+        answered = Answers(context.store).of(HELD)
+        items = map(vouching.item, releasing.held(context, indexer))
+        found += pose(vouching.FORM, [item for item in items if item.key not in answered])
+    if kind not in (TOPIC, HELD):
         found += (question for question in _about_evidence(context, readable) if kind in (None, question.kind))
     found.sort(key=lambda question: -question.value)
     Answers(context.store).offer(found)
@@ -97,31 +103,34 @@ def _dossiers(study: Study, hidden: Collection[str]) -> list[Item]:
     return [item for item in every if item in without]
 
 
-def find(context: Context, question_id: str) -> Question:
+def find(context: Context, indexer: Indexer, question_id: str) -> Question:
     listed = Answers(context.store).find(question_id)
-    if found := listed or next((each for each in open_questions(context) if each.id == question_id), None):
+    if found := listed or next((each for each in open_questions(context, indexer) if each.id == question_id), None):
         return found
     raise NotFound(f"There is no Question {question_id}. `forebear questions` lists them.")
 
 
-def answer(context: Context, question_id: str, given: object, by: str) -> Kept:
-    question = find(context, question_id)
+def answer(context: Context, indexer: Indexer, question_id: str, given: object, by: str) -> Kept:
+    question = find(context, indexer, question_id)
     value = validation.parsed(question, given) if isinstance(given, str) else given
     if question.kind == forms.CHECK.kind:
         for entries in validation.validated(question, value)[0].values():
             for entry in entries:
                 measuring.checks_of(entry["check"])
-    kept = keep(context, question, value, by)
+    kept = keep(context, indexer, question, value, by)
     if question.kind == extraction.FORM.kind:
         learning.observe(context)
     return kept
 
 
-def keep(context: Context, question: Question, answer: object, by: str) -> Kept:
-    return Answers(context.store).record(question, answer, by, context.now())
+def keep(context: Context, indexer: Indexer, question: Question, answer: object, by: str) -> Kept:
+    kept = Answers(context.store).record(question, answer, by, context.now())
+    if question.kind == HELD:
+        releasing.release(context, indexer)
+    return kept
 
 
-def ask(context: Context) -> asking.Asked:
+def ask(context: Context, indexer: Indexer) -> asking.Asked:
     """All kinds, put to the configured answerer within the day's budget."""
     settings = context.settings()
     if (answerer := answerer_for(settings)) is None:
@@ -129,8 +138,8 @@ def ask(context: Context) -> asking.Asked:
             f"No answerer is configured, so nothing was asked. Set `answerer` in {context.home / 'config.toml'}, "
             "or have an agent use `forebear questions --json` and `forebear answer`."
         )
-    questions, store = open_questions(context), context.store
-    asked = asking.ask(questions, answerer, partial(keep, context), store, settings, context.now, context.progress)
+    questions, keeping = open_questions(context, indexer), partial(keep, context, indexer)
+    asked = asking.ask(questions, answerer, keeping, context.store, settings, context.now, context.progress)
     if asked.answered:
         learning.observe(context)
     return asked

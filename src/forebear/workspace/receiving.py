@@ -11,7 +11,7 @@ from forebear.formats.transcripts import daily_note
 from forebear.model import refs
 from forebear.model.memory import MAIN
 from forebear.store.ledger import Ledger
-from forebear.workspace import Workspace, ingesting, learning
+from forebear.workspace import Workspace, ingesting, learning, releasing
 from forebear.workspace.context import Context
 from forebear.workspace.hosted import Hosted
 
@@ -63,6 +63,7 @@ def ingest_waiting(workspace: Hosted) -> None:
                     _ingest(workspace, ledger, name, sender, stretches)
                 # Only a person's evidence files facts in a role or `shared`.
                 learning.observe(context, sender.scope if sender.is_person else None)
+        releasing.release(context, workspace._indexer)
 
 
 def receipt(workspace: Workspace, run: str) -> Received:

@@ -62,19 +62,22 @@ def remember_if_news(
         scribe, marks = new_scribe(context, TextDraft(context.store), context.now()), context.marks()
         trials, news = [], []
         for statement in statements:
-            trials.append(trial := (echo := _echoed(context, scribe, statement)) or scribe.add(statement))
+            known = scribe.known(statement)
+            trials.append(trial := (echo := _echoed(context, statement, known)) or scribe.add(statement))
             name = trial.id, wording_digest(trial.scope, trial.text, trial.entity or "")
             if marks.of_people().hides(*name):
                 raise Refused("A person has had that forgotten, so it was not kept. Only they can bring it back.")
             is_put_away = trial.id in context.lifecycle().archived or marks.hides(*name)
-            news.append(not echo and bool(trial.is_new or trial.supersedes or trial.contests or is_put_away))
+            # A stranger's text must not bring back what was put away.
+            is_renewed = trust != Trust.HELD and (is_put_away or bool(known and known.is_held))
+            news.append(not echo and bool(trial.is_new or trial.supersedes or trial.contests or is_renewed))
         done = iter(_file(context, list(compress(statements, news))))
         return [next(done) if is_news else trial for trial, is_news in zip(trials, news, strict=True)]
 
 
-def _echoed(context: Context, scribe: Scribe, statement: Statement) -> Remembered | None:
+def _echoed(context: Context, statement: Statement, known: Remembered | None) -> Remembered | None:
     """The memory that an agent only repeats: it lately recalled these words, which have since ended."""
-    if statement.key or statement.replaces or (known := scribe.known(statement)) is None:
+    if statement.key or statement.replaces or known is None:
         return None
     if archived := context.lifecycle().archived.get(known.id):
         known = replace(known, superseded_by=known.superseded_by or archived.successor)

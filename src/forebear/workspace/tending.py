@@ -84,7 +84,7 @@ def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
         case "bank":
             return banks.consolidate(context, indexer)
         case "questions":
-            return _ask(context)
+            return _ask(context, indexer)
         case "crystallize":
             crystallizing.crystallize(context, is_unattended=True)
         case "nodes":
@@ -109,10 +109,11 @@ def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
 
 
 def _ingest(context: Context, indexer: "Indexer") -> str:
-    from forebear.workspace import ingesting, learning
+    from forebear.workspace import ingesting, learning, releasing
 
     done = ingesting.ingest(context, indexer, (), None)
     _, facts = learning.observe(context)
+    releasing.release(context, indexer)
     return f"{count(done.turns, 'new turn')} and {count(len(facts), 'fact')}" * bool(done.turns or facts)
 
 
@@ -123,12 +124,12 @@ def _doubt(context: Context) -> str:
     return f"the clock has leapt and may be wrong, so removing anything for good waits until {until.date()}"
 
 
-def _ask(context: Context) -> str | None:
+def _ask(context: Context, indexer: "Indexer") -> str | None:
     from forebear.workspace import questioning
 
     if not context.settings().answerer:
         return None
-    asked = questioning.ask(context)
+    asked = questioning.ask(context, indexer)
     if asked.failed:
         raise Refused(f"{count(len(asked.failed), 'Question')} failed: {asked.failed[-1].cause}")
     return f"{len(asked.answered):,} answered in {count(asked.calls, 'call')}, and {asked.left:,} left"

@@ -77,6 +77,9 @@ class Codex(Reader):
             id = refs.short_digest(self.state.get("history") or self.key, call or str(line), length=20)
             arguments = item.get("arguments") or item.get("input") or item.get("action")
             self.call(id, line, time_of(time), call, word(item.get("name")) or "shell", arguments)
+        elif kind == "web_search_call":
+            id = refs.short_digest(self.state.get("history") or self.key, kind, str(line), length=20)
+            self.call(id, line, time_of(time), call, "web_search", item.get("action"))
         elif kind in _OUTPUTS and (outcome := _outcome(text_of(item.get("output")))):
             self.draft.outcomes[call] = outcome
 

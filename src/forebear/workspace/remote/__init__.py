@@ -118,7 +118,9 @@ class RemoteWorkspace(Workspace):
     ) -> "Agent":
         from forebear.workspace.remote.agent import RemoteAgent
 
-        return RemoteAgent(self._remote.in_session(session), self._scope if scope is None else scope, host, vouched)
+        return RemoteAgent(
+            self._remote.in_session(session), self._scope if scope is None else scope, host, session, vouched
+        )
 
     def close(self) -> None:
         """No connection outlives its call."""

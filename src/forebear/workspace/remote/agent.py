@@ -18,7 +18,8 @@ from forebear.workspace.agent import Agent, Recalled, Written
 class RemoteAgent(Agent):
     """Every call names its scope, so even a person's token gives it no more than that scope has."""
 
-    def __init__(self, remote: Remote, scope: str, host: str | None, vouched: bool) -> None:
+    def __init__(self, remote: Remote, scope: str, host: str | None, session: str, vouched: bool) -> None:
+        self.session = session
         self._scope, self._remote, self._host, self._vouched = scopes.parse(scope), remote, host, vouched
 
     def recall(self, query: str, k: int = 10, kind: str | Sequence[str] | None = None, **more: Any) -> Recalled:

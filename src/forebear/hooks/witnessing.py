@@ -1,0 +1,27 @@
+"""Noting whether a session has read outside content, and who is about to call Forebear's tools."""
+
+from __future__ import annotations
+
+import os
+
+from forebear.formats import outside, tool_calls
+from forebear.hooks.dialects import Occasion
+from forebear.store.witness import Witness
+
+
+def before_call(occasion: Occasion, private: str) -> bool:
+    """Returns whether the session has been exposed to outside content, or is with this call."""
+    if private == os.devnull:
+        return True
+    witness = Witness(private)
+    if tool := outside.our_tool(occasion.tool):
+        ticket = {"scope": occasion.scope, "session": occasion.session, "transcript": occasion.transcript}
+        witness.announce(occasion.call_id, tool, occasion.arguments, ticket)
+    if witness.is_exposed(occasion.session):
+        return True
+    for kind, text, path in tool_calls.actions(occasion.tool, occasion.arguments):
+        place = path if path.startswith("~") else os.path.join(occasion.cwd, path)
+        if outside.is_brought_in(kind, occasion.tool, text, place, occasion.folder):
+            witness.expose(occasion.session)
+            return True
+    return False

@@ -1,0 +1,39 @@
+"""Letting held memories into the brief, once something shows that they were not planted."""
+
+from forebear.judge.answers import Answers
+from forebear.model.confidence import DECAYING_KINDS
+from forebear.model.question import HELD
+from forebear.model.record import Filter, Record
+from forebear.model.trust import Trust
+from forebear.model.wording import listing
+from forebear.recall import vouching
+from forebear.store.draft import TextDraft
+from forebear.workspace import learning
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+from forebear.workspace.remembering import new_scribe
+
+
+def held(context: Context, indexer: Indexer) -> list[Record]:
+    """Without those in several parts, which no Question would show whole."""
+    where, marks = Filter(None, DECAYING_KINDS, valid_at=context.now().timestamp()), context.marks()
+    found = indexer.run(lambda: [record for record in indexer.index.every(where) if record.is_held], fresh=True)
+    long = {record.id for record in found if record.part}
+    return [record for record in found if record.id not in long and not marks.hides(record.id, record.digest)]
+
+
+def release(context: Context, indexer: Indexer) -> None:
+    if not (waiting := held(context, indexer)):
+        return
+    trusts: dict[str, Trust] = vouching.cleared(waiting, Answers(context.store).of(HELD))
+    trusts |= vouching.shown(waiting, learning.sessions(context))
+
+    def plan(draft: TextDraft) -> tuple[str, None]:
+        scribe = new_scribe(context, draft, context.now())
+        for memory in (each for each in waiting if each.id in trusts):
+            scribe.vouch_for(memory, trusts[memory.id])
+        scribe.finish()
+        return f"Release {listing(trusts, 20)}", None
+
+    if trusts:
+        context.change(plan, "ingest")
