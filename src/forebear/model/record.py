@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from forebear.model import refs
+from forebear.model.trust import Trust
 
 RECORD_KINDS = ("note", "fact", "summary", "daily", "lesson", "doctrine", "turn")
 _WORD = re.compile(r"[\u3040-\ud7af]{2}|[^\s\u3040-\ud7af]+")
@@ -70,6 +71,13 @@ class Record:
     """The `name`s of the notes that it declares superseded."""
     told_again: float | None = None
     """When a further source last said it."""
+    trust: int = Trust.OWNER
+    series: str = ""
+    """Shared by an entity's live facts that give one attribute different values."""
+
+    @property
+    def is_held(self) -> bool:
+        return self.trust == Trust.HELD
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +116,10 @@ class Hit:
     """None for what does not decay, such as a turn."""
     parts: dict[str, float]
     """What each cue added to the score."""
+    warnings: tuple[str, ...] = ()
+    """Why it should be read with care."""
+    earlier: tuple[str, ...] = ()
+    """Older values that still stand beside it, the newest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,3 +137,6 @@ class Remembered:
     redacted: int = 0
     proposal: str | None = None
     """Set when an agent wrote beyond its scope. Then `kind` is "proposal", and nobody recalls it yet."""
+    contests: tuple[str, ...] = ()
+    """The pinned or more trusted memories that it would replace. That is proposed, and until then they stand."""
+    is_held: bool = False

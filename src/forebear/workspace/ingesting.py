@@ -46,9 +46,10 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
     scope, settings, store = scopes.parse(scope or MAIN), context.settings(), context.store
     found = find(context, settings, paths)
     # Its own lock, so that a long ingest keeps out only another one.
+    context.keep_time()
     with context.lock("ingest", wait_seconds=600):
         Batch.finish_interrupted(store)
-        ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.now())
+        ledger, policy = Ledger(store), Policy(settings, context.marks(), context.root.as_posix(), context.surely_now())
         around = surroundings(context, indexer)
         repair = Repair(around, context.cache, ledger, policy, context.root)
         repair.run(found.candidates, scope)
@@ -56,7 +57,9 @@ def ingest(context: Context, indexer: Indexer, paths: Iterable[str | os.PathLike
         work = Ingest(around, ledger, policy, scope)
         done = work.run(found.candidates)
         HookLog(context.private).strike(found.noted)
-        expired = _report(context, retention.expire(store, ledger, policy), "are older than `evidence_days`")
+        expired = _report(
+            context, retention.expire(store, ledger, policy, context.clock()), "are older than `evidence_days`"
+        )
         repair.measure()
     if excluded.sessions or expired.sessions:
         Answers(store).withdraw_offers()
