@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from forebear.formats import config
 from forebear.model import refs
 from forebear.model.errors import BadSetting
 from forebear.model.memory import SHARED, Surface
@@ -23,7 +24,7 @@ def discover(checkout: Checkout, main: Path, private: str, settings: Settings) -
     tree = Tree(checkout)
     hosts = Hosts(tree, main, settings.personal)
     targets = Targets.of(settings.targets, tree.is_folder)
-    folders = note_folders(tree, hosts, settings, private)
+    folders = note_folders(tree, hosts, settings, f"{refs.parent(refs.parent(private))}/{config.USER_FILE}")
     notes = {ref for folder in folders for ref in folder.files}
     instructions = Instructions(tree, hosts, folders)
     # An index that CLAUDE.md imports is still an index, and a note still a note.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from forebear.formats import config, frontmatter, links, memory_index, toml
+from forebear.formats import frontmatter, links, memory_index, toml
 from forebear.model import refs
 from forebear.model.memory import MAIN, THIS_PROJECT, TYPE_PREFIX, TYPES, Surface
 from forebear.model.settings import Settings
@@ -30,9 +30,10 @@ _NOT_NOTES = (
 _DATED = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def note_folders(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> list[Surface]:
+def note_folders(tree: Tree, hosts: Hosts, settings: Settings, user_file: str = "") -> list[Surface]:
+    """`user_file` holds the user's settings for every workspace."""
     found: dict[str, Surface] = {}
-    named = (*listed_folders(tree), *_configured(tree, hosts, settings, private))
+    named = (*listed_folders(tree), *_configured(tree, hosts, settings, user_file))
     for surface in (*named, *_personal(tree, hosts), *_in_project(tree)):
         if surface.required or tree.is_there(surface.ref):
             real = tree.real(surface.ref)
@@ -53,8 +54,9 @@ def note_folders(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> 
     return surfaces
 
 
-def _configured(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> Iterator[Surface]:
-    shared = _for_all_projects(tree, hosts, private) if settings.memory_folders or settings.agent_folders else []
+def _configured(tree: Tree, hosts: Hosts, settings: Settings, user_file: str) -> Iterator[Surface]:
+    is_configured = user_file and (settings.memory_folders or settings.agent_folders)
+    shared = _for_all_projects(tree, hosts, user_file) if is_configured else []
     for folder in map(hosts.expand, settings.memory_folders):
         tree.searched.append(folder)
         project = folder if folder in shared else THIS_PROJECT
@@ -68,10 +70,10 @@ def _configured(tree: Tree, hosts: Hosts, settings: Settings, private: str) -> I
             yield replace(surface, required=True, project=surface.ref if is_shared else THIS_PROJECT)
 
 
-def _for_all_projects(tree: Tree, hosts: Hosts, private: str) -> list[str]:
+def _for_all_projects(tree: Tree, hosts: Hosts, user_file: str) -> list[str]:
     """The folders that the user's settings for every workspace name by their whole path."""
     with suppress(ValueError, TypeError, AttributeError):
-        values = toml.load(tree.peek(f"{refs.parent(refs.parent(private))}/{config.USER_FILE}"))
+        values = toml.load(tree.peek(user_file))
         named = (hosts.expand(each) for key in ("memory_folders", "agent_folders") for each in values.get(key, ()))
         return list(filter(refs.is_outside, named))
     return []
