@@ -2,43 +2,18 @@ import json
 import os
 import re
 import subprocess
-import sys
 import time
 
 import anyio
-import mcp
 import pytest
 from casework import run
+from mcp_client import FOREBEAR, over_stdio, talk
 from transcripts import ClaudeCode
 
 from forebear.formats.transcripts import own_output
 from forebear.mcp import rendering
 from forebear.mcp.server import build
 from forebear.model import tokens
-
-FOREBEAR = [sys.executable, "-m", "forebear"]
-
-
-def talk(server, conversation, mode="auto"):
-    """`conversation` gets the client, and a function that calls a tool and gives its text."""
-
-    async def main():
-        async with mcp.Client(server, mode=mode) as client:
-
-            async def call(tool, fails=False, meta=None, **arguments):
-                result = await client.call_tool(tool, arguments, meta=meta)
-                assert (bool(result.is_error), result.structured_content) == (fails, None), result
-                return result.content[0].text
-
-            with anyio.fail_after(60):
-                await conversation(client, call)
-
-    anyio.run(main)
-
-
-def over_stdio(*arguments, **environment):
-    command, *rest = *FOREBEAR, *map(str, arguments)
-    return mcp.StdioServerParameters(command=command, args=rest, env=os.environ | environment)
 
 
 def in_process(workspace):

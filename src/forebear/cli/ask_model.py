@@ -12,7 +12,7 @@ from forebear.cli.session import Session
 from forebear.cli.terminal import say, warn
 from forebear.model.errors import BadSetting
 from forebear.model.finding import HEADINGS
-from forebear.model.question import TOPIC
+from forebear.model.question import HELD, TOPIC
 from forebear.model.report import Report
 from forebear.model.tokens import estimate
 from forebear.model.wording import count, listing
@@ -71,7 +71,7 @@ def offer(session: Session, report: Report) -> str | None:
 
 def read_memories(session: Session, answerer: str, before: Report) -> Outcome:
     try:
-        asked = session.workspace.ask_now(TOPIC, answerer=answerer)
+        asked = session.workspace.ask_now(TOPIC, HELD, answerer=answerer)
     except KeyboardInterrupt:
         warn("Stopped. The answers so far are kept, and the next `check --ask` goes on from there.")
         asked = None

@@ -35,7 +35,7 @@ def serve(folder: str, scope: str | None, host: str | None) -> NoReturn:
         with opening:
             caller = callers.identify(call, host, Witness(workspace().private))
             # A host starts one server for all its agents. A scope that was chosen for this one is a wall.
-            is_subagent = scope in (None, MAIN) and caller.scope not in (None, MAIN)
+            is_subagent = scope in (None, MAIN) and caller.scope not in (None, MAIN) and workspace()._has_subagents
             its_scope = caller.scope if is_subagent else scope
             return workspace().agent(its_scope, host=host, session=caller.session, vouched=caller.is_clean)
 

@@ -52,6 +52,14 @@ class Ranker:
         found = ((records[c.brief.key], _parts(c, weights)) for c in chosen.values() if c.brief.key in records)
         return [Ranked(file, _marked(record, parts), sum(parts.values()), parts) for (file, record), parts in found]
 
+    def nearest(self, question: Question, where: Filter, most: int) -> list[Ranked]:
+        """For a model to judge, so a little likeness is enough."""
+        search = Search(self.index, question, where, most)
+        search.gather(self.embedder)
+        near = [each for each in self._sorted(search) if each.coverage >= 0.1 or each.cues.meaning >= 0.33][:most]
+        records = self.index.records([each.brief.key for each in near])
+        return [Ranked(*records[each.brief.key], 0, {}) for each in near if each.brief.key in records]
+
     def _sorted(self, search: Search) -> list[Candidate]:
         found, weights = search.candidates(), _weights(search)
         if self.marks.forgotten:

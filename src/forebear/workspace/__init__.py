@@ -134,6 +134,11 @@ class Workspace:
         return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session, vouched)
 
     @property
+    def _has_subagents(self) -> bool:
+        """Whether other agents' scopes are within reach. An agent's token is bound to one."""
+        return True
+
+    @property
     def root(self) -> Path:
         return self._context.root
 
@@ -328,12 +333,13 @@ class Workspace:
 
         return questioning.ask(self._context, self._indexer)
 
-    def ask_now(self, kind: str, *, answerer: str = "") -> "Asked":
-        """Have all open Questions of a kind answered, outside the budget, as `check --ask` does for "memories"."""
+    def ask_now(self, *kinds: str, answerer: str = "") -> "Asked":
+        """Have all open Questions of these kinds answered, outside the budget, as `check --ask` does."""
         from forebear.workspace import questioning
 
         reader = questioning.reader(self._machine_context, answerer)
-        return questioning.ask_now(self._machine_context, self.questions(kind=kind), reader, self._keep_answer)
+        questions = [question for kind in kinds for question in self.questions(kind=kind)]
+        return questioning.ask_now(self._machine_context, questions, reader, self._keep_answer)
 
     def _keep_answer(self, question: "Question", answer: object, by: str) -> "Kept":
         from forebear.workspace import questioning

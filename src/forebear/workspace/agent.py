@@ -90,9 +90,7 @@ class Agent:
     def nearest(self, memory: str, k: int = 3) -> list[Hit]:
         """The other memories that are most like one, so that its writer can judge whether it replaces any."""
         with self._serving.turn(), self._serving.by_words_while_loading():
-            words = self._find(memory).text[:2000]
-            request = recalling.Request(words, k + 1, self._scope, False, ("fact", "note"), is_look=True)
-            return [hit for hit in recalling.recall(self._context, self._indexer, request) if hit.id != memory][:k]
+            return recalling.nearest(self._context, self._indexer, self._find(memory), self._scope, k)
 
     def remember(
         self,

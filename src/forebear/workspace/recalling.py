@@ -140,6 +140,20 @@ def _among(hit: Hit, values: list[Record]) -> Hit:
     return replace(hit, warnings=(*hit.warnings, warning))
 
 
+def nearest(context: Context, indexer: Indexer, memory: Record, scope: str, most: int) -> list[Hit]:
+    """The other facts and notes that are most like one. This is no use of them."""
+    now = context.now()
+
+    def search() -> list[Ranked]:
+        where, registry = _filter(Request(memory.text, most, scope, False, DECAYING_KINDS), indexer, now)
+        indexer.embed(_VECTORS_A_RECALL)
+        ranker = Ranker(indexer.index, indexer.embedder, threads.marks(context, indexer, scope), registry)
+        asked = question.parse(memory.text[:2000], indexer.index, registry.unalias, now)
+        return ranker.nearest(asked, replace(where, learned=False), most + 1)
+
+    return _hits(context, indexer, [each for each in indexer.run(search) if each.record.id != memory.id][:most], now)
+
+
 def newest(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
     """What passes the request's filters, whatever its query. Learning facts would crowd out all else."""
     now, marks = context.now(), context.marks()

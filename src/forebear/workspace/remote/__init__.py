@@ -66,8 +66,16 @@ class RemoteWorkspace(Workspace):
         return Workspace.open(self._folder, home=self._home, progress=self._progress, local=True)
 
     @cached_property
+    def _token(self) -> dict[str, Any]:
+        return dict(self._remote.get("/token"))
+
+    @property
     def _scope(self) -> str:
-        return str(self._remote.get("/token")["scope"])
+        return str(self._token["scope"])
+
+    @property
+    def _has_subagents(self) -> bool:
+        return self._token["permission"] in ("ratify", "admin")
 
     @property
     def _context(self) -> Context:  # type: ignore[override]
