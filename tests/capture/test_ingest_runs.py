@@ -71,7 +71,7 @@ class TestOnlyWhatIsNew:
         assert new(project) == (1, 2, 2, 0)
         assert [event.outcome for event in sessions(project)["s1"].events] == ["", "failed", ""]
 
-    @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+    @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
     def test_any_encoding_line_end_and_name(self, project, encoding):
         lines = (json.dumps(each, ensure_ascii=False) for each in ClaudeCode(project).say("Café").say("Bar").records)
         new(project, project.write("export.txt", "\r\n".join(lines).encode(encoding)))

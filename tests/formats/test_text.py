@@ -16,7 +16,7 @@ FORMS = [
 lines = st.lists(st.tuples(st.text("ab é語\u2028", min_size=1, max_size=4), st.sampled_from(["\n", "\r\n", "\r"])))
 
 
-@pytest.mark.parametrize(("bom", "encoding"), [*FORMS, (b"", "utf-16-le"), (b"", "utf-16-be"), (b"", "cp1252")])
+@pytest.mark.parametrize(("bom", "encoding"), FORMS)
 def test_every_form_reads_alike(bom, encoding):
     assert text.decode(bom + "café — one\r\ntwo\r\n".encode(encoding)) == "café — one\ntwo\n"
 
@@ -32,15 +32,29 @@ def test_an_insertion_leaves_every_other_byte(pairs, form, ends_bare):
     assert edited.endswith(raw.encode(encoding))
 
 
-def test_stray_bytes_survive_an_edit():
-    data = "é é\n".encode() + b"cut \xe2\n"
-    assert text.encode(text.decode(data) + "more\n", data) == data + b"more\n"
-
-
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "日本語のメモです".encode("shift-jis"), b"\0" * 50])
-def test_what_is_not_text_is_refused(data):
-    with pytest.raises(NotText):
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Plan\r\nWdrażaj w piątek".encode("cp1250"), "not UTF-8, at line 2"),
+        ("café".encode("cp1252"), "not UTF-8, at line 1"),
+        ("日本語のメモです".encode("shift-jis"), "not UTF-8, at line 1"),
+        ("é\né\n".encode("utf-8-sig") + b"cut \xe2\n", "not UTF-8, at line 3"),
+        ("café".encode("utf-16")[:-1], "damaged UTF-16"),
+        ("cafe".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
+        ("café".encode("utf-16-be"), "UTF-16 without a byte-order mark"),
+        ("café".encode("utf-32"), "UTF-32"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+    ],
+)
+def test_any_other_file_is_neither_read_nor_edited_and_the_cause_is_named(data, cause):
+    with pytest.raises(NotText, match=cause):
         text.decode(data)
+    with pytest.raises(NotText, match=cause):
+        text.encode("new", data)
+
+
+def test_stray_bytes_of_a_file_name_do_not_make_a_file_unreadable():
+    assert text.decode(text.encode("- caf\udce9.md")) == "- caf\ufffd.md"
 
 
 @given(st.binary(max_size=40))
@@ -55,3 +69,9 @@ def test_any_bytes_are_refused_or_round_trip(data):
 def test_revert_refuses_an_overlap():
     assert text.revert(b"a\nb\n", b"a\nB\n", b"a\nB edited\n") is None
     assert text.revert(b"a\nb\nc\n", b"a\nc\n", b"z\na\nc\nd\n") == b"z\na\nb\nc\nd\n"
+
+
+def test_revert_needs_no_encoding_and_never_mixes_two():
+    before, after = "piątek\r\nb\r\nc\r\n".encode("cp1250"), b"b\r\nc\r\n"
+    assert text.revert(before, after, after + b"\xbf\r\n") == before + b"\xbf\r\n"
+    assert text.revert(before, after, after + "ż\r\n".encode()) is None

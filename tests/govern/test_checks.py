@@ -276,9 +276,8 @@ class TestBadInput:
             lambda text: codecs.BOM_UTF8 + text.encode(),
             lambda text: text.replace("\n", "\r\n").encode(),
             lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-            lambda text: text.encode("cp1252"),
         ],
-        ids=["bom", "crlf", "utf-16", "cp1252"],
+        ids=["bom", "crlf", "utf-16"],
     )
     def test_any_way_of_saving_gives_the_same_findings_and_is_kept(self, tmp_path, save):
         project = Project(tmp_path / "prøjekt 語")

@@ -1,5 +1,6 @@
 """What every Store promises."""
 
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -200,3 +201,75 @@ def test_erased_contents_are_gone_and_the_others_stay(store):
     assert [edit.after for edit in store.edits(plain.id)] == [b"plain"]
     with pytest.raises(Unreadable):
         store.edits(secret.id)
+
+
+LONG = b"".join(b"Line %d of a long file\n" % number for number in range(2000))
+
+
+@pytest.fixture
+def kept(store, request, tmp_path):
+    """All bytes of the contents that the store keeps."""
+    if isinstance(store, FileStore):
+        return lambda: b"".join(path.read_bytes() for path in tmp_path.glob("private/journal/*/*contents*"))
+    rows = "SELECT whole_before, before_delta, after FROM edits WHERE workspace = %s"
+    return lambda: b"".join(data or b"" for row in store._run(rows) for data in row)
+
+
+def edit_to(store, *versions, now=NOW):
+    return [apply(store, ("a.md", store.read("a.md"), data), now=now) for data in versions]
+
+
+def test_the_journal_grows_with_the_edit_even_after_somebody_elses(store, kept):
+    edit_to(store, LONG)
+    size = len(kept())
+    store.save("a.md", theirs := b"Theirs\n" + LONG.replace(b"Line 900 ", b"Row 900 "))
+    edit_to(store, theirs.replace(b"Line 7 ", b"Row 7 ") + b"Mine\n")
+    assert len(kept()) - size < 300
+
+
+def test_an_early_change_to_a_long_file_is_undone_after_later_ones(store):
+    second = LONG.replace(b"Line 7 ", b"Row 7 ")
+    changes = edit_to(store, LONG, second, *(second + b"More\n" * number for number in range(1, 5)))
+    undo(store, changes[1].id)
+    assert store.read("a.md") == LONG + b"More\n" * 4
+
+
+def test_erasing_leaves_no_trace_and_spares_the_changes_around(store, kept, open_store):
+    first, second = LONG + b"One\n", LONG + b"Two\n"
+    changes = edit_to(store, LONG, first, first + b"hunter2\n", second, second + b"Three\n")
+    assert b"hunter2" in kept()
+    assert store.erase(lambda edit: b"hunter2" in edit.after + (edit.before or b"")) == ["c4", "c3"]
+    assert b"hunter2" not in kept()
+    left = [open_store().edits(changes[at].id) for at in (0, 1, 4)]
+    assert left == [[Edit("a.md", *both)] for both in ((None, LONG), (LONG, first), (second, second + b"Three\n"))]
+
+
+def test_expiry_drops_old_text_and_spares_a_change_that_is_dated_later(store, kept):
+    edit_to(store, LONG + b"Old text\n", LONG)
+    [ahead] = edit_to(store, LONG + b"One\n", now=NOW + timedelta(days=20))
+    edit_to(store, LONG + b"Two\n")
+    edit_to(store, LONG + b"Three\n", now=NOW + timedelta(days=31))
+    assert b"Old text" not in kept()
+    assert store.edits(ahead.id) == [Edit("a.md", LONG, LONG + b"One\n")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_change_reads_back_whatever_came_after_it(store, seed):
+    chance, made = random.Random(seed), {}
+
+    def altered(data):
+        at = chance.randrange(len(data or LONG))
+        edited = (data or LONG)[:at] + chance.randbytes(9) + (data or LONG)[at + chance.randrange(50) :]
+        return chance.choice([edited] * 6 + [chance.randbytes(5), b"" if data else LONG, None if data else LONG])
+
+    for _ in range(50):
+        files = chance.sample(["a", "b", "c"], chance.randint(1, 3))
+        if chance.random() < 0.2:
+            store.save_all({files[0]: altered(store.read(files[0]))})
+        edits = {Edit(ref, store.read(ref), altered(store.read(ref))) for ref in files}
+        made[store.apply(Change("", tuple(edits)), "Ana", NOW).id] = edits
+        if chance.random() < 0.15:
+            for change_id in store.erase(made[chance.choice(list(made))].__contains__):
+                del made[change_id]
+    for change_id in [*made, *reversed(made), *chance.sample(list(made), len(made))]:
+        assert set(store.edits(change_id)) == made[change_id]

@@ -6,7 +6,7 @@ import shutil
 import signal
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import tree
 
+from forebear.model.change import Change, Edit
 from forebear.model.errors import Conflicted, Stale, WriteFailed
 from forebear.model.progress import Progress
 from forebear.store.disk import Disk
@@ -237,3 +238,64 @@ def test_everything_is_durable_before_the_commit_point(lift):
     last_swap = last("rename", lambda source, _: source.suffix == ".md")
     synced = {arguments[0] for name, arguments in lift.calls[last_swap:commit] if name == "sync_folder"}
     assert synced == {(lift.root / edit.ref).parent for edit in lift.change.edits}
+
+
+class Chain:
+    """Four Changes to one long file. The third and fourth hold a secret."""
+
+    def __init__(self, folder):
+        long = b"".join(b"Line %d\n" % number for number in range(500))
+        versions = [None, long, long + b"One\n", long + b"hunter2\n", long + b"Two\n", long + b"Three\n"]
+        self.edits = {f"c{n}": Edit("a.md", *both) for n, both in enumerate(pairwise(versions), 1)}
+        self.folder = folder
+
+    def store(self, watch=lambda *_: None):
+        root = self.folder / "root"
+        return FileStore(Roots(root, root, self.folder / "private"), 365, Progress(), WatchedDisk(watch, True))
+
+    def reset(self):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        for name in ("root", "private"):
+            (self.folder / name).mkdir(parents=True)
+        for edit in list(self.edits.values())[:4]:
+            self.store().apply(Change("", (edit,)), "Ana", NOW)
+
+    def extend(self, watch):
+        return self.store(watch).apply(Change("", (self.edits["c5"],)), "Ana", NOW)
+
+    def erase(self, watch=lambda *_: None):
+        self.store(watch).erase(lambda edit: b"hunter2" in edit.after + (edit.before or b""))
+
+    def assert_it_reads_back_and_can_be_erased(self):
+        kept = [each.id for each in self.store().history() if not each.expired]
+        assert {"c1", "c2"} <= set(kept)
+        assert [self.store().edits(each) for each in kept] == [[self.edits[each]] for each in kept]
+        self.erase()
+        assert not any(file and b"hunter2" in file[0] for file in tree(self.folder).values())
+
+
+@pytest.fixture
+def chain(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    return Chain(tmp_path / "chain")
+
+
+@pytest.mark.parametrize("work", ["extend", "erase"])
+def test_a_kill_while_earlier_changes_are_rewritten_loses_none(chain, work):
+    for step in count():
+        chain.reset()
+        was_killed = killed_at(step, getattr(chain, work))
+        chain.assert_it_reads_back_and_can_be_erased()
+        if not was_killed:
+            break
+    assert step > 20
+
+
+def test_a_full_disk_while_earlier_changes_are_rewritten_does_not_fail_the_change(chain):
+    def fail(_, name, arguments):
+        if name == "create" and arguments[0].name == ".contents.new":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    chain.reset()
+    assert chain.extend(fail).status == "committed"
+    chain.assert_it_reads_back_and_can_be_erased()

@@ -8,7 +8,7 @@ from forebear.capture import turns
 from forebear.capture.policy import Policy
 from forebear.capture.reading import Elsewhere, Part, Reading
 from forebear.capture.sifting import Sieve, Sifted
-from forebear.formats import evidence, transcripts
+from forebear.formats import evidence, text, transcripts
 from forebear.formats.chat import Turn
 from forebear.formats.transcripts import daily_note
 from forebear.formats.transcripts.project import Project
@@ -123,6 +123,8 @@ class Ingest:
         for part in Reading(candidate, file, last, self._around.project, self._ran_here).parts():
             self._keep(part, sieve)
             broken += part.broken
+            if part.not_utf8:
+                self._around.progress.notice(f"{source.file}: {text.not_utf8(part.not_utf8[0])}.")
         self._count(files=_is_ours(source), skipped_lines=len(broken))
         if broken:
             lines = f"{count(len(broken), 'broken or unfinished line')}: {listing(map(str, broken))}"

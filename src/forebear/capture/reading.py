@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
 
-from forebear.formats import text, transcripts
+from forebear.formats import facts, text, transcripts
 from forebear.formats.transcripts import daily_note, gemini, mail
 from forebear.formats.transcripts.openclaw import OpenClaw
+from forebear.formats.transcripts.plain_chat import PlainChat
 from forebear.formats.transcripts.project import Project
 from forebear.formats.transcripts.reader import MISSHAPEN, Draft, Json, Reader
 from forebear.model import limits
@@ -41,6 +42,8 @@ class Part:
     """Whether its sessions were read to their ends."""
     has_others: bool = False
     """Whether the file also holds sessions of other projects."""
+    not_utf8: tuple[int, ...] = ()
+    """Those of the broken lines that are not UTF-8."""
 
 
 class Reading:
@@ -52,6 +55,7 @@ class Reading:
         self._key = transcripts.session_key(file.path.name)
         self._reported, self._earlier = list(last.broken), set(last.broken)
         self._broken: list[int] = []
+        self._not_utf8: set[int] = set()
 
     def parts(self) -> Iterator[Part]:
         """Raises OSError, NotText or Elsewhere."""
@@ -77,6 +81,8 @@ class Reading:
         elif mail.is_message(head):
             message = sources.whole(lines, limits.RECORD_BYTES)
             yield self._part([self._with_mail(Draft(self._key, mail.HOST), message, 1)])
+        elif transcripts.is_array(head) and not facts.is_facts_file(self._file.path.name):
+            yield self._part(self._array(text.decode(sources.whole(lines, sources.WHOLE_BYTES))))
         elif gemini.is_document(head):
             yield self._part(self._gemini_document(text.decode(sources.whole(lines, sources.WHOLE_BYTES))))
         elif not head.startswith(b'{"') and (day := daily_note.day_of(self._file.path.name)):
@@ -95,7 +101,9 @@ class Reading:
                 record = transcripts.record_of(line)
                 if reader := reader or self._recognise(record, line, ends + 1):
                     reader.feed(record, ends + 1)
-            except (*MISSHAPEN, NotText):
+            except (*MISSHAPEN, NotText) as error:
+                if isinstance(error, NotText) and b"\0" not in line:
+                    self._note_encoding(line, ends + 1, reader)
                 self._skip(line, ends + 1, is_old=offset < self._last.size or not can_resume)
                 if not is_ended:  # it may be only half written
                     break
@@ -114,11 +122,42 @@ class Reading:
         elif is_placed or self._require_ours(""):
             yield self._part(reader.take(), self._place(reader.host, offset * can_resume, ends, reader.state))
 
+    def _note_encoding(self, line: bytes, number: int, reader: Reader | None) -> None:
+        """Plain chat is refused: its turns are numbered, so those after a gap would be doubled once it is mended."""
+        try:
+            record = transcripts.record_of(text.legible(line).encode())
+        except MISSHAPEN:  # it is broken anyway, as when it is cut short in the middle of a character
+            return
+        if (type(reader) if reader else transcripts.reader_of(record)) is PlainChat:
+            raise NotText(text.not_utf8(number))
+        self._not_utf8.add(number)
+
+    def _array(self, content: str) -> list[Draft]:
+        try:
+            items = list(transcripts.array_items(content))
+        except (ValueError, RecursionError) as error:
+            line = getattr(error, "lineno", 1)
+            raise NotText(f"it is a JSON array that is damaged or only half written, at line {line}") from None
+        reader = None
+        for item, line in items:
+            try:
+                record = transcripts.record_of(item)
+                if reader := reader or self._recognise(record, item, line):
+                    reader.feed(record, line)
+            except MISSHAPEN:
+                self._skip(item, line)
+        if reader is None:
+            if items:
+                raise NotText(_NO_FORMAT)
+            return []
+        self._require_ours(reader.state.get("launched_in", ""))
+        return reader.take()
+
     def _unrecognised(self, lines: int) -> Part:
         """An empty file, or one whose first record is still being written, is no fault."""
         is_begun = not lines and self._file.path.suffix == ".jsonl" and re.fullmatch(rb"\{.*[^}]", self._file.head())
         if self._file.head().strip() and not is_begun:
-            raise NotText(_NO_FORMAT)
+            raise NotText(text.not_utf8(min(self._not_utf8)) if self._not_utf8 else _NO_FORMAT)
         return self._part([])
 
     def _require_ours(self, cwd: str) -> bool:
@@ -162,7 +201,9 @@ class Reading:
     def _with_mail(self, draft: Draft, message: bytes, line: int) -> Draft:
         try:
             draft.entries += filter(None, [mail.read(message, line)])
-        except (*MISSHAPEN, NotText):
+        except (*MISSHAPEN, NotText) as error:
+            if isinstance(error, NotText):
+                self._not_utf8.add(line)
             self._skip(message, line)
         return draft
 
@@ -209,4 +250,4 @@ class Reading:
     def _part(self, drafts: list[Draft], place: Bookmark | None = None, is_last: bool = True) -> Part:
         stamp, broken, self._broken = self._file.stamp * is_last, self._broken, []
         bookmark = replace(place or Bookmark(), stamp=stamp, size=self._file.size, broken=tuple({*self._reported}))
-        return Part(drafts, bookmark, broken, is_last)
+        return Part(drafts, bookmark, broken, is_last, not_utf8=tuple(sorted(self._not_utf8.intersection(broken))))

@@ -4,6 +4,7 @@ from difflib import unified_diff
 
 from forebear.formats import secrets, text
 from forebear.model.change import Change
+from forebear.model.errors import NotText
 
 
 def render(change: Change) -> str:
@@ -11,10 +12,16 @@ def render(change: Change) -> str:
     for edit in change.edits:
         old = "/dev/null" if edit.before is None else edit.ref
         new = "/dev/null" if edit.after is None else edit.ref
-        lines += unified_diff(masked_lines(edit.before), masked_lines(edit.after), old, new, n=2, lineterm="")
+        try:
+            lines += unified_diff(masked_lines(edit.before), masked_lines(edit.after), old, new, n=2, lineterm="")
+        except NotText as error:
+            lines += f"--- {old}", f"+++ {new}", f"Not shown: {error}."
     return "".join(line + "\n" for line in lines)
 
 
 def masked_lines(data: bytes | None) -> list[str]:
-    """Raises NotText."""
-    return secrets.mask(text.decode(data)).removesuffix("\n").split("\n") if data else []
+    """Raises NotText for a binary file. One in an unknown encoding is shown as far as it can be made out."""
+    if not data:
+        return []
+    content = text.decode(data) if b"\0" in data else text.legible(data)
+    return secrets.mask(content).removesuffix("\n").split("\n")

@@ -13,17 +13,18 @@ from typing import Any, TypeVar
 from forebear.model.errors import NewerFormat, Unreadable
 
 FORMAT = 1
+JOURNAL_FORMAT = 2
 T = TypeVar("T")
 
 
-def dump(value: object, indent: int | None = None) -> bytes:
-    return json.dumps({"format": FORMAT, "record": value}, default=to_plain, indent=indent).encode()
+def dump(value: object, indent: int | None = None, format: int = FORMAT) -> bytes:
+    return json.dumps({"format": format, "record": value}, default=to_plain, indent=indent).encode()
 
 
-def load(data: bytes, shape: type[T], ref: str) -> T:
+def load(data: bytes, shape: type[T], ref: str, format: int = FORMAT) -> T:
     try:
         stored = json.loads(data)
-        if stored["format"] > FORMAT:
+        if stored["format"] > format:
             raise NewerFormat(ref, stored["format"])
         return typing.cast(T, _reader(typing.cast(Any, shape))(stored["record"]))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

@@ -1,33 +1,37 @@
-"""Text files as people save them: any BOM, UTF-16, any line ends.
+"""Text files: UTF-8, or what a byte-order mark says, with any line ends. No other encoding is guessed.
 
 Everything above this module sees LF text. `encode` puts a file's own form back.
 """
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import BinaryIO
+from typing import AnyStr, BinaryIO
+
+import webencodings
 
 from forebear.model import limits
 from forebear.model.errors import NotText, Unreadable
 
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_SAMPLE = 4096
 
 
 def decode(data: bytes) -> str:
-    raw, _, _ = _open(data)
-    return _STRAY_BYTE.sub("\ufffd", raw).replace("\r\n", "\n").replace("\r", "\n")
+    return _with_lf(_open(data)[0])
+
+
+def legible(data: bytes) -> str:
+    """What can be made out of any bytes, to search or show them. It is never to be kept or written back."""
+    return _with_lf(webencodings.decode(data, webencodings.UTF8, "replace")[0]).replace("\0", "")
+
+
+def is_text(data: bytes) -> bool:
+    try:
+        _open(data)
+    except NotText:
+        return False
+    return True
 
 
 def read(stream: BinaryIO, most: int) -> str:
@@ -52,24 +56,39 @@ def mended(text: str) -> str:
 
 def encode(text: str, like: bytes | None = None) -> bytes:
     """`text` in the form of the file `like`. Lines that did not change keep their exact bytes."""
+    text = mended(text)  # a file's name may bring stray bytes, which would make the file unreadable
     if not like:
-        return text.encode("utf-8", "surrogateescape")
-    raw, bom, encoding = _open(like)
+        return text.encode()
+    raw, encoding = _open(like)
+    mark = "\ufeff".encode(encoding)
     old: list[tuple[str, str]] = _LINE.findall(raw)
     usual_end = Counter(end for _, end in old if end).most_common(1) or [("\n", 0)]
     lines = [(line, "") for line in text.split("\n")]
-    for old_start, new_start, length in _matches(decode(like).split("\n"), text.split("\n")):
+    for old_start, new_start, length in _matches(_with_lf(raw).split("\n"), text.split("\n")):
         lines[new_start : new_start + length] = old[old_start : old_start + length]
     joined = "".join(line + (end or usual_end[0][0]) for line, end in lines[:-1]) + lines[-1][0]
-    try:
-        return bom + joined.encode(encoding, "surrogateescape")
-    except UnicodeEncodeError as error:
-        raise NotText(f"its encoding, {encoding}, has no {joined[error.start]!r}; save it as UTF-8") from None
+    return (mark if like.startswith(mark) else b"") + joined.encode(encoding)
 
 
 def revert(before: bytes, after: bytes, current: bytes) -> bytes | None:
     """Take one edit out of a file that has been edited again since. None when the two edits overlap."""
-    old, new, now = (decode(data).removesuffix("\n").split("\n") for data in (before, after, current))
+    if is_text(before) and is_text(after) and is_text(current):
+        lines = _reverted(*(decode(data).removesuffix("\n").split("\n") for data in (before, after, current)))
+        end = "\n" if decode(current).endswith("\n") else ""
+        return None if lines is None else encode("\n".join(lines) + end, current)
+    # Lines can be told apart without knowing their encoding, unless it is a wide one.
+    if any(b"\0" in data for data in (before, after, current)):
+        return None
+    if (rows := _reverted(before.splitlines(), after.splitlines(), current.splitlines())) is None:
+        return None
+    separator = b"\r\n" if b"\r\n" in current else b"\n"
+    if separator.join(current.splitlines()) != current.removesuffix(separator):  # mixed line ends would be lost
+        return None
+    reverted = separator.join(rows) + (separator if current.endswith(separator) else b"")
+    return reverted if is_text(reverted) or not is_text(current) else None
+
+
+def _reverted(old: list[AnyStr], new: list[AnyStr], now: list[AnyStr]) -> list[AnyStr] | None:
     moved = {start + i: to + i for start, to, length in _matches(new, now) for i in range(length)}
     for tag, start, end, old_start, old_end in reversed(SequenceMatcher(None, new, old).get_opcodes()):
         if tag == "equal":
@@ -81,10 +100,10 @@ def revert(before: bytes, after: bytes, current: bytes) -> bytes | None:
             if any(moved.get(i) != place + i - start for i in range(start, end)):
                 return None
         now[place : place + end - start] = old[old_start:old_end]
-    return encode("\n".join(now) + "\n" * decode(current).endswith("\n"), current)
+    return now
 
 
-def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
+def _matches(old: list[AnyStr], new: list[AnyStr]) -> Iterator[tuple[int, int, int]]:
     """Runs of equal lines. The common ends are split off, because difflib is slow on long files."""
     most = min(len(old), len(new))
     head = next((i for i in range(most) if old[i] != new[i]), most)
@@ -95,33 +114,25 @@ def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
     yield len(old) - tail, len(new) - tail, tail
 
 
-def _open(data: bytes) -> tuple[str, bytes, str]:
-    """The characters, the BOM and the encoding. Stray bytes become surrogates, so they can be written back."""
-    bom, encoding = next(((bom, name) for bom, name in _BOMS if data.startswith(bom)), (b"", ""))
-    encoding = encoding or _guess_encoding(data)
+def _open(data: bytes) -> tuple[str, str]:
+    """The characters, and the encoding's name."""
     try:
-        raw = data[len(bom) :].decode(encoding, "strict" if "-" in encoding[4:] else "surrogateescape")
-    except UnicodeDecodeError:
-        raise NotText(f"it is damaged {encoding.upper()}, or binary") from None
-    if "\0" in raw:
-        raise NotText("it is binary, not text")
-    return raw, bom, encoding
+        raw, encoding = webencodings.decode(data, webencodings.UTF8, "strict")
+    except UnicodeDecodeError as error:
+        if error.encoding != "utf-8":
+            raise NotText("it is damaged UTF-16, or binary") from None
+        if b"\0" not in data:
+            line = _with_lf(error.object[: error.start].decode()).count("\n") + 1
+            raise NotText(not_utf8(line)) from None
+    else:
+        if "\0" not in raw:
+            return raw, encoding.codec_info.name
+    raise NotText("it is binary, UTF-32, or UTF-16 without a byte-order mark; if it is text, save it as UTF-8")
 
 
-def _guess_encoding(data: bytes) -> str:
-    sample = data[:_SAMPLE]
-    if b"\0" in sample:
-        even, odd = sample[0::2].count(0), sample[1::2].count(0)
-        if max(even, odd) > len(sample) / 20 and min(even, odd) < max(even, odd) / 10:
-            return "utf-16-le" if odd > even else "utf-16-be"
-        raise NotText("it is binary, not text")
-    if data.isascii():
-        return "utf-8"
-    raw = data.decode("utf-8", "surrogateescape")
-    stray = len(_STRAY_BYTE.findall(raw))
-    if stray <= len(raw) - len(raw.encode("ascii", "ignore")) - stray:
-        return "utf-8"
-    # Western text has single accents between plain letters; Shift JIS and GBK have long runs.
-    if re.search(rb"[\x80-\xff]{4}", data):
-        raise NotText("it is neither UTF-8 nor UTF-16; save it as UTF-8")
-    return "cp1252"
+def not_utf8(line: int) -> str:
+    return f"it is not UTF-8, at line {line}; save it as UTF-8"
+
+
+def _with_lf(raw: str) -> str:
+    return raw.replace("\r\n", "\n").replace("\r", "\n")

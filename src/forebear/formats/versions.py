@@ -1,11 +1,10 @@
 """Which format a file says that it has, so that what a newer Forebear wrote is never misread, replaced or deleted."""
 
 import re
-from contextlib import suppress
 
 from forebear.formats import text
-from forebear.formats.records import FORMAT
-from forebear.model.errors import NewerFormat, NotText, Refused
+from forebear.formats.records import FORMAT, JOURNAL_FORMAT
+from forebear.model.errors import NewerFormat, Refused
 
 HEAD_BYTES = 256
 """Enough of a file that is added to, since its format is in its first line."""
@@ -27,6 +26,7 @@ _EXEMPT = re.compile(
     r"|/schedule\.json$"  # it must describe the job that is installed
     r"|/calls/[^/]+\.jsonl$"  # only added to, with a format on each line
 )
+_JOURNAL = re.compile(r"/journal/(?:head|latest|c\d+/entry)\.json$")
 _COMPILED = tuple((re.compile(path), re.compile(marker)) for path, marker in _MARKERS)
 
 
@@ -35,11 +35,10 @@ def newer(data: bytes | None, ref: str) -> str | None:
     markers = [marker for path, marker in _COMPILED if path.search(ref)]
     if not data or not markers or _EXEMPT.search(ref):
         return None
-    with suppress(NotText):
-        content = text.decode(data if ref.endswith((".md", ".toml")) else data[:HEAD_BYTES])
-        stated = (found[1] for marker in markers if (found := marker.search(content)))
-        return next((each for each in stated if float(each) > FORMAT), None)  # `int` refuses thousands of digits
-    return None
+    content = text.legible(data if ref.endswith((".md", ".toml")) else data[:HEAD_BYTES])
+    stated = (found[1] for marker in markers if (found := marker.search(content)))
+    known = JOURNAL_FORMAT if _JOURNAL.search(ref) else FORMAT
+    return next((each for each in stated if float(each) > known), None)  # `int` refuses thousands of digits
 
 
 def refuse_to_read_newer(data: bytes | None, ref: str) -> None:

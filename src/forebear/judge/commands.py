@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from forebear.formats.text import decode
+from forebear.formats.text import legible
 from forebear.judge.answerer import Failed, Reply, on_path
 from forebear.model.errors import BadSetting, NotText
 from forebear.model.limits import MIB
@@ -106,7 +106,7 @@ class Command:
             self._wait_for(process)
         finally:
             _end_group(process)
-        return Ended(process.returncode, decode(tail(out)), tail(err).decode(errors="replace"))
+        return Ended(process.returncode, legible(tail(out)), legible(tail(err)))
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + self._seconds

@@ -37,7 +37,7 @@ class Store(Protocol):
         """The same, for any Change at all."""
 
     def edits(self, change_id: str) -> list[Edit]:
-        """What a Change did. Its contents must not have expired."""
+        """What a Change did. Its contents must not have expired. Of many, ask for the newest first: it is quicker."""
 
     def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
         """Drop for good the kept contents of every Change with such an edit, and return their ids."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from forebear.formats import text
 from forebear.model import limits, refs
 from forebear.model.snapshot import History, Mention
 from forebear.store import git
@@ -125,7 +126,7 @@ class Checkout:
         if ".gitignore" in names:
             with suppress(OSError, ValueError):
                 data = read_file(self.root / folder / ".gitignore", limits.DOCUMENT_BYTES)
-                rules = data.decode("utf-8-sig", "replace").splitlines()
+                rules = text.legible(data).splitlines()  # as for git, a stray byte spoils only its own pattern
                 ignores = [*ignores, (prefix, GitIgnoreSpec.from_lines(rules))]
         for entry in entries:
             ref, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)

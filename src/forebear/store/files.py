@@ -100,15 +100,11 @@ class FileStore:
         return stamp(f"{self.roots.private}/journal/head.json")
 
     def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
-        erased = []
         with self.lock(), _writing("the journal"):
             self.recover()
-            for entry in self._journal.entries():
-                if not entry.expired and self._may_hold(entry, holds):
-                    self._journal.write(replace(entry, expired=True))
-                    self._journal.drop_contents(entry.id)
-                    erased.append(entry.id)
-        return erased
+            erased = [entry for entry in self._journal.entries() if not entry.expired and self._may_hold(entry, holds)]
+            self._journal.erase({entry.number for entry in erased})
+        return [entry.id for entry in erased]
 
     def _may_hold(self, entry: Entry, holds: Callable[[Edit], bool]) -> bool:
         try:
@@ -117,8 +113,9 @@ class FileStore:
             return True
 
     def edits(self, change_id: str) -> list[Edit]:
-        entry = self._entry(change_id)
-        contents = zip(entry.files, self._journal.contents(entry), strict=True)
+        with self.lock():  # a purge may be rewriting the Changes that this one depends on
+            entry = self._entry(change_id)
+            contents = zip(entry.files, self._journal.contents(entry), strict=True)
         return [Edit(self._ref(file.place), *both) for file, both in contents]
 
     def lock(self) -> Lock:
@@ -176,11 +173,14 @@ class FileStore:
             self._journal.expire(now - self._keep)
             undone = self._undoable(change.undoes) if change.undoes else None
             files = self._verified(edits, undone)
-            entry = Entry("", now, by, change.reason, files, self._missing_folders(files))
+            entry = Entry("", now, by, change.reason, files, self._missing_folders(files), has_deltas=True)
             entry = replace(entry, emptied_folders=tuple(map(self.roots.place, change.empties)))
             if undone:
                 entry = replace(entry, undoes=undone.id, emptied_folders=undone.new_folders)
-            return self._operation(self._run(replace(entry, id=self._journal.begin()), edits))
+            entry = self._run(replace(entry, id=self._journal.begin()), edits)
+            with suppress(OSError):  # it only saves space, and the Change is made
+                self._journal.chain(entry, edits)
+            return self._operation(entry)
 
     def _verified(self, edits: list[Edit], undone: Entry | None) -> tuple[File, ...]:
         # An undo may reach a folder that has since stopped being a surface, such as one that it emptied.

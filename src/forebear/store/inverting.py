@@ -46,9 +46,8 @@ def inverse(operation: Operation, edits: Iterable[Edit], read: Callable[[str], b
 def _reverted(edit: Edit, current: bytes | None) -> bytes:
     before, after = edit.before, edit.after
     if before is not None and after is not None and current is not None:
-        with suppress(NotText):
-            if (reverted := text.revert(before, after, current)) is not None:
-                return reverted
+        if (reverted := text.revert(before, after, current)) is not None:
+            return reverted
         if facts.is_facts_file(edit.ref):
             with suppress(NotText, Unreadable, Refused):
                 if items := facts.revert(text.decode(before), text.decode(after), text.decode(current), edit.ref):

@@ -1,16 +1,26 @@
 """The record of every Change: one folder each, with an entry and the contents before and after."""
 
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
-from forebear.formats import records
+from forebear.formats import delta, records
+from forebear.formats.records import JOURNAL_FORMAT
 from forebear.model.change import Edit, Status
 from forebear.model.errors import Unreadable
-from forebear.model.refs import digest
+from forebear.model.refs import digest, short_digest
+from forebear.store import chains
+from forebear.store.chains import Chains, Contents, Kept
 from forebear.store.disk import Disk, replace_durably
 from forebear.store.quick import stamp
+
+_DAMAGE = (ValueError, LookupError, TypeError, OverflowError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +62,12 @@ class Entry:
     status: Literal["staging", "swapping"] | Status = "staging"
     conflicts: tuple[Place, ...] = ()
     expired: bool = False
+    has_deltas: bool = False
+    """Otherwise its contents are whole files, as in format 1."""
+
+    @property
+    def number(self) -> int:
+        return int(self.id[1:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +83,12 @@ class Journal:
     def __init__(self, folder: Path, disk: Disk) -> None:
         self._folder = folder
         self._disk = disk
+        self._chains = Chains(self._kept)
 
     def head(self) -> Head:
         path = self._folder / "head.json"
         data = self._disk.read(path)
-        return Head() if data is None else records.load(data, Head, str(path))
+        return Head() if data is None else records.load(data, Head, str(path), JOURNAL_FORMAT)
 
     def begin(self) -> str:
         """Reserve the next id. From here until `end`, a crash leads to recovery."""
@@ -90,19 +107,19 @@ class Journal:
 
     def write_intent(self, entry: Entry, edits: list[Edit]) -> None:
         self._disk.make_folder(self._folder / entry.id)
-        contents = b"".join(data for edit in edits for data in (edit.before, edit.after) if data)
+        contents = _packed([chains.complete(edit) for edit in edits])
         self._disk.create(self._folder / entry.id / "contents", contents, 0o600)
         self._disk.sync_folder(self._folder)
         self.write(entry)
 
     def write(self, entry: Entry) -> Entry:
-        replace_durably(self._disk, self._folder / entry.id / "entry.json", records.dump(entry))
+        self._save(f"{entry.id}/entry.json", entry)
         return entry
 
     def entry(self, change_id: str) -> Entry | None:
         path = self._folder / change_id / "entry.json"
         data = self._disk.read(path) if change_id.isalnum() else None
-        return None if data is None else records.load(data, Entry, str(path))
+        return None if data is None else records.load(data, Entry, str(path), JOURNAL_FORMAT)
 
     def ids(self) -> list[str]:
         """Newest first."""
@@ -114,20 +131,64 @@ class Journal:
     def entries(self) -> list[Entry]:
         return list(filter(None, map(self.entry, self.ids())))
 
-    def contents(self, entry: Entry) -> list[tuple[bytes | None, bytes | None]]:
+    def contents(self, entry: Entry) -> list[Contents]:
         """Each file's bytes before and after."""
-        path = self._folder / entry.id / "contents"
-        stored, offset = self._disk.read(path) or b"", 0
-        pieces: list[bytes | None] = []
-        for version in (version for file in entry.files for version in (file.before, file.after)):
-            pieces.append(stored[offset : offset + version.size] if version else None)
-            offset += version.size if version else 0
-            if Version.of(pieces[-1]) != version:
-                raise Unreadable(str(path), "it is damaged, so this change cannot be undone")
-        return list(zip(pieces[0::2], pieces[1::2], strict=True))
+        with suppress(*_DAMAGE):
+            if entry.has_deltas:
+                contents = self._chains.contents(entry.number, [file.place for file in entry.files])
+            else:
+                contents = self._whole_contents(entry)
+            if [tuple(map(Version.of, both)) for both in contents] == [(f.before, f.after) for f in entry.files]:
+                return contents
+        problem = "it, or a later change that it depends on, is damaged, so this change cannot be undone"
+        raise Unreadable(str(self._folder / entry.id / "contents"), problem)
+
+    def chain(self, entry: Entry, edits: list[Edit]) -> None:
+        """Once a Change is committed, replace earlier whole copies of its files. It is safe to interrupt."""
+        known = self._latest()
+        latest, earlier = dict(known), defaultdict[int, dict[Place, int]](dict)
+        for position, (file, edit) in enumerate(zip(entry.files, edits, strict=True)):
+            number = latest.pop(key := short_digest(file.place.root, file.place.path), None)
+            if isinstance(number, int) and number < entry.number and edit.before:
+                earlier[number][file.place] = position
+            if chains.is_large(edit.after):
+                latest[key] = entry.number
+        if latest != known:
+            self._save("latest.json", latest)
+        for number, positions in earlier.items():
+            with suppress(Unreadable, *_DAMAGE):
+                if (old := self.entry(f"c{number}")) and old.has_deltas and not old.expired:
+                    files = self._kept(number)
+                    for at, (file, kept) in enumerate(zip(old.files, files, strict=True)):
+                        if (later := positions.get(file.place)) is not None and kept.after and not kept.base:
+                            after = delta.make(edits[later].before or b"", kept.after)
+                            files[at] = Kept(kept.before, after, (entry.number, later))
+                    self._keep(number, files)
+
+    def erase(self, numbers: Collection[int]) -> None:
+        """Drop these Changes' contents. Wherever it is cut short, every Change that is left can still be read."""
+        entries = self.entries()
+        for entry in entries:
+            if entry.has_deltas and not entry.expired and entry.number not in numbers:
+                self._detach(entry, numbers)
+        for entry in reversed(entries):
+            if entry.number in numbers:
+                self.write(replace(entry, expired=True))
+            if entry.number in numbers or entry.expired:  # a crash may have left an expired one's contents
+                self.drop_contents(entry.id)
+        self._chains.forget()
+
+    def _detach(self, entry: Entry, going: Collection[int]) -> None:
+        files = self._kept(entry.number)
+        if loose := [at for at, kept in enumerate(files) if kept.base and kept.base[0] in going]:
+            contents = self.contents(entry)
+            for at in loose:
+                files[at] = Kept(files[at].before, contents[at][1])
+            self._keep(entry.number, files)
 
     def drop_contents(self, change_id: str) -> None:
-        self._disk.remove(self._folder / change_id / "contents")
+        for name in (".contents.new", "contents"):  # the first is what a rewrite leaves if it is cut short
+            self._disk.remove(self._folder / change_id / name)
 
     def expire(self, before: datetime) -> None:
         """Forget the contents of old Changes. Their entries stay, marked as expired."""
@@ -145,4 +206,44 @@ class Journal:
             self._write_head(replace(head, expired_through=number))
 
     def _write_head(self, head: Head) -> None:
-        replace_durably(self._disk, self._folder / "head.json", records.dump(head))
+        self._save("head.json", head)
+
+    def _save(self, name: str, record: object) -> None:
+        replace_durably(self._disk, self._folder / name, records.dump(record, format=JOURNAL_FORMAT))
+
+    def _latest(self) -> dict[str, int]:
+        """For each large file, the Change that has it whole. Losing this costs only space."""
+        with suppress(Unreadable):
+            data = self._disk.read(self._folder / "latest.json") or b""
+            return records.load(data, dict[str, int], "latest.json", JOURNAL_FORMAT)
+        return {}
+
+    def _kept(self, number: int) -> list[Kept]:
+        header, _, rest = (self._disk.read(self._folder / f"c{number}" / "contents") or b"").partition(b"\n")
+        stream = BytesIO(rest)
+
+        def take(size: int | None) -> bytes | None:
+            return None if size is None else stream.read(size)
+
+        return [
+            Kept(take(before), take(after), base and (base[0], base[1])) for before, after, base in json.loads(header)
+        ]
+
+    def _keep(self, number: int, files: Sequence[Kept]) -> None:
+        replace_durably(self._disk, self._folder / f"c{number}" / "contents", _packed(files))
+
+    def _whole_contents(self, entry: Entry) -> list[Contents]:
+        stream = BytesIO(self._disk.read(self._folder / entry.id / "contents") or b"")
+
+        def take(version: Version | None) -> bytes | None:
+            return stream.read(version.size) if version else None
+
+        return [(take(file.before), take(file.after)) for file in entry.files]
+
+
+def _packed(files: Sequence[Kept]) -> bytes:
+    def size(data: bytes | None) -> int | None:
+        return None if data is None else len(data)
+
+    header = json.dumps([(size(file.before), size(file.after), file.base) for file in files])
+    return b"".join([header.encode(), b"\n", *(data for file in files for data in (file.before, file.after) if data)])

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,10 +77,7 @@ def _batches(medium: Medium, root: Path, files: Sequence[str]) -> Iterator[Batch
 
 def _spellings(slug: str) -> Iterator[bytes]:
     yield os.fsencode(slug)
-    composed = unicodedata.normalize("NFC", slug)  # a file name may be decomposed, as on macOS
-    for encoding in ("utf-8", "cp1252"):
-        with suppress(UnicodeEncodeError):
-            yield composed.encode(encoding)
+    yield os.fsencode(unicodedata.normalize("NFC", slug))  # a file name may be decomposed, as on macOS
 
 
 def _mentions(batch: Batch, matches: list[tuple[int, int, int]], names: list[str]) -> Iterator[Mention]:
@@ -94,6 +90,6 @@ def _mentions(batch: Batch, matches: list[tuple[int, int, int]], names: list[str
             line, counted = 1, batch.starts[file]
         line += data.count(b"\n", counted, start)
         counted = start
-        before = data[max(0, start - _CONTEXT) : start].rpartition(b"\n")[2].decode(errors="ignore")
-        after = data[end : end + _CONTEXT].partition(b"\n")[0].decode(errors="ignore")
+        before = text.legible(data[max(0, start - _CONTEXT) : start]).rpartition("\n")[2]
+        after = text.legible(data[end : end + _CONTEXT]).partition("\n")[0]
         yield Mention(names[which], batch.refs[file], line, before, after)

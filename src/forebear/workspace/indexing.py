@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from forebear.capture import records
-from forebear.formats import dates, facts, registry, views
+from forebear.formats import dates, facts, registry, text, views
 from forebear.formats.registry import Registry
 from forebear.model import refs
 from forebear.model.errors import Unreadable, WriteFailed
@@ -194,7 +194,7 @@ class Indexer:
         for surface in self.layout.surfaces:
             if sources.pop(ref := f"{surface.ref}/{registry.FILE}", None):
                 try:
-                    found = registry.parse((self._context.store.read(ref) or b"").decode("utf-8-sig", "replace"), ref)
+                    found = registry.parse(text.decode_file(self._context.store.read(ref) or b"", ref), ref)
                 except Unreadable as error:
                     self._context.progress.notice(str(error))
                 else:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +11,7 @@ from forebear.govern.lock import drift, pinning, restoring
 from forebear.govern.lock.doctrine import Doctrine
 from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
-from forebear.model.errors import NotFound, NotText, Refused
+from forebear.model.errors import NotFound, Refused
 from forebear.model.lock import FILE, Adoption, Comparison, Lock, Pins, Release
 from forebear.store import committed, git
 from forebear.store.cache import Cache, code_stamp
@@ -160,9 +159,7 @@ def _keep_copies(context: Context, doctrine: Doctrine) -> None:
 
 
 def _holds_secret(data: bytes) -> bool:
-    with suppress(NotText):
-        return bool(secrets.find(text.decode(data)))
-    return False
+    return bool(secrets.find(text.legible(data)))
 
 
 def _copies(context: Context, file: str) -> str:

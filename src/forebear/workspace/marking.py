@@ -7,7 +7,7 @@ from forebear.formats import case_log, export, records, text, versions, views
 from forebear.model import refs, scopes
 from forebear.model.case import Trace
 from forebear.model.change import Edit
-from forebear.model.errors import NotFound, NotText, Refused
+from forebear.model.errors import NotFound, Refused
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.record import Filter, Record
 from forebear.model.story import Forgetting
@@ -134,7 +134,7 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
             if record.kind == "turn":
                 forgetting.remove_turn(store, file, record.id)
         if proposed:
-            store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
+            store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.legible(line))))
         derived, quoting = unlearning.erase(context, texts)
         erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))
         context.clear_caches()
@@ -146,10 +146,9 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
 
 
 def _has_trace(edit: Edit, files: set[str], holds: Callable[[str], bool]) -> bool:
-    try:
-        return edit.ref in files or any(holds(text.decode(data)) for data in (edit.before, edit.after) if data)
-    except NotText:
-        return False
+    """What cannot be read as text may hold it."""
+    contents = (data for data in (edit.before, edit.after) if data)
+    return edit.ref in files or any(not text.is_text(data) or holds(text.decode(data)) for data in contents)
 
 
 def _out_of_reach(context: Context, indexer: Indexer, found: Found, holds: Callable[[str], bool]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forebear.crystallize import identity
 from forebear.crystallize.board import Ledger
-from forebear.formats import records
+from forebear.formats import records, text
 from forebear.judge.answers import Answers
 from forebear.model import refs
 from forebear.recall import forgetting
@@ -34,7 +34,7 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
     gone = own - study.observations.fragments.keys()
     files = [*shelf.files(), *(f"{shelf.root}/entities/{slug}.md" for slug in shelf.dossiers)]
     files += sorted(shelf.newer - set(files))
-    contents = {ref: (store.read(ref) or b"").decode(errors="replace") for ref in files}
+    contents = {ref: text.legible(store.read(ref) or b"") for ref in files}
     # A view rewords its fragments, so it is found by the ones that it names.
     derived = {ref for ref, content in contents.items() if any(refs.stem(each) in content for each in gone)}
     unlearned = {node.slug for ref, node in shelf.nodes.items() if ref in derived}
@@ -46,7 +46,7 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
     _forget_wordings(context, has_trace)
     # Only a person changes the board, so a line that came of the text is named and left.
     lines = [line.ref for line in study.lines.rules if line.slug in unlearned or holds(line.rule.text)]
-    quoting = (ref for ref in files if holds((store.read(ref) or b"").decode(errors="replace")))
+    quoting = (ref for ref in files if holds(text.legible(store.read(ref) or b"")))
     return derived, [*newer_answers, *quoting, *lines]
 
 

@@ -16,9 +16,9 @@ SURFACES = (*NOTE_FOLDERS, "life", "lessons", "instructions", "doctrine", "turns
 def read(store: Store, ref: str, surface: Surface) -> list[Record]:
     """Raises Unreadable."""
     versions.refuse_to_read_newer(data := store.read(ref) or b"", ref)
+    if surface.kind == "turns":  # a crash may have cut a line short in the middle of a character
+        return list(turns.read(text.legible(data), ref))
     content = text.decode_file(data, ref)
-    if surface.kind == "turns":
-        return list(turns.read(content, ref))
     if surface.kind == "life":
         return list(entities.read(store, content, ref, Entity.holding(ref, surface.ref, surface.scope)))
     content = secrets.mask(content)

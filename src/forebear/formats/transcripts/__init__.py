@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from forebear.formats import text
 from forebear.formats.transcripts.claude_code import ClaudeCode
@@ -15,6 +16,8 @@ from forebear.model import refs
 # Plain chat comes last: any record with a text passes for it.
 READERS: dict[str, type[Reader]] = {each.host: each for each in (ClaudeCode, Codex, Gemini, OpenClaw, PlainChat)}
 _OFFSHOOT = re.compile(rb'"isSidechain": ?true|"source": ?\{\s*"subagent"|"forked_from_id": ?"')
+_BETWEEN_ITEMS = re.compile(r"\s*,?\s*")
+_ARRAY_END = re.compile(r"\s*(?:,\s*)?\]\s*\Z")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -24,14 +27,27 @@ def session_key(name: str) -> str:
 
 
 def record_of(line: bytes) -> Json:
-    try:
-        content = line.decode().strip()
-    except UnicodeDecodeError:
-        content = text.decode(line).strip()
+    """Raises NotText or ValueError."""
+    content = text.decode(line).strip()
     record, end = _decode(content)
     if end < len(content) or not isinstance(record, dict):
         raise ValueError("not one JSON object")
     return record
+
+
+def is_array(head: bytes) -> bool:
+    """Whether a file has its records in one JSON array, in place of one a line."""
+    return bool(re.match(rb"\s*\[\s*(?:\{|\]\s*\Z)", head))
+
+
+def array_items(content: str) -> Iterator[tuple[bytes, int]]:
+    """Each item as the record that it would be in JSON Lines, with the line where it starts. Raises ValueError."""
+    at, line, counted = content.index("[") + 1, 1, 0
+    while not _ARRAY_END.match(content, at):
+        start = at + len(found[0]) if (found := _BETWEEN_ITEMS.match(content, at)) else at
+        _, at = _decode(content, start)
+        line, counted = line + content.count("\n", counted, start), start
+        yield content[start:at].encode(), line
 
 
 def reader_of(record: Json) -> type[Reader] | None:

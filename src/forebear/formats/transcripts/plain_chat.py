@@ -1,4 +1,4 @@
-"""Plain chat as JSON Lines: one turn a line, of any number of sessions."""
+"""Plain chat as JSON Lines or a JSON array: one turn a record, of any number of sessions."""
 
 from forebear.formats.evidence import Entry
 from forebear.formats.transcripts import voices

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from forebear.formats.text import decode
 from forebear.judge.answerer import Failed
+from forebear.model.errors import NotText
 
 ROLE = "You answer one question about some text, in the format that it asks for. You have no tools.\n"
 """In place of an agent's own instructions, which are about coding and cost thousands of tokens a call."""
@@ -17,11 +19,11 @@ _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DO
 def settings_in(path: Path) -> dict[str, Any]:
     """A file of JSON that may have comments. A damaged one is an error, because it may name where the notes go."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes())
         return table(json.loads(_STRING_OR_COMMENT.sub(r"\1", text).strip() or "{}"))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotText) as error:
         raise Failed(f"Cannot read {path}: {error}.", lasting=True) from None
 
 

@@ -18,6 +18,7 @@ from forebear.judge.agents import ROLE, link, table, total
 from forebear.judge.agents.login import Login
 from forebear.judge.answerer import Failed, Reply
 from forebear.judge.commands import Command, Ended, tail
+from forebear.model.errors import NotText
 from forebear.model.question import Question
 
 _LOGIN = Login("codex", "Run `codex login`.", ("CODEX_API_KEY", "OPENAI_API_KEY"), "openai:MODEL")
@@ -108,10 +109,10 @@ class Codex(Command):
 
 def _kept(path: Path) -> dict[str, Any]:
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(decode(path.read_bytes()))
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotText) as error:
         raise Failed(f"Cannot read {path}: {error}.", lasting=True) from None
     settings |= table(settings, "profiles", str(settings.get("profile")))
     if catalogue := settings.get("model_catalog_json"):

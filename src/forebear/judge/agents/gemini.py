@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from forebear.formats.text import legible
 from forebear.judge.agents import ROLE, link, settings_in, table, total
 from forebear.judge.agents.login import Login
 from forebear.judge.answerer import Failed, Reply
@@ -66,7 +67,7 @@ def _dot_env(home: Path) -> dict[str, str]:
     """The program would load this file from the user's home. It often names their project, or holds a key."""
     for path in (home / ".gemini/.env", home / ".env"):
         if path.is_file():
-            variables = _ASSIGNMENT.findall(path.read_text(encoding="utf-8", errors="replace"))
+            variables = _ASSIGNMENT.findall(legible(path.read_bytes()))
             return {name: value for name, value in variables if name.startswith(("GEMINI_", "GOOGLE_"))}
     return {}
 

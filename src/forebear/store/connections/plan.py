@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
 
-from forebear.formats import host_settings, secrets
+from forebear.formats import host_settings, secrets, text
 from forebear.formats.host_settings import File
 from forebear.model.change import Change, Edit
 from forebear.model.errors import Refused
@@ -87,7 +87,7 @@ def _changing(edits: list[Edit]) -> tuple[Edit, ...]:
 
 
 def _lines(data: bytes | None) -> list[str]:
-    return (data or b"").decode("utf-8-sig").splitlines()
+    return text.legible(data or b"").splitlines()
 
 
 def _shortened(line: str) -> str:

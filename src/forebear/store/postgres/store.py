@@ -9,11 +9,12 @@ from typing import Any
 
 from psycopg import Cursor
 
-from forebear.formats import records, versions
+from forebear.formats import delta, records, versions
 from forebear.model import refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Refused, Stale, Unreadable
-from forebear.store import inverting
+from forebear.store import chains, inverting
+from forebear.store.chains import Chains, Kept, Spot
 from forebear.store.postgres.database import Lease
 from forebear.store.postgres.listing import Listing
 
@@ -29,6 +30,13 @@ ON CONFLICT (workspace, ref) DO UPDATE SET data = {}, version = excluded.version
 _APPENDED = r"""CASE WHEN coalesce(length(documents.data), 0) = 0 THEN excluded.data
 WHEN get_byte(documents.data, length(documents.data) - 1) = 10 THEN documents.data || excluded.data
 ELSE documents.data || '\x0a'::bytea || excluded.data END"""
+_ENTER = "INSERT INTO edits (workspace, number, place, ref, before_delta, after) VALUES (%s, %s, %s, %s, %s, %s)"
+_LAST_WHOLE = """SELECT number, place, after FROM edits
+WHERE workspace = %s AND ref = %s AND number < %s AND base_number IS NULL ORDER BY number DESC LIMIT 1"""
+_KEEP_AFTER = """UPDATE edits SET after = %s, base_number = %s, base_place = %s
+WHERE workspace = %s AND number = %s AND place = %s"""
+_DEPENDENT = """SELECT number, place FROM edits
+WHERE workspace = %s AND base_number = ANY(%s) AND number != ALL(%s) ORDER BY number DESC"""
 
 
 class PostgresStore:
@@ -42,6 +50,7 @@ class PostgresStore:
         self.caller = ""
         """Whom the log names, whatever name a workflow gives."""
         self._depth = self._writes = 0
+        self._chains = Chains(self._kept)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -56,6 +65,7 @@ class PostgresStore:
         except BaseException:
             if self._writes != writes:
                 self.listing.forget()
+                self._chains.forget()  # the numbers of its Changes will be used again
                 self.has_rolled_back = True
             raise
         finally:
@@ -138,8 +148,31 @@ class PostgresStore:
         """Write a Change into the log, and nothing else. This is also how a pushed workspace keeps its history."""
         number, stored = int(operation.id[1:]), records.dump(operation).decode()
         self._run("INSERT INTO changes VALUES (%s, %s, %s, %s, %s)", number, operation.at, stored, operation.expired)
-        rows = ((self._lease.workspace, number, n, os.fsencode(e.ref), e.before, e.after) for n, e in enumerate(edits))
-        self._lease.connection().cursor().executemany("INSERT INTO edits VALUES (%s, %s, %s, %s, %s, %s)", rows)
+        rows = (
+            (self._lease.workspace, number, place, os.fsencode(edit.ref), *chains.complete(edit)[:2])
+            for place, edit in enumerate(edits)
+        )
+        self._lease.connection().cursor().executemany(_ENTER, rows)
+        for place, edit in enumerate(edits):
+            if chains.is_large(edit.before):
+                self._chain(edit, (number, place))
+
+    def _chain(self, edit: Edit, spot: Spot) -> None:
+        """Replace the last whole copy of this file with a delta."""
+        for number, place, after in self._run(_LAST_WHOLE, os.fsencode(edit.ref), spot[0]).fetchall():
+            if chains.is_large(after):
+                self._keep_after((number, place), delta.make(edit.before or b"", after), spot)
+
+    def _keep_after(self, spot: Spot, after: bytes | None, base: Spot | None) -> None:
+        self._lease.connection().execute(_KEEP_AFTER, (after, *(base or (None, None)), self._lease.workspace, *spot))
+
+    def _kept(self, number: int) -> list[Kept]:
+        query = """SELECT whole_before, before_delta, after, base_number, base_place FROM edits
+            WHERE workspace = %s AND number = %s ORDER BY place"""
+        return [
+            Kept(before if whole is None else delta.make(b"", whole), after, None if base is None else (base, place))
+            for whole, before, after, base, place in self._run(query, number)
+        ]
 
     def history(self, most: int | None = None, skip: int = 0) -> list[Operation]:
         return self._operations("ORDER BY number DESC LIMIT %s OFFSET %s", most, skip)
@@ -147,8 +180,12 @@ class PostgresStore:
     def edits(self, change_id: str) -> list[Edit]:
         if self._operation(change_id).expired:
             raise Unreadable(f"change {change_id}", "its contents are no longer kept")
-        query = "SELECT ref, before, after FROM edits WHERE workspace = %s AND number = %s ORDER BY place"
-        return [Edit(os.fsdecode(ref), before, after) for ref, before, after in self._run(query, int(change_id[1:]))]
+        query, number = "SELECT ref FROM edits WHERE workspace = %s AND number = %s ORDER BY place", int(change_id[1:])
+        files = [os.fsdecode(ref) for (ref,) in self._run(query, number)]
+        try:
+            return [Edit(ref, *both) for ref, both in zip(files, self._chains.contents(number, files), strict=True)]
+        except (ValueError, LookupError):
+            raise Unreadable(f"change {change_id}", "a later change that it depends on is gone or damaged") from None
 
     def inverse(self, change_id: str, without: Collection[str] = ()) -> Change:
         inverting.refuse_unless_undoable(operation := self._operation(change_id))
@@ -186,12 +223,14 @@ class PostgresStore:
         return name
 
     def _expire(self, condition: str, value: object) -> None:
-        self._run(
-            f"""WITH gone AS (UPDATE changes SET expired = true WHERE workspace = %s AND NOT expired AND {condition}
-            RETURNING workspace, number)
-            DELETE FROM edits USING gone WHERE (edits.workspace, edits.number) = (gone.workspace, gone.number)""",
-            value,
+        query = (
+            f"UPDATE changes SET expired = true WHERE workspace = %s AND NOT expired AND {condition} RETURNING number"
         )
+        if going := [number for (number,) in self._run(query, value)]:
+            for number, place in self._run(_DEPENDENT, going, going).fetchall():
+                self._keep_after((number, place), self.edits(f"c{number}")[place].after, None)
+            self._run("DELETE FROM edits WHERE workspace = %s AND number = ANY(%s)", going)
+            self._chains.forget()
 
     def _last_change(self) -> int:
         [(number,)] = self._run("SELECT coalesce(max(number), 0) FROM changes WHERE workspace = %s")

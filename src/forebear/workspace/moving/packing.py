@@ -65,7 +65,8 @@ class Packer:
                 self.skipped.append(Skipped(error.ref, error.cause))
         if settings := self._project_settings():
             yield File(config.PROJECT_FILE, settings)
-        yield File(export.HISTORY, b"".join(map(self._history_line, self.history)))
+        lines = [self._history_line(each) for each in reversed(self.history)]  # the journal reads best newest first
+        yield File(export.HISTORY, b"".join(reversed(lines)))
         yield File(export.IDS, records.dump(self._ids))
         yield File(f"{export.FOLDER}/.gitignore", b"# It holds conversations and private notes.\n*\n")
         manifest = export.Manifest(os.urandom(8).hex(), self._store.private, self._moved, tuple(self._listed()))
@@ -83,7 +84,7 @@ class Packer:
             return None
         with suppress(ForebearError):
             edits = self._store.edits(operation.id)
-            if all(self._can_follow(each.ref) for each in edits):
+            if all(self._can_follow(e.ref) and not any(map(_has_fixed_secret, (e.before, e.after))) for e in edits):
                 return [Edit(self._path(e.ref), _clean(e.ref, e.before), _clean(e.ref, e.after)) for e in edits]
         return None
 
@@ -129,6 +130,9 @@ class Packer:
             data = export.without_origins(data, ref)
         elif path.startswith(f"{export.PRIVATE}/cases/") and path.endswith(".jsonl"):
             data = without_advice(self._context, ref, data)
+        if _has_fixed_secret(data):
+            self.skipped.append(Skipped(ref, "it holds a secret, which cannot be redacted until it is saved as UTF-8"))
+            return
         found, surface = list[Record](), self._by_file.get(ref)
         if surface and surface.kind in reading.SURFACES and surface.kind != "turns":
             with suppress(Unreadable):  # it is copied all the same
@@ -191,8 +195,16 @@ class Packer:
 def _without_secrets(ref: str, data: bytes) -> tuple[bytes, int]:
     """Raises NotText."""
     redact = json_secrets.redact if ref.lower().endswith((".json", ".jsonl")) else secrets.redact
+    if b"\0" not in data and not text.is_text(data):
+        content, found = redact(data.decode("latin-1"))  # one character a byte, so all others go back as they were
+        return content.encode("latin-1", "replace") if found else data, found
     content, found = redact(text.decode(data))
     return text.encode(content, data) if found else data, found
+
+
+def _has_fixed_secret(data: bytes | None) -> bool:
+    """Whether it shows a secret that cannot be taken out, because its characters' width is unknown."""
+    return bool(data and b"\0" in data and not text.is_text(data) and secrets.find(text.legible(data)))
 
 
 def _clean(ref: str, data: bytes | None) -> bytes | None:

@@ -67,10 +67,10 @@ def ratified(context: Context) -> Ratified:
                 ref in files or ref in pasts or ref == layout.rule_file or any(refs.is_within(ref, f) for f in folders)
             )
 
-        for operation in store.history()[::-1][max(origin.changes, 0) :]:
-            if not operation.expired and any(map(is_doctrine, operation.refs)):
-                for edit in (each for each in store.edits(operation.id) if is_doctrine(each.ref)):
-                    pasts[edit.ref] += (hashes(data) for data in (edit.before, edit.after) if data)
+        since = store.history()[::-1][max(origin.changes, 0) :]
+        changes = [store.edits(o.id) for o in reversed(since) if not o.expired and any(map(is_doctrine, o.refs))]
+        for edit in (each for edits in reversed(changes) for each in edits if is_doctrine(each.ref)):
+            pasts[edit.ref] += (hashes(data) for data in (edit.before, edit.after) if data)
         documents = [_document(ref, store.read(ref), pasts[ref], origin) for ref in sorted({*files, *pasts})]
         return Ratified(documents, store.read(lock.FILE), layout.rule_file, origin.changes >= 0)
 

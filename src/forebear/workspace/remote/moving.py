@@ -85,8 +85,8 @@ def push(workspace: "RemoteWorkspace") -> Exported:
 
 def _packed(packer: Packer) -> Parcel:
     files = [each for each in packer.files() if each.path != layout.HISTORY]
-    history = [Past(replace(o, reason=secrets.redact(o.reason)[0]), packer.edits(o)) for o in packer.history]
-    return Parcel(files, history)
+    history = [Past(replace(o, reason=secrets.redact(o.reason)[0]), packer.edits(o)) for o in packer.history[::-1]]
+    return Parcel(files, history[::-1])
 
 
 def _stage(remote: Remote, push: str, data: bytes, context: Context) -> None:
