@@ -33,13 +33,20 @@ class Archived:
         """What it lost a conflict to, if that is why."""
         return self.why.partition(GAVE_WAY)[2] or None
 
+    @property
+    def is_by_time(self) -> bool:
+        """Whether only the clock put it here: it lost no conflict, and nobody had its file moved."""
+        return not (self.successor or self.origin)
+
 
 @dataclass(frozen=True, slots=True)
 class Lifecycle:
-    """Both by memory id. They are kept apart from the memories, so that archiving edits nobody's file."""
+    """All by memory id. They are kept apart from the memories, so that archiving edits nobody's file."""
 
     archived: dict[str, Archived] = field(default_factory=dict)
     anchors: dict[str, Anchor] = field(default_factory=dict)
+    contests: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a memory, the pinned or more trusted ones that it would replace if a person agreed."""
 
 
 @dataclass(frozen=True, slots=True)

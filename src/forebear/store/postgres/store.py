@@ -13,7 +13,7 @@ from forebear.formats import delta, records, versions
 from forebear.model import refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Refused, Stale, Unreadable
-from forebear.store import chains, inverting
+from forebear.store import chains, clock, inverting
 from forebear.store.chains import Chains, Kept, Spot
 from forebear.store.postgres.database import Lease
 from forebear.store.postgres.listing import Listing
@@ -37,6 +37,9 @@ _KEEP_AFTER = """UPDATE edits SET after = %s, base_number = %s, base_place = %s
 WHERE workspace = %s AND number = %s AND place = %s"""
 _DEPENDENT = """SELECT number, place FROM edits
 WHERE workspace = %s AND base_number = ANY(%s) AND number != ALL(%s) ORDER BY number DESC"""
+# In order, so that a Change which a wrong clock dated in the past stays as long as the one before it.
+_BEFORE_ALL_KEPT = """number < coalesce((SELECT min(number) FROM changes kept
+WHERE kept.workspace = changes.workspace AND NOT kept.expired AND kept.at >= %s), number + 1)"""
 
 
 class PostgresStore:
@@ -136,7 +139,7 @@ class PostgresStore:
             if stale := next((edit.ref for edit in edits if self.read(edit.ref) != edit.before), None):
                 raise Stale(stale)
             self._put({edit.ref: edit.after for edit in edits}, "excluded.data")
-            self._expire("at < %s", now - self._keep)
+            self._expire(_BEFORE_ALL_KEPT, clock.surely(self, now) - self._keep)
             names, by = tuple(edit.ref for edit in edits), self.caller or by
             operation = Operation(
                 f"c{self._last_change() + 1}", now, by, change.reason, "committed", names, change.undoes
