@@ -171,7 +171,7 @@ DOCUMENT = (
 EVENT = {"hook_event_name": "PreToolUse", "cwd": "/shop", "agent_id": "1", "agent_type": "qa", "workspace_roots": ["/"]}
 
 _TABLE = {
-    "text": (holds.text_file, "a\r\nb\nç\r".encode("utf-8-sig"), "a\r\nb".encode("utf-16"), "café\n".encode("cp1252")),
+    "text": (holds.text_file, "a\r\nb\nç\r".encode("utf-8-sig"), "a\r\nb".encode("utf-16"), "café\n".encode()),
     "note": (holds.note_file, NOTE, "---\nname: a\ndescription: >\n  b: c\nsource:\n- d\n---\nBody\n"),
     "markdown": (holds.markdown_file, MARKDOWN),
     "index": (holds.index_file, MARKDOWN),

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from forebear.formats.text import legible
+from forebear.formats.text import decode, legible
 from forebear.judge.answerer import Failed, Reply, on_path
 from forebear.model.errors import BadSetting, NotText
 from forebear.model.limits import MIB
@@ -21,6 +21,8 @@ from forebear.model.question import ANSWERING, Question
 
 _MOST_OUTPUT = 16 * MIB
 _LOOK_EVERY, _SECONDS_TO_STOP = 0.05, 5
+_MID_CHARACTER = bytes(range(0x80, 0xC0))
+"""The bytes that a tail starts with if it was cut inside a character."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +108,7 @@ class Command:
             self._wait_for(process)
         finally:
             _end_group(process)
-        return Ended(process.returncode, legible(tail(out)), legible(tail(err)))
+        return Ended(process.returncode, decode(tail(out).lstrip(_MID_CHARACTER)), legible(tail(err)))
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + self._seconds
