@@ -134,6 +134,11 @@ class Workspace:
         return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session, vouched)
 
     @property
+    def _has_subagents(self) -> bool:
+        """Whether other agents' scopes are within reach. An agent's token is bound to one."""
+        return True
+
+    @property
     def root(self) -> Path:
         return self._context.root
 
@@ -198,11 +203,12 @@ class Workspace:
 
     def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
         """Copy what is new in the given files or, without any, in this project's transcripts."""
-        from forebear.workspace import ingesting, learning
+        from forebear.workspace import ingesting, learning, releasing
 
         every = [paths] if isinstance(paths, str | os.PathLike) else paths
         done = ingesting.ingest(self._context, self._indexer, every, scope)
         learning.observe(self._context, scope)
+        releasing.release(self._context, self._indexer)
         return done
 
     def import_memories(self, file: str | os.PathLike[str], *, scope: str | None = None) -> "Imported":
@@ -312,32 +318,33 @@ class Workspace:
         from forebear.workspace import questioning
 
         if question:
-            return [questioning.find(self._context, question)]
-        return questioning.open_questions(self._context, kind=kind)
+            return [questioning.find(self._context, self._indexer, question)]
+        return questioning.open_questions(self._context, self._indexer, kind=kind)
 
     def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> "Kept":
         """Keep an answer, given as JSON or parsed. A wrong schema or an invented quote is never kept."""
         from forebear.workspace import questioning
 
-        return questioning.answer(self._context, question, answer, by)
+        return questioning.answer(self._context, self._indexer, question, answer, by)
 
     def ask(self) -> "Asked":
         """Put the open Questions to the configured answerer, within its budget."""
         from forebear.workspace import questioning
 
-        return questioning.ask(self._context)
+        return questioning.ask(self._context, self._indexer)
 
-    def ask_now(self, kind: str, *, answerer: str = "") -> "Asked":
-        """Have all open Questions of a kind answered, outside the budget, as `check --ask` does for "memories"."""
+    def ask_now(self, *kinds: str, answerer: str = "") -> "Asked":
+        """Have all open Questions of these kinds answered, outside the budget, as `check --ask` does."""
         from forebear.workspace import questioning
 
         reader = questioning.reader(self._machine_context, answerer)
-        return questioning.ask_now(self._machine_context, self.questions(kind=kind), reader, self._keep_answer)
+        questions = [question for kind in kinds for question in self.questions(kind=kind)]
+        return questioning.ask_now(self._machine_context, questions, reader, self._keep_answer)
 
     def _keep_answer(self, question: "Question", answer: object, by: str) -> "Kept":
         from forebear.workspace import questioning
 
-        return questioning.keep(self._context, question, answer, by)
+        return questioning.keep(self._context, self._indexer, question, answer, by)
 
     @property
     def _machine_context(self) -> Context:
