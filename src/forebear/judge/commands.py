@@ -21,8 +21,6 @@ from forebear.model.question import ANSWERING, Question
 
 _MOST_OUTPUT = 16 * MIB
 _LOOK_EVERY, _SECONDS_TO_STOP = 0.05, 5
-_MID_CHARACTER = bytes(range(0x80, 0xC0))
-"""The bytes that a tail starts with if it was cut inside a character."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +106,7 @@ class Command:
             self._wait_for(process)
         finally:
             _end_group(process)
-        return Ended(process.returncode, decode(tail(out).lstrip(_MID_CHARACTER)), legible(tail(err)))
+        return Ended(process.returncode, decode(tail(out)), legible(tail(err)))
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + self._seconds
