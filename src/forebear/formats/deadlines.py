@@ -23,7 +23,7 @@ def own_end(text: str, said: datetime) -> date | None:
     """The last day that it names as an end, of those that were still ahead when it was said."""
     if not ANY_CUE.search(text):
         return None
-    text, days = relative_dates.resolve(text, said)[0], []
+    text, days = relative_dates.resolve(text, said)[0].replace("the week of ", ""), []
     for mention in dates.find(text):
         cue = CUE_BEFORE.search(text[max(0, mention.start - 100) : mention.start])
         if (cue and cue["firm"]) or CUE_AFTER.match(text, mention.end):

@@ -60,6 +60,12 @@ class Clock:
         is_wrong = self.doubted.first < self.believed or self.doubted.first > now + LEAP_DAYS * DAY / 2
         return Correction(self.doubted, now) if is_wrong else None
 
+    @property
+    def was_set_back(self) -> bool:
+        """Whether something may be dated in what is still the future."""
+        is_behind = self.doubted is not None and self.doubted.first < self.believed
+        return is_behind or any(each.right < each.wrong.first for each in self.corrections)
+
     def surely(self, now: float) -> float:
         """A time that has surely come. What cannot be undone goes by this."""
         return min(now, self.believed) if self.doubted else now

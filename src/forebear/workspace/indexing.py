@@ -12,12 +12,10 @@ from forebear.capture import records
 from forebear.formats import dates, facts, registry, views
 from forebear.formats.registry import Registry
 from forebear.model import refs
-from forebear.model.clock import LEAP_DAYS
 from forebear.model.errors import Unreadable, WriteFailed
 from forebear.model.memory import Surface
 from forebear.model.record import Record
 from forebear.model.snapshot import Layout
-from forebear.model.temperature import DAY
 from forebear.search.embedder import Embedder
 from forebear.search.index import Damaged, Update
 from forebear.store import cards, places
@@ -52,6 +50,7 @@ class Indexer:
         self._revision: object = None
         self._discovered_from: object = None
         self._archived_in: dict[str, str] = {}
+        self._was_set_back = False
 
     def run(self, work: Callable[[], T], fresh: bool = False) -> T:
         """Do some work on a current index. One that turns out to be damaged is rebuilt, and the work done again."""
@@ -147,7 +146,7 @@ class Indexer:
             self.index.update(self._updates(changed, sources))
 
     def _read_archived(self) -> None:
-        by_file = defaultdict(list)
+        by_file, self._was_set_back = defaultdict(list), self._context.clock().was_set_back
         for memory_id, entry in self._context.lifecycle().archived.items():
             by_file[entry.file].append(memory_id)
         self._archived_in = {file: f" {refs.short_digest(*sorted(ids))}" for file, ids in by_file.items()}
@@ -156,8 +155,10 @@ class Indexer:
         return {ref: self._stamp(ref) for ref in files}
 
     def _stamp(self, ref: str) -> str | None:
-        """Archiving edits no file, and yet changes its records."""
+        """Archiving edits no file, and yet changes its records. So does a clock that was set back."""
         stamp = self._context.store.stamp(ref)
+        if stamp and self._was_set_back and facts.is_facts_file(ref):
+            stamp += " set back"
         return stamp and stamp + self._archived_in.get(ref, "")
 
     def _current_revision(self) -> object:
@@ -179,7 +180,7 @@ class Indexer:
     def _updates(self, changed: dict[str, str | None], sources: dict[str, Surface]) -> Iterator[Update]:
         context, checkout = self._context, self._context.checkout()
         archived, imported = context.lifecycle().archived, set[str]()
-        far_ahead = context.now().timestamp() + LEAP_DAYS * DAY
+        now = context.now().timestamp()
         for ref, stamp in context.progress.over("Indexing", changed.items()):
             try:
                 found = records.read(context.store, ref, sources[ref]) if stamp else []
@@ -189,7 +190,8 @@ class Indexer:
             if any(each.kind == "note" and each.at is None and each.recorded is None for each in found):
                 day = dates.moment(checkout.first_seen(ref))  # most notes state no date, yet their age matters
                 found = [replace(each, at=day.timestamp() if day else None) for each in found]
-            found = [replace(each, starts=None) if _is_misdated(each, far_ahead) else each for each in found]
+            if self._was_set_back:
+                found = [replace(each, starts=None) if _is_misdated(each, now) else each for each in found]
             imported.update(each.id for each in found if each.recorded is None)
             found = [replace(each, status="archived") if each.id in archived else each for each in found]
             yield Update(ref, stamp, found)
@@ -207,6 +209,6 @@ class Indexer:
                     self.registries.setdefault(surface.scope, []).append(found)
 
 
-def _is_misdated(record: Record, far_ahead: float) -> bool:
+def _is_misdated(record: Record, now: float) -> bool:
     """It had begun when it was written down, so it has begun now, although a wrong clock dated both in the future."""
-    return bool(record.starts and record.recorded and far_ahead < record.starts <= record.recorded)
+    return bool(record.starts and record.recorded and now < record.starts <= record.recorded)

@@ -24,7 +24,7 @@ def why(context: Context, indexer: Indexer, memory_id: str) -> Story:
     draft, marks = TextDraft(context.store), indexer.run(lambda: threads.marks(context, indexer, record.scope))
     if marks.hides(memory_id, "") and not context.marks().hides(memory_id, ""):
         raise NotFound(f"{memory_id} has expired with its thread's retention.")
-    use = context.uses.of([memory_id]).get(memory_id, Use())
+    use = context.clock().right_use(context.uses.of([memory_id]).get(memory_id, Use()), context.now().timestamp())
     fields = frontmatter.parse(secrets.mask(draft.text(file))).fields if record.name else {}
     is_fact = record.kind == "fact"
     sources, replaced, replaced_by = (
