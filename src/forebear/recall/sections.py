@@ -14,6 +14,7 @@ from forebear.model.errors import Unreadable
 from forebear.model.memory import Surface
 from forebear.model.record import Filter, Record, wording_digest
 from forebear.model.wording import count, shorten
+from forebear.recall import series
 from forebear.recall.climate import Climate
 from forebear.recall.wake import Omitted, Section
 from forebear.search.index import Index
@@ -129,11 +130,14 @@ class Gatherer:
         )
         facts = Counter(record.entity for _, record in ranked if record.entity)
         entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
-        memories, cold = list[str](), list[str]()
-        for warmth, record in ranked:
+        memories, cold, outranked = list[str](), list[str](), series.outranked(records, pinned)
+        for warmth, record in sorted(ranked, key=lambda each: each[1].id in outranked):
             if not warmth.is_kept_back:
                 is_cold = warmth.is_shelved and not standings.lasts(record, self.climate.now)
-                (cold if is_cold else memories).append(_line(record) + " [disputed]" * (record.id in self.disputed))
+                marks = " [not the leading value]" * (record.id in outranked) + " [disputed]" * (
+                    record.id in self.disputed
+                )
+                (cold if is_cold else memories).append(_line(record) + marks)
         return memories, cold, entities
 
 
