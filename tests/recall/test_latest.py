@@ -99,7 +99,8 @@ def test_a_person_corrects_a_fact_in_passing_and_a_reply_does_not(project):
 
 
 def test_an_archived_answer_is_pointed_to_although_other_facts_match(project, monkeypatch, caplog):
-    tell(project, answer := "billing is written in Kotlin")
+    answer = "billing is written in Kotlin"
+    project.workspace.remember(answer, entity="billing", at="2026-03-01", category="status")
     monkeypatch.setenv("FOREBEAR_NOW", "2027-12-01T09:00:00+00:00")
     project.workspace.remember("billing has 3 replicas", entity="billing")
     project.workspace.tend()

@@ -84,6 +84,7 @@ class TestTemperature:
     @pytest.fixture
     def workspace(self, project):
         (project.root / "life").mkdir()
+        project.write(".gitignore", "life/\n")
         for text, category in [
             ("Waiting for paint", "status"),
             ("First sailing took place", "milestone"),
@@ -97,7 +98,7 @@ class TestTemperature:
         workspace.pin(workspace.recall("grumpy")[0].id)
         days_later(120)
         workspace.tend()
-        for view in (workspace.wake().text, project.read(SUMMARY)):
+        for view in (workspace.wake().text.partition("## Older memories")[0], project.read(SUMMARY)):
             assert [words in view for words in ("paint", "First sailing", "ramp", "grumpy")] == [
                 False,
                 True,
@@ -136,10 +137,10 @@ class TestTemperature:
             "projects/ferry",
             {"id": 1, "fact": "Sails at dawn", "timestamp": "2020-01-01", "lastAccessed": "2020-01-01"},
         )
-        assert "dawn" in project.workspace.wake().text
+        assert "## Memories\n- ferry: Sails at dawn" in project.workspace.wake().text
         days_later(31)
         project.workspace.index(rebuild=True)
-        assert "dawn" not in project.workspace.wake().text
+        assert "## Older memories\n- ferry: Sails at dawn" in project.workspace.wake().text
 
     def test_a_folded_use_log_gives_the_same_counts(self, workspace, monkeypatch):
         monkeypatch.setattr(uses, "_FOLD_BYTES", 200)

@@ -26,13 +26,13 @@ def confidence(project, memory):
 
 class TestConfidence:
     def test_it_starts_at_a_half_and_falls_by_two_percent_a_week(self, project, days_later):
-        memory = project.workspace.remember(STATUS)
+        memory = project.workspace.remember(STATUS, category="status")
         assert confidence(project, memory) == 0.5
         days_later(70)
         assert confidence(project, memory) == round(0.5 * 0.98**10, 3)
 
     def test_use_raises_it_once_a_session(self, project, monkeypatch):
-        memory = project.workspace.remember(STATUS)
+        memory = project.workspace.remember(STATUS, category="status")
         for session in ("a", "a", "a", "b"):
             monkeypatch.setenv("FOREBEAR_SESSION", session)
             project.texts("kiosk rollout")
@@ -40,14 +40,14 @@ class TestConfidence:
 
     def test_without_a_named_session_a_day_is_one(self, project, days_later):
         configure(project, "weekly_decay = 0\nuse_gain = 0.1\nstart_confidence = 0.4\n")
-        memory = project.workspace.remember(STATUS)
+        memory = project.workspace.remember(STATUS, category="status")
         for day in (0, 0, 1, 1, 2):
             days_later(day)
             project.texts("kiosk rollout")
         assert confidence(project, memory) == 0.7
 
     def test_it_is_the_same_once_the_use_log_is_folded(self, project, monkeypatch, days_later):
-        memory = project.workspace.remember(STATUS)
+        memory = project.workspace.remember(STATUS, category="status")
         for day in range(5):
             days_later(day * 9)
             project.texts("kiosk rollout")
@@ -63,7 +63,7 @@ class TestConfidence:
 class TestArchive:
     @pytest.mark.parametrize("entity", [None, "kiosk"])
     def test_a_faded_memory_is_archived_with_its_reason_and_can_be_restored(self, project, days_later, entity):
-        memory = project.workspace.remember(STATUS, entity=entity)
+        memory = project.workspace.remember(STATUS, entity=entity, category="status")
         days_later(170)
         project.workspace.tend()
         assert project.workspace.why(memory.id).status == "active"
@@ -84,25 +84,25 @@ class TestArchive:
         assert confidence(project, memory) == 0.5 and project.texts("kiosk rollout") == [STATUS]
 
     def test_it_lasts_through_a_rebuild_and_ends_when_told_again(self, project, days_later):
-        project.workspace.remember(STATUS)
+        project.workspace.remember(STATUS, category="status")
         days_later(365)
         project.workspace.tend()
         project.workspace.index(rebuild=True)
         assert project.texts("kiosk rollout") == []
-        project.workspace.remember(STATUS)
+        project.workspace.remember(STATUS, category="status")
         assert project.texts("kiosk rollout") == [STATUS]
 
     def test_milestones_rules_and_pins_are_exempt(self, project, days_later):
         workspace = project.workspace
         kept = [workspace.remember(f"The {each} of the kiosk", category=each) for each in ("milestone", "rule")]
-        kept.append(workspace.remember(STATUS))
+        kept.append(workspace.remember(STATUS, category="status"))
         workspace.pin(kept[-1].id)
         days_later(1000)
         workspace.tend()
         assert [workspace.why(each.id).status for each in kept] == ["active"] * 3
 
     def test_a_setting_archives_cold_ones_too(self, project, days_later):
-        memory = project.workspace.remember(STATUS)
+        memory = project.workspace.remember(STATUS, category="status")
         configure(project, "archive_cold = true\n")
         days_later(31)
         project.workspace.tend()
@@ -117,16 +117,20 @@ class TestArchive:
         days_later(200)
         project.workspace.tend()
         assert (project.workspace.status().archived, project.read(ref)) == (1, before)
-        assert STATUS not in project.read("life/projects/kiosk/summary.md")
+        assert STATUS not in project.workspace.wake().text
 
     def test_a_full_archive_loses_its_least_valuable_for_good(self, project, days_later):
         configure(project, "archive_capacity = 1\n")
         workspace = project.workspace
-        used = workspace.remember("The harbour lights are solar")
-        going = [workspace.remember(STATUS), workspace.remember("Needs a ramp", entity="pier")]
+        used = workspace.remember("The harbour lights are solar", category="status")
+        going = [
+            workspace.remember(STATUS, category="status"),
+            workspace.remember("Needs a ramp", entity="pier", category="status"),
+        ]
         project.texts("harbour lights")
-        days_later(400)
-        workspace.tend()
+        for day in (400, 403):
+            days_later(day)
+            workspace.tend()
         assert [project.texts(each.text, archived=True) for each in (used, *going)] == [[used.text], [], []]
         [eviction] = [each for each in workspace.log() if each.reason.startswith("Evict")]
         assert all(each.id in eviction.reason for each in going) and "least value" in eviction.reason
@@ -166,9 +170,12 @@ class TestArchive:
 
     def test_the_log_names_every_memory_however_many_go_at_once(self, project, days_later):
         configure(project, "archive_capacity = 0\n")
-        memories = project.workspace.remember_many({"text": "Needs a ramp", "entity": f"pier{n}"} for n in range(30))
-        days_later(365)
-        project.workspace.tend()
+        memories = project.workspace.remember_many(
+            {"text": "Needs a ramp", "entity": f"pier{n}", "category": "status"} for n in range(30)
+        )
+        for day in (365, 368):
+            days_later(day)
+            project.workspace.tend()
         for verb in ("Decay", "Archive", "Evict"):
             [reason] = [each["reason"] for each in project.json("log")["changes"] if each["reason"].startswith(verb)]
             assert all(memory.id in reason for memory in memories)
@@ -178,8 +185,9 @@ class TestArchive:
         ref = project.note("kiosk", STATUS, type="project")
         configure(project, "tidy_others = true\n")
         project.workspace.tend()
-        days_later(200)
-        project.workspace.tend()
+        for day in (200, 203):
+            days_later(day)
+            project.workspace.tend()
         assert not project.has(ref)
         project.write("forebear.toml", "tidy_others = true\n")
         assert "cannot set `tidy_others`" in project.run("tend").stderr
@@ -214,7 +222,7 @@ class TestTend:
 
     def test_a_failing_step_is_reported_and_retried_and_stops_no_other(self, project):
         project.note("kiosk", STATUS, agent="main", listed=False)
-        project.workspace.remember(STATUS)
+        project.workspace.remember(STATUS, category="status")
         result = project.run("tend", "--json")
         failed = {
             step["name"]: step["detail"] for step in json.loads(result.stdout)["steps"] if step["status"] != "done"
@@ -225,7 +233,7 @@ class TestTend:
         assert self.ran(project) == ["graduation"] and project.workspace.status().healthy
 
     def test_a_dry_run_previews_and_changes_nothing(self, project, days_later):
-        memory = project.workspace.remember(STATUS, entity="kiosk")
+        memory = project.workspace.remember(STATUS, entity="kiosk", category="status")
         days_later(365)
 
         def state():
@@ -243,7 +251,7 @@ class TestTend:
         assert len(self.ran(project)) == 13 and project.workspace.status().archived == 1
 
     def test_concurrent_runs_do_the_work_once(self, project, days_later):
-        project.workspace.remember(STATUS)
+        project.workspace.remember(STATUS, category="status")
         days_later(365)
         with ThreadPoolExecutor(3) as pool:
             runs = list(pool.map(lambda _: self.ran(project), range(3)))
@@ -307,7 +315,7 @@ def test_tend_twice_equals_once_and_no_run_changes_doctrine(tmp_path_factory, da
 def after_a_year(folder, days_later, uses, days_of_tending):
     days_later(0)
     with Project(folder, git=False).workspace as workspace:
-        ids = [workspace.remember(text).id for text in (STATUS, "Staging runs on port 5432")]
+        ids = [workspace.remember(text, category="status").id for text in (STATUS, "Staging runs on port 5432")]
         for day in sorted({*uses, *days_of_tending, 365}):
             days_later(day)
             if day in uses:

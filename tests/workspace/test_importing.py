@@ -115,6 +115,7 @@ def test_a_second_run_changes_no_byte_and_brings_nothing_back(project, bring, co
     project.workspace.forget(forgotten)
     project.workspace.forget(purged, purge=True)
     days_later(3)
+    project.texts("office")  # the first command of a day notes the clock
     before = tree(project.root, os.environ["FOREBEAR_HOME"])
     again = bring(content)
     assert (again["ids"], again["known"], again["change"]) == ([], len(others), None)

@@ -114,6 +114,15 @@ def test_after_a_real_absence_removal_waits_three_days(project, days_later):
     assert b"Pump 7" not in project.private_bytes()
 
 
+def test_an_agent_that_writes_in_a_thread_removes_nothing_else(project, days_later):
+    thread = project.workspace.agent("thread/t1")
+    thread.remember("Pump 7 is leaking")
+    days_later(365)
+    thread.remember("The valve is shut")
+    days_later(1)
+    assert project.texts("pump leaking", scope="thread/t1") == ["Pump 7 is leaking"]
+
+
 def test_words_told_again_while_their_removal_waits_are_kept(project, days_later):
     project.workspace.remember("Pump 7 is leaking", scope="thread/t1")
     days_later(365)

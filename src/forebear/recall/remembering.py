@@ -139,7 +139,7 @@ class Scribe:
             for book in graph.books.values():
                 if graph.write_book(book) or is_restoring:
                     summaries.write(graph, book, climate)
-            if graph.titles and graph.is_map_worth_writing():
+            if graph.titles and (graph.is_map_worth_writing() or climate.is_in_git(graph.trees[0])):
                 graph.write_map(graph.trees[0])
         if is_restoring:
             self._draft.write(places.marks(self._draft.store.private), records.dump(self._marks).decode())

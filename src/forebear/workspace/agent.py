@@ -126,7 +126,7 @@ class Agent:
         items = [{**each, "scope": self._scope, "source": s} for each, s in zip(memories, sources, strict=True)]
         trust = Trust.AGENT if self._vouched else Trust.HELD
         with self._serving.turn():
-            self._clear_expired()
+            self._clear_expired([str(each.get("text")) for each in memories])
             done = remembering.remember_if_news(self._context, items, trust, self._find)
             self._index_words()
         return done
@@ -213,12 +213,13 @@ class Agent:
 
         return self._indexer.run(look, fresh=True)
 
-    def _clear_expired(self) -> None:
+    def _clear_expired(self, texts: list[str]) -> None:
         """Words that are told again join their first telling, so in a thread that must not have expired."""
-        if scopes.is_thread(self._scope) and (oldest := threads.oldest_stored(self._context)):
+        if scopes.is_thread(self._scope) and (oldest := threads.oldest_kept(self._context)):
             marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self._scope))
             if marks != self._context.marks():
-                threads.erase(self._context, self._indexer, self._scope, oldest)
+                only = texts if self._context.clock().doubted else None
+                threads.erase(self._context, self._indexer, self._scope, oldest, only)
 
     def _index_words(self) -> None:
         """A hook reads the index as it stands. If this fails, the write has still succeeded."""

@@ -13,10 +13,12 @@ from forebear.capture import turns
 from forebear.formats import facts, own_note, records, views
 from forebear.formats.evidence import Entry, Stretch
 from forebear.model import refs, scopes
+from forebear.model.clock import LEAP_DAYS
+from forebear.model.confidence import DECAYING_KINDS
 from forebear.model.errors import Unreadable
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.memory import MAIN
-from forebear.model.record import Filter, Record
+from forebear.model.record import Filter, Record, normalised
 from forebear.model.temperature import DAY
 from forebear.model.wording import count
 from forebear.recall import forgetting
@@ -69,17 +71,24 @@ def every(context: Context) -> list[str]:
     return sorted({*folders, *filter(scopes.is_thread, copied)})
 
 
-def erase(context: Context, indexer: "Indexer", scope: str, before: datetime) -> int:
-    """From files, copies, journal and index. Files of memories go last, so that a next run finishes a broken one."""
+def erase(context: Context, indexer: "Indexer", scope: str, before: datetime, only: Sequence[str] | None = None) -> int:
+    """From files, copies, journal and index. Files of memories go last, so that a next run finishes a broken one.
+
+    With `only`, just the notes and facts that have one of these wordings.
+    """
     store, ages = context.store, _Ages(context, scope, before)
     with context.lock("ingest", wait_seconds=600):
         expired = indexer.run(lambda: ages.expired(indexer), fresh=True)
+        if only is not None:
+            wordings = set(map(normalised, only))
+            expired = [each for each in expired if each.kind in DECAYING_KINDS and normalised(each.text) in wordings]
         ids = {each.id for each in expired}
         with store.lock():
             Batch.finish_interrupted(store)
             if any(each.kind == "turn" for each in expired):
                 turns.remove(store, lambda turn: turn.scope == scope and turn.id in ids)
-            if not (_erase_events(context, ages) or ids):
+            has_lost_events = only is None and _erase_events(context, ages)
+            if not (has_lost_events or ids):
                 return 0
             log(context, scope, before, len(ids), expired)
     if not context.is_rehearsal:
@@ -107,7 +116,7 @@ class _Ages:
 
     def __init__(self, context: Context, scope: str, before: datetime) -> None:
         self._context, self.scope, self._before = context, scope, before.timestamp()
-        self._clock, self._kept_seconds = context.clock(), context.settings().thread_days * DAY
+        self._clock, self._kept_days = context.clock(), context.settings().thread_days
 
     def expired(self, indexer: "Indexer") -> list[Record]:
         held = indexer.index.every(Filter((self.scope,), archived=True, valid_at=-1))
@@ -133,10 +142,9 @@ class _Ages:
         if record.recorded and record.at and record.at < self._before <= record.recorded and self._is_ingested(record):
             return record.at
         if written := record.recorded or record.at:
-            # Words that were told again once they had expired, but before they were removed, start afresh.
-            return (
-                record.told_again if record.told_again and record.told_again > written + self._kept_seconds else written
-            )
+            # After a leap of the clock, words may be told again while their first telling waits to be removed.
+            again = record.told_again or written
+            return again if again > written + max(LEAP_DAYS, self._kept_days) * DAY else written
         use = self._context.uses.of([record.id]).get(record.id)
         return (use.seen if use else None) or self._before
 
