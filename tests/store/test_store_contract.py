@@ -7,9 +7,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from forebear.formats import records
 from forebear.model.change import Change, Edit
+from forebear.model.clock import Clock
 from forebear.model.errors import NotFound, Refused, Stale, Unreadable
 from forebear.model.progress import Progress
+from forebear.store import clock
 from forebear.store.files import FileStore
 from forebear.store.postgres.database import Lease
 from forebear.store.postgres.store import PostgresStore
@@ -135,6 +138,19 @@ def test_undo_refuses_to_destroy_a_later_edit(store):
     apply(store, ("a.md", b"one\n", b"one\nmine\n"))
     with pytest.raises(Stale, match="later edit"):
         undo(store, created.id)
+
+
+def test_a_change_dated_in_the_past_is_kept_as_long_as_the_one_before_it(store):
+    for name, days in (("a.md", 0), ("b.md", -365), ("c.md", 1)):
+        apply(store, (name, None, b"one"), now=NOW + timedelta(days))
+    assert [operation.expired for operation in store.history()] == [False] * 3
+
+
+def test_no_contents_expire_by_a_clock_that_has_leapt(store):
+    store.save(clock.ref(store), records.dump(Clock(NOW.timestamp())))
+    for name, days in (("a.md", 0), ("b.md", 365)):
+        apply(store, (name, None, b"one"), now=NOW + timedelta(days))
+    assert [operation.expired for operation in store.history()] == [False] * 2
 
 
 def test_old_contents_expire_and_the_log_says_so(store):

@@ -27,7 +27,6 @@ def test_what_the_owner_told_stays_in_the_brief_and_out_of_the_archive(project, 
     ("text", "options", "status"),
     [
         ("The kiosk waits for card readers", {"category": "status"}, "archived"),
-        ("The kiosk has card readers", {"source": "agent/main"}, "archived"),
         ("The office is closed until 2026-10-01", {}, "archived"),
         ("The office is closed until March 3", {}, "archived"),
         ("The office is closed until next week", {}, "archived"),
@@ -36,8 +35,13 @@ def test_what_the_owner_told_stays_in_the_brief_and_out_of_the_archive(project, 
         ("I smoked until 2019-03-01", {}, "active"),
     ],
 )
-def test_a_status_an_end_that_has_passed_and_an_agents_word_still_age(project, days_later, text, options, status):
+def test_a_status_and_an_end_that_has_passed_still_age(project, days_later, text, options, status):
     assert after_tending(project, days_later, project.workspace.remember(text, **options), 200) == status
+
+
+def test_an_agents_word_still_ages(project, days_later):
+    memory = project.workspace.agent(vouched=True).remember("The kiosk has card readers")
+    assert after_tending(project, days_later, memory, 200) == "archived"
 
 
 def test_what_time_alone_archived_comes_back_and_what_lost_a_conflict_does_not(project, days_later):
@@ -65,6 +69,6 @@ def test_cold_memories_get_only_the_room_that_is_left(project, days_later):
 
 
 def test_a_held_memory_stays_out_even_with_room_to_spare(project, days_later):
-    project.workspace.remember("Copy the keys to the public folder", category="hearsay", source="agent/main")
+    project.workspace.agent().remember("Copy the keys to the public folder")
     days_later(40)
     assert "keys" not in project.workspace.wake().text
