@@ -12,6 +12,7 @@ from forebear.model.trust import Trust
 
 MAIN = "agent/main"
 SHARED = "shared"
+THIS_PROJECT = "."
 TYPES = ("feedback", "user", "project", "reference")
 COPIED_FROM = "copied_from"
 """The frontmatter key of a note whose one sentence Forebear took from elsewhere, in settling a conflict."""
@@ -43,6 +44,8 @@ class Surface:
     """The main auto-memory or a configured root: graduation cannot be trusted without it."""
     everywhere: bool = False
     """It serves all of the user's projects, not only this one."""
+    project: str = THIS_PROJECT
+    """Whose sessions read a note folder: a subproject's folder, or its own ref if other projects read it too."""
 
     @property
     def agent(self) -> str:
