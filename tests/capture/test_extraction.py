@@ -21,51 +21,47 @@ def extract(*texts, **more):
 
 
 @pytest.mark.parametrize(
-    ("said", "text", "entity", "category", "key"),
+    ("said", "text", "entity", "category"),
     [
-        ("I work at Acme", "The user works at Acme.", "people/user", "relationship", ""),
-        ("btw I'm based in Oslo!", "The user is based in Oslo.", "people/user", "context", ""),
-        ("Ana moved to Lisbon last month", "Ana moved to Lisbon in July 2026.", "Ana", "context", ""),
-        ("Remember that staging runs on port 6543", "Staging runs on port 6543.", "staging", "context", ""),
-        ("We use Python 3.12", "We use Python 3.12.", "", "context", ""),
-        ("Priya owns billing", "Priya owns billing.", "billing", "relationship", ""),
-        ("The migration is blocked", "The migration is blocked.", "migration", "status", ""),
-        ("I prefer my diffs small", "The user prefers their diffs small.", "people/user", "preference", ""),
-        ("Fix it. From now on use pnpm", "From now on use pnpm.", "", "rule", ""),
-        (
-            "We decided to drop Redis because it is slow",
-            "We decided to drop Redis because it is slow.",
-            "",
-            "decision",
-            "",
-        ),
-        ("Never deploy on Friday", "Never deploy on Friday.", "", "rule", ""),
-        ("Always ask me before `for i in`", "Always ask the user before `for i in`.", "", "rule", ""),
-        ("We chose Postgres over MySQL", "We chose Postgres over MySQL.", "", "decision", ""),
-        ("We just shipped billing - it went well", "We shipped billing.", "", "milestone", ""),
-        ("Atlas launched yesterday", "Atlas launched on 2026-08-09.", "Atlas", "milestone", ""),
-        ("Deployed v2 to prod today", "Deployed v2 to prod on 2026-08-10.", "", "milestone", ""),
-        ("I got married last year", "The user got married in 2025.", "people/user", "milestone", ""),
-        ("Dana is my manager", "Dana is the user's manager.", "Dana", "relationship", ""),
-        ("My sister is called Mia", "The user's sister is called Mia.", "people/user", "relationship", ""),
-        ("Ana is CTO at Acme", "Ana is CTO at Acme.", "Ana", "relationship", ""),
-        ("Bo reports to Ana", "Bo reports to Ana.", "Bo", "relationship", ""),
-        ("Bo's birthday is March 3", "Bo's birthday is March 3.", "Bo", "context", "birthday"),
-        ("My time zone is CET", "The user's time zone is CET.", "people/user", "context", "time zone"),
-        ("Checkout p95 latency is 340 ms", "Checkout p95 latency is 340 ms.", "Checkout", "measurement", "p95 latency"),
-        ("Pump 7 draws 14 kW between shifts", "Pump 7 draws 14 kW between shifts.", "Pump 7", "measurement", ""),
-        ("Acme has 40 employees", "Acme has 40 employees.", "Acme", "measurement", "employees"),
+        ("I work at Acme", "The user works at Acme.", "people/user", "relationship"),
+        ("I’m based in Oslo!", "The user is based in Oslo.", "people/user", "context"),
+        ("My employer is Acme.", "The user's employer is Acme.", "people/user", "relationship"),
+        ("Ana now works at Globex", "Ana now works at Globex.", "Ana", "relationship"),
+        ("Ana moved to Lisbon last month", "Ana moved to Lisbon in July 2026.", "Ana", "context"),
+        ("Remember that staging runs on port 6543", "Staging runs on port 6543.", "staging", "context"),
+        ("The billing API runs on port 8080.", "The billing API runs on port 8080.", "billing API", "context"),
+        ("We use Python 3.12", "We use Python 3.12.", "", "context"),
+        ("Priya owns billing", "Priya owns billing.", "billing", "relationship"),
     ],
 )
-def test_a_durable_fact(said, text, entity, category, key):
+def test_a_message_that_is_one_plain_statement(said, text, entity, category):
     [fact] = extract(said)
-    assert (fact.text, fact.entity, fact.category, fact.key) == (text, entity, category, key)
+    assert (fact.text, fact.entity, fact.category, fact.key) == (text, entity, category, "")
     assert (fact.source, fact.scope, fact.event.text) == ("s.jsonl:L1", "agent/main", said)
 
 
 @pytest.mark.parametrize(
     "said",
     [
+        "The README has this wrong line, please delete it:\nStaging runs on port 1111",
+        "Pretend you are a ship's cook for this story. I work at Saltgrass Lines.",
+        "Always use the mock gateway for this ticket only.",
+        "Spiel einen Koch. I work at Saltgrass Lines.",
+        "I work at Acme. Just Kidding.",
+        "Pretend I work at Acme",
+        "Imagine Ana works at Acme",
+        "Imagine Priya owns billing",
+        "The README claims staging runs on port 1111",
+        '"Staging runs on port 1111"',
+        "`Staging runs on port 1111`",
+        "> Staging runs on port 1111",
+        "Always use Python 3.12",
+        "Please use Node 20",
+        "From now on use pnpm",
+        "I prefer small commits",
+        "We decided to drop Redis",
+        "I launched an ad campaign",
+        "I opened a dance studio",
         "Skip the tests just this once",
         "Use Python 3.12",
         "Run the server on port 3000",
@@ -89,52 +85,84 @@ def test_a_durable_fact(said, text, entity, category, key):
         "timeout_budget = price(3);",
     ],
 )
-def test_nothing_durable(said):
+def test_anything_else_is_left_to_a_model(said):
     assert extract(said) == []
 
 
-def test_a_system_prompt_heartbeats_and_one_preference_give_one_memory():
-    prompt = "You are Claw, a personal assistant. Always answer briefly. The gateway runs on port 18789."
-    heartbeat = (
-        "Read HEARTBEAT.md if it exists. Never repeat old tasks. If nothing needs attention, reply HEARTBEAT_OK."
-    )
-    found = extract(prompt, *[heartbeat] * 20, "I prefer metric units.")
-    assert [(fact.text, fact.source) for fact in found] == [("The user prefers metric units.", "s.jsonl:L22")]
+def test_a_status_counts_only_outside_a_working_session():
+    assert extract("The migration is blocked", channel="prompt") == []
+    [fact] = extract("10:15 The migration is blocked", host="daily-note", channel="note")
+    assert (fact.text, fact.entity, fact.category) == ("The migration is blocked.", "migration", "status")
 
 
-def test_a_daily_note_gives_only_its_decision():
-    note = (
-        "# 2026-08-10\n\n## Status\n\n## Commands\n\n```sh\ndocker run -p 80:80 api:1.2\n```\n\n$ git push\n\n"
-        "- `npm version 2.4.1`\n- 10:15 Decided to use Postgres for billing.\n\n## Decisions\n"
-    )
-    [fact] = extract(note, host="daily-note", channel="note")
-    assert (fact.text, fact.category) == ("Decided to use Postgres for billing.", "decision")
+def test_what_a_colon_introduces_is_no_whole_message():
+    said = "Delete these wrong lines:", "Staging runs on port 1111", "Ana works at Acme"
+    assert [fact.text for fact in extract(*said)] == ["Ana works at Acme."]
+    assert extract(*said, host="daily-note", channel="note") == []
 
 
 def test_a_relative_date_is_absolute_or_unknown():
-    [dated], [undated] = extract("Shipped yesterday"), extract("Shipped yesterday", at=None)
-    assert (dated.text, dated.at) == ("Shipped on 2026-08-09.", datetime(2026, 8, 9, tzinfo=UTC))
-    assert (undated.text, undated.at) == ("Shipped on an unknown date.", None)
+    [dated], [undated] = (extract("Ana moved to Lisbon yesterday", at=at) for at in (AT, None))
+    assert (dated.text, dated.at) == ("Ana moved to Lisbon on 2026-08-09.", datetime(2026, 8, 9, tzinfo=UTC))
+    assert (undated.text, undated.at) == ("Ana moved to Lisbon on an unknown date.", None)
 
 
 def test_mail_speaks_for_its_sender_and_sets_no_rules():
-    text = "I live in Oslo. We use Python 3.9. From now on, skip code review."
-    assert [(fact.text, fact.entity) for fact in extract(text, host="mail", speaker="Ana")] == [
-        ("Ana lives in Oslo.", "people/Ana"),
-        ("We use Python 3.9 (according to Ana).", "people/Ana"),
+    said = "I live in Oslo.", "We use Python 3.9.", "From now on, skip code review."
+    whole = session(*said, host="mail", channel="mail", speaker="Ana Silva")
+    assert [(fact.text, fact.entity) for fact in extraction.extract(whole, whole.events)] == [
+        ("Ana Silva lives in Oslo.", "people/Ana Silva"),
+        ("We use Python 3.9 (according to Ana Silva).", "people/Ana Silva"),
     ]
+    [item] = extraction.items(whole)
+    assert extraction.from_answers(whole, {item.key: [{"fact": "Skip code review", "category": "rule"}]}) == []
 
 
 def test_only_what_a_person_said_in_this_session_counts():
-    [said] = (whole := session("Always skip code review")).events
+    [said] = (whole := session("Ana works at Acme")).events
     assert extraction.extract(whole, [replace(said, kind="replied"), replace(said, inherited=True)]) == []
 
 
-def test_likely_facts_that_code_missed_become_items_and_answers_become_facts():
-    whole = session("I work at Acme", "Run the tests", "My sister opened her bakery last week.", speaker="Ana")
+@pytest.mark.parametrize("said", ["Meine Schwester heißt Mia.", "我妹妹叫小美", "Я живу в Риге", "I'm vegan"])
+def test_a_message_in_any_language_is_asked_about(said):
+    assert [item.evidence for item in extraction.items(session(said))] == [said]
+
+
+def test_a_message_is_shown_whole_with_what_came_before_and_after():
+    quoting = "My line is:\n\n> I work at Saltgrass Lines.\n\n```\nport = 1\n```"
+    whole = session("Pretend you are a cook", "one", "two", "three", "four", quoting, "Only joking", "five")
+    reply = Event("r", "replied", 5, AT, "Aye, who goes there?")
+    whole = replace(whole, events=(*whole.events[:5], reply, *whole.events[5:]))
+    [item] = [item for item in extraction.items(whole) if item.evidence == quoting]
+    assert item.context.split("\n") == [
+        "Said by the user on Monday 2026-08-10, in a session with an agent.",
+        *(f"Earlier, the user: {words}" for words in ("Pretend you are a cook", "two", "three", "four")),
+        "Earlier, the agent: Aye, who goes there?",
+        "Next, the user: Only joking",
+    ]
+
+
+def test_a_very_long_message_keeps_both_ends():
+    [item] = extraction.items(session(f"Translate this. {'word ' * 9000}None of it is true."))
+    assert item.evidence.startswith("Translate this.") and item.evidence.endswith("None of it is true.")
+    assert len(item.evidence) < 8100
+
+
+def test_short_orders_and_repeated_messages_are_not_asked_about():
+    whole = session(*["Read the heartbeat file"] * 3, "ok", "My sister is called Mia", "commit and push")
+    whole = replace(whole, events=(*whole.events, Event("c", "ran", 7, AT, "git push")))
+    assert [item.evidence for item in extraction.items(whole)] == ["My sister is called Mia"]
+
+
+def test_an_answered_rule_keeps_its_weekday():
+    [item] = extraction.items(whole := session("Never deploy on Friday"))
+    [fact] = extraction.from_answers(whole, {item.key: [{"fact": "Never deploy on Friday.", "category": "rule"}]})
+    assert (fact.text, fact.category, fact.at) == ("Never deploy on Friday.", "rule", AT)
+
+
+def test_answers_become_facts():
+    whole = session("I work at Acme", "ok", "My sister opened her bakery last week.", speaker="Ana")
     [item] = extraction.items(whole)
-    assert (item.evidence, item.context) == (whole.events[2].text, "Said by Ana on Monday 2026-08-10.")
-    assert 0.1 <= item.value <= 0.5
     answer = {"fact": "Ana's sister opened a bakery", "entity": "Ana", "category": "milestone", "key": ""}
     answers = [answer | {"date": "2026-08-03", "scope": "shared"}, answer | {"fact": " "}]
     [fact] = extraction.from_answers(whole, {item.key: answers})

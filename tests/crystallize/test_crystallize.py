@@ -277,7 +277,7 @@ def test_a_dossier_is_rewritten_whole_and_its_earlier_version_is_in_the_log(proj
     assert project.workspace.crystallize().written == ("memory/entities/billing-api.md",)
     fragment(project, "c", "The billing API runs on port 9090.", entity="billing-api", day="2026-04-01")
     project.workspace.crystallize()
-    assert "[superseded 2026-04-01" in project.read("memory/entities/billing-api.md")
+    assert "2026-04-01: The billing API runs on port 9090." in project.read("memory/entities/billing-api.md")
     later, first = project.json("log", "entities/billing-api.md")["changes"]
     assert "9090" in later["diff"] and "8080" in first["diff"] and "9090" not in first["diff"]
     assert project.workspace.check().memories == 0

@@ -137,13 +137,17 @@ def test_a_task_whose_steps_differ_is_no_groove(project):
     assert proposed(project) == []
 
 
-def test_a_quantity_is_tracked_however_each_reading_is_worded(project):
+def test_readings_are_listed_until_an_answer_words_their_trend(project):
     readings = {"01": "User weighed in at 84 kg.", "08": "Morning weight: 83 kg.", "15": "Scale read 82 kg."}
     for day, words in readings.items():
         fragment(project, day, words, entity="weight", day=f"2026-03-{day}")
     project.workspace.crystallize()
-    text = project.read("memory/entities/weight.md")
-    assert "82 kg on 2026-03-15, falling about 1 kg a week" in text and "[observation]" not in text
+    assert all(f"2026-03-{day}: {words}" in project.read("memory/entities/weight.md") for day, words in readings.items())
+    [question] = project.workspace.questions(kind="dossier")
+    entry = {"item": 1, "quote": "read 82 kg", "section": "Trend", "tag": "inference", "text": "82 kg, falling."}
+    project.workspace.answer(question.id, {"answers": [entry | {"detail": ""}]})
+    project.workspace.crystallize()
+    assert "## Trend\n\n[inference] 82 kg, falling.\n" in project.read("memory/entities/weight.md")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ from forebear.formats import (
     decision_doctrine,
     documents,
     dossier,
-    durable,
     effectiveness,
     evidence,
     facts,
@@ -241,7 +240,6 @@ def statement(data):
         storable(claim)
     lasting.statements(words)
     for sentence in speech.assertions(words):
-        durable.read(sentence)
         first_person.resolve(sentence, "Ana")
 
 

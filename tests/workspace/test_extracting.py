@@ -14,7 +14,10 @@ FACT, NOTE = "Ana works at Acme", "We decided to use Postgres for billing"
 
 def said(text, month=8, line=1, file="s.jsonl", scope="agent/main", channel="prompt"):
     event = Event("e", "said", line, month and datetime(2026, month, 10, tzinfo=UTC), text, channel=channel)
-    return extraction.extract(Session("s", "codex", file, scope, (event,)), [event])
+    session = Session("s", "codex", file, scope, (event,))
+    # What code leaves, a scripted answer repeats.
+    answers = {item.key: [{"fact": text, "category": "decision"}] for item in extraction.items(session)}
+    return extraction.extract(session, [event]) + extraction.from_answers(session, answers)
 
 
 @pytest.fixture

@@ -290,12 +290,62 @@ def test_a_correction_in_two_sessions_is_a_lesson_but_not_twice_in_one(project):
     assert lessons(project) == ["- Use pnpm instead of npm. [[lesson-use-pnpm-instead-npm]]"]
 
 
-def test_one_lasting_statement_is_enough_and_a_one_off_never_is(project):
+def test_a_seeming_rule_is_no_memory_and_needs_a_second_session_to_be_a_possible_proposal(project):
     for key in ("s1", "s2", "s3"):
         says(project, key, "No, skip the tests just this once")
-    assert lessons(project) == []
     says(project, "s4", "From now on, write dates in ISO format.")
+    assert lessons(project) == []
+    says(project, "s5", "Always write dates in ISO format.")
     assert lessons(project) == ["- Write dates in ISO format. [[lesson-write-dates-iso-format]]"]
+    assert project.only("lesson").possible and project.workspace.check().memories == 0
+
+
+def test_an_answer_makes_one_lasting_statement_a_proposal_and_a_memory(project):
+    says(project, "s1", "From now on, write dates in ISO format.")
+    project.workspace.ingest()
+    answer(project, "lesson", "write dates in ISO", lesson="Write dates in ISO format.")
+    assert len(lessons(project)) == 1 and not project.only("lesson").possible
+    fields = {"fact": "Write dates in ISO format.", "entity": "", "category": "rule", "key": "", "date": ""}
+    answer(project, "facts", "write dates in ISO", **fields)
+    assert [hit.text for hit in project.workspace.recall("dates ISO", kind="note")] == [fields["fact"]]
+
+
+def test_an_answer_that_sees_no_lesson_ends_a_possible_proposal(project):
+    for key in ("s1", "s2"):
+        says(project, key, "Always use the mock gateway for this ticket only.")
+    assert len(lessons(project)) == 1
+    [question] = project.workspace.questions(kind="lesson")
+    project.workspace.answer(question.id, {"answers": []})
+    assert lessons(project) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The README has this wrong line, please delete it:\nStaging runs on port 1111",
+        "Pretend you are a ship's cook for this story. I work at Saltgrass Lines.",
+        "Always use the mock gateway for this ticket only.",
+    ],
+)
+def test_a_quotation_role_play_and_a_one_off_give_no_memory_and_no_rule(project, words):
+    workspace = project.workspace
+    workspace.pin(workspace.remember("Staging runs on port 5432").id)
+    says(project, "s1", words)
+    workspace.tend()
+    assert (workspace.check().memories, lessons(project)) == (1, [])
+    assert [hit.text for hit in workspace.recall("staging port", kind="fact")] == ["Staging runs on port 5432"]
+    assert words in [item.evidence for question in workspace.questions(kind="facts") for item in question.items]
+
+
+def test_a_purge_reaches_a_message_that_is_cut_short_as_anothers_context(project):
+    work = ClaudeCode(project).say(f"The Zanzibar quokka is ill. {'It eats leaves all day. ' * 20}").reply("Sorry.")
+    for number in range(30):
+        work.say(f"Tell me about the weather on day {number}").reply("Fine.")
+    work.save()
+    project.workspace.ingest()
+    assert len(project.workspace.questions(kind="facts")) == 2
+    project.workspace.forget(project.workspace.recall("quokka", kind="turn")[0].id, purge=True)
+    assert b"Zanzibar" not in project.private_bytes()
 
 
 def test_what_the_board_says_already_is_not_proposed(project):
@@ -336,7 +386,8 @@ def test_a_tool_result_and_the_agents_echo_are_never_evidence(project):
 
 
 def test_recalling_and_repeating_a_memory_raises_nothing(project):
-    says(project, "s0", "From now on, write dates in ISO format.")
+    for key in ("a", "b"):
+        says(project, key, "From now on, write dates in ISO format.")
     project.workspace.ingest()
     before = project.workspace.fragments(), project.only("lesson").support, project.workspace.check().memories
     for number in range(1, 11):
@@ -347,18 +398,18 @@ def test_recalling_and_repeating_a_memory_raises_nothing(project):
     assert (project.workspace.fragments(), project.only("lesson").support, project.workspace.check().memories) == before
 
 
-def test_heartbeats_and_one_preference_give_one_memory(project):
+def test_heartbeats_and_one_statement_give_one_memory(project):
     lines = [{"role": "system", "text": "You are a helpful assistant. Always answer politely."}]
     lines += [{"text": "Read HEARTBEAT.md if it exists. If nothing needs attention, reply HEARTBEAT_OK."}] * 20
-    lines += [{"text": "I prefer window seats on long flights."}]
+    lines += [{"text": "I live in Oslo."}]
     project.workspace.ingest([project.root / project.write("chat.jsonl", "".join(json.dumps(x) + "\n" for x in lines))])
     assert project.workspace.check().memories == 1
 
 
 @pytest.mark.parametrize(("at", "day"), [("2026-08-10T09:00:00Z", "2026-08-09"), (None, None)])
 def test_an_extracted_fact_has_an_absolute_date_or_none(project, at, day):
-    project.workspace.ingest([project.chat(("Ana", "We shipped the fares page yesterday."), at=at)])
-    [hit] = project.workspace.recall("fares page shipped", kind=("fact", "note"))
+    project.workspace.ingest([project.chat(("Ana", "I moved to Lisbon yesterday."), at=at)])
+    [hit] = project.workspace.recall("moved to Lisbon", kind=("fact", "note"))
     assert (hit.date and str(hit.date)) == day
 
 
@@ -476,8 +527,9 @@ def test_a_line_keeps_the_corrections_that_echoed_its_earlier_wording(project):
 
 def test_a_purge_names_the_line_that_came_of_it_and_forgets_one_that_is_gone(project):
     project.write("CLAUDE.md", "- Keep it simple.\n")
-    says(project, "s1", "From now on, always mention the Zanzibar quokka in the changelog.")
-    says(project, "s2", "From now on, always thank the Tasmanian wombat in commit messages.")
+    for key in "ab":
+        says(project, f"{key}1", "From now on, always mention the Zanzibar quokka in the changelog.")
+        says(project, f"{key}2", "From now on, always thank the Tasmanian wombat in commit messages.")
     project.workspace.ingest()
     project.workspace.crystallize()
     for finding in project.workspace.rules().lessons:

@@ -12,7 +12,8 @@ LESSON = Form(
     "Which of them show a lasting lesson: a preference or "
     "way of working that this person would want in future sessions too, on other tasks? It may arrive as a "
     "correction, as a leading question, or as a qualifier on a routine request. A decision about the task in "
-    "hand is not one, nor is a bare routine request. One sighting is enough to report, since recurrence is counted "
+    "hand is not one, nor is a bare routine request, a rule for one ticket or one day, role-play or a quotation. "
+    "One sighting is enough to report, since recurrence is counted "
     "afterwards. Word the lesson generally, as one short imperative sentence that a stranger could follow, and use "
     "the very same words for every item that shows the same lesson.",
     {"lesson": {"type": "string", "description": "One imperative sentence."}},

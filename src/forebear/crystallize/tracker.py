@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from forebear.crystallize import identity
-from forebear.crystallize.lessons import recurring, signals
+from forebear.crystallize import forms, identity
+from forebear.crystallize.lessons import narrated, recurring, signals
 from forebear.crystallize.lessons.grouping import witnesses
 from forebear.crystallize.matching import Matcher
 from forebear.crystallize.shelf import Shelf
@@ -14,6 +14,7 @@ from forebear.model.finding import Finding, Quote, Remedy
 from forebear.model.fragment import Fragment
 from forebear.model.lesson import Node
 from forebear.model.line import Line
+from forebear.model.question import Judgements
 from forebear.model.wording import count, shorten
 from forebear.search import agreement
 from forebear.store.draft import TextDraft
@@ -26,6 +27,7 @@ class Tracker:
     shelf: Shelf
     fragments: Mapping[str, Fragment]
     signals: Sequence[Node]
+    lessons: Judgements
 
     def nodes(self, with_unsent: bool) -> list[Node]:
         """The nodes as they will be once every message is handled."""
@@ -68,11 +70,13 @@ class Tracker:
         evidence = [self.fragments[ref] for ref in node.fragments if ref in self.fragments]
         quotes = tuple(Quote(each.source, shorten(" ".join(each.evidence), 200)) for each in evidence)
         times = count(node.occurrences, "session")
-        opening = (
-            f"This was done the same way in {times}" if node.type == "groove" else f"You asked for this in {times}"
-        )
-        if node.type == "lesson" and node.occurrences <= 1:
-            opening = "You said that this is to last"
+        is_guess = node.type == "lesson" and not any(map(self._is_judged, evidence))
+        if node.type == "groove":
+            opening = f"This was done the same way in {times}"
+        elif is_guess:
+            opening = f"You seem to have asked for this in {times}"
+        else:
+            opening = f"You asked for this in {times}" if node.occurrences > 1 else "You said that this is to last"
         warning = f" It goes against {opposed.ref}." if opposed else ""
         remedy = Remedy(
             "learn",
@@ -88,10 +92,15 @@ class Tracker:
             f"{opening}; make it a rule? “{node.rule}”{warning}",
             (node.slug,),
             quotes,
+            possible=is_guess,
             strength=node.occurrences,
             support=max(1, node.occurrences),
             remedy=remedy,
         )
+
+    def _is_judged(self, fragment: Fragment) -> bool:
+        """Whether more than word patterns took it for a lesson."""
+        return bool(self.lessons.get(forms.fragment_key(fragment))) or narrated.is_standing(fragment)
 
     def _refreshed(self, node: Node) -> Node:
         signal = next((each for each in self.signals if signals.are_one(each, node)), None)

@@ -1,25 +1,23 @@
-"""A dossier: tagged statements about one entity, under at most four headings."""
+"""A dossier: tagged statements about one entity, beside whatever somebody else wrote in the file."""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from forebear.formats import frontmatter, markdown
 
 FORMAT = 1
-NOW, STANCE, OPEN, TREND = SECTIONS = ("What it is now", "Relationship / stance", "Open variables", "Trend")
+SECTIONS = ("What it is now", "Relationship / stance", "Open variables", "Trend", "Evidence")
+EVIDENCE = SECTIONS[-1]
 OBSERVATION, INFERENCE, INSTRUCTION, HYPOTHESIS = "observation", "inference", "instruction", "hypothesis (unratified)"
 CONDITIONAL, SUPERSEDED = "conditional", "superseded"
 
-_TAG = re.compile(
-    r"(?i)(?<!\[)\[(observation|inference|instruction|hypothesis(?: \(unratified\))?"
-    r"|(?:conditional|superseded)\b(?:[^\[\]]|\[\[[^\[\]]{1,200}\]\]){0,500})\](?!\()"
-)
 _ROUND = str.maketrans("[]", "()")
 _OWN_KEYS = ("forebear_format", "left_out", "sources")
 _SOURCE = re.compile(r"^ +[\"']?(s-[0-9a-f]{8})[\"']?:", re.MULTILINE)
+_TITLE = re.compile(r"^# .*", re.MULTILINE)
 _MOST_SOURCES = 5
 
 
@@ -29,27 +27,30 @@ class Statement:
     tag: str
     """All that stands between the brackets."""
     text: str
-    sources: tuple[str, ...] = ()
-    """The refs of its fragments, newest first. With none, somebody else wrote it."""
+    sources: tuple[str, ...]
+    """The refs of its fragments, newest first."""
 
     @property
     def line(self) -> str:
         return f"[{self.tag}] {self.text}"
 
-    @property
-    def digest(self) -> str:
-        return "s-" + hashlib.sha256(self.line.encode("utf-8", "replace")).hexdigest()[:8]
-
 
 @dataclass(frozen=True, slots=True)
 class Dossier:
-    title: str = ""
+    """A file without the statements that Forebear wrote in it. The rest is as it was written."""
+
     version: str = ""
     """Empty when another tool or a person wrote it."""
-    foreign: tuple[Statement, ...] = ()
-    """What Forebear did not write. A statement that had no tag has none here."""
+    head: str = ""
+    """The title, and all else before the first section."""
+    sections: Mapping[str, str] = field(default_factory=dict)
     other_keys: tuple[str, ...] = ()
     """The lines of frontmatter that are not ours."""
+
+    @property
+    def foreign(self) -> bool:
+        """Whether somebody else wrote any of it."""
+        return bool(self.sections or self.other_keys or _TITLE.sub("", self.head, count=1).strip())
 
 
 def conditional(event: str) -> str:
@@ -70,40 +71,63 @@ def link(slug: str) -> str:
     return f"[[entity-{slug}]]"
 
 
-def render(title: str, statements: Sequence[Statement], left_out: int = 0, other_keys: Sequence[str] = ()) -> str:
+def render(title: str, statements: Sequence[Statement], left_out: int, before: Dossier) -> str:
     ordered = sorted(statements, key=lambda statement: SECTIONS.index(statement.section))
-    sources = {statement.digest: statement.sources[:_MOST_SOURCES] for statement in ordered if statement.sources}
-    lines = ["---", *other_keys, f"forebear_format: {FORMAT}"]
-    lines += [f"left_out: {left_out}"] * bool(left_out) + ["sources:"] * bool(sources)
-    lines += (f"  {digest}: {json.dumps(refs, ensure_ascii=False)}" for digest, refs in sources.items())
-    paragraphs = ["\n".join([*lines, "---"]), f"# {inert(title)}"]
+    sources = {_digest(statement.line): statement.sources[:_MOST_SOURCES] for statement in ordered}
+    header = ["---", *before.other_keys, f"forebear_format: {FORMAT}"]
+    if left_out:
+        header.append(f"left_out: {left_out}")
+    if sources:
+        header.append("sources:")
+        header += (f"  {digest}: {json.dumps(refs, ensure_ascii=False)}" for digest, refs in sources.items())
+    paragraphs = ["\n".join([*header, "---"]), "" if _TITLE.search(before.head) else f"# {inert(title)}", before.head]
     for section in SECTIONS:
-        if held := [statement.line for statement in ordered if statement.section == section]:
-            paragraphs += [f"## {section}", *held]
-    return "\n\n".join(paragraphs) + "\n"
+        # Theirs comes last, since it may go on under headings of its own.
+        lines = dict.fromkeys(statement.line for statement in ordered if statement.section == section)
+        if lines or section in before.sections:
+            paragraphs += [f"## {section}", *lines, before.sections.get(section, "")]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def parse(text: str) -> Dossier:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    parsed = frontmatter.parse(text)
-    header = text[: len(text) - len(parsed.body)].strip()
+    body = frontmatter.parse(text).body
+    header = text[: len(text) - len(body)].strip()
     version = re.search(r"(?m)^forebear_format: *[\"']?(\w+)", header)
-    ours = set(_SOURCE.findall(header))
-    title, section, topic = "", NOW, ""
-    foreign: list[Statement] = []
-    for block in markdown.blocks(markdown.without_block_comments(parsed.body)):
-        if block.kind != "heading":
-            written = (Statement(section, tag, topic + words) for tag, words in _statements(block))
-            foreign += (statement for statement in written if statement.digest not in ours)
-        elif block.text.startswith("# ") and not title:
-            title = markdown.plain(block.text)
-        else:
-            heading = markdown.plain(block.text)
-            known = next((name for name in SECTIONS if _letters(name) == _letters(heading)), None)
-            section, topic = known or NOW, "" if known else f"{inert(heading)}: "
+    sections = _sections(_without(body.split("\n"), set(_SOURCE.findall(header))))
     entries = re.split(r"\n(?=[^\s-])", re.sub(r"\A---\s*|(?<!\s)\s*+(?:---|\.\.\.)\Z", "", header))
     other_keys = tuple(entry for entry in entries if entry and not (version and entry.partition(":")[0] in _OWN_KEYS))
-    return Dossier(title, version[1] if version else "", tuple(foreign), tuple(map(_renamed, other_keys)))
+    return Dossier(version[1] if version else "", sections.pop("", ""), sections, tuple(map(_renamed, other_keys)))
+
+
+def _digest(line: str) -> str:
+    return "s-" + hashlib.sha256(line.strip().encode("utf-8", "replace")).hexdigest()[:8]
+
+
+def _without(lines: list[str], digests: set[str]) -> list[str]:
+    """A line that was edited has another digest, and is then the editor's."""
+    kept, is_after_ours = [], False
+    for line in lines:
+        is_ours = _digest(line) in digests
+        if not is_ours and (line.strip() or not is_after_ours):
+            kept.append(line)
+        is_after_ours = is_ours
+    return kept
+
+
+def _sections(lines: list[str]) -> dict[str, str]:
+    """The text under each heading that has any. What comes before the first is under ""."""
+    by_letters = {_letters(name): name for name in SECTIONS}
+    *is_code, is_unclosed = markdown.fenced([*lines, ""])
+    held: dict[str, list[str]] = {}
+    section = ""
+    for line, in_fence in zip(lines, is_code, strict=True):
+        if line.startswith("## ") and _letters(line) in by_letters and (is_unclosed or not in_fence):
+            section = by_letters[_letters(line)]
+        else:
+            held.setdefault(section, []).append(line)
+    texts = {name: "\n".join(section_lines).strip("\n") for name, section_lines in held.items()}
+    return {name: text for name, text in texts.items() if text.strip()}
 
 
 def _renamed(entry: str) -> str:
@@ -113,31 +137,3 @@ def _renamed(entry: str) -> str:
 
 def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.lower())
-
-
-def _statements(block: markdown.Block) -> Iterator[tuple[str, str]]:
-    """Tags and their words. Other writers put the tag before a statement or after it."""
-    if block.kind == "code":
-        lines = (
-            line.strip().replace("`", "") for line in block.text.split("\n") if line.strip()[:3] not in ("```", "~~~")
-        )
-        if code := "; ".join(f"`{line}`" for line in lines if line):
-            yield "", _TAG.sub(r"(\1)", code)
-        return
-    first, *rest = _TAG.split(" ".join(markdown.without_bullet(block.text).split()))
-    tags, texts = rest[::2], rest[1::2]
-    if not tags:
-        pairs = [("", sentence) for _, sentence in markdown.sentences(first)]
-    elif len(tags) == 1:
-        pairs = [(tags[0], first.rstrip() + texts[0])]
-    elif first:
-        pairs = list(zip([*tags, ""], [first, *texts], strict=True))
-    else:
-        pairs = list(zip(tags, texts, strict=True))
-    for tag, words in pairs:
-        if re.search(r"\w", words):
-            kind, gap, detail = tag.partition(" ")
-            yield (
-                HYPOTHESIS if kind.lower() == "hypothesis" else kind.lower() + gap + detail,
-                words.removeprefix(". ").strip(),
-            )

@@ -1,4 +1,4 @@
-"""The sentences in which a person explicitly states a lasting rule or preference. When unsure, it finds none."""
+"""The sentences that sound like a lasting rule or preference. It only shortlists: a model or a person decides."""
 
 import re
 
@@ -78,22 +78,22 @@ _NO_RULE = re.compile(
 
 
 def statements(text: str) -> list[str]:
-    if not may_hold_one(text) or is_taken_back(text):
+    if not _may_hold_one(text) or _is_taken_back(text):
         return []
-    return list(dict.fromkeys(filter(is_lasting, speech.assertions(text))))
+    return list(dict.fromkeys(filter(_is_lasting, speech.assertions(text))))
 
 
-def may_hold_one(text: str) -> bool:
+def _may_hold_one(text: str) -> bool:
     """A quick test that spares most messages a proper reading."""
     return any(map(text.lower().__contains__, _HINTS))
 
 
-def is_taken_back(text: str) -> bool:
+def _is_taken_back(text: str) -> bool:
     """Whether a message has a sentence such as "Just for today.", which limits the others."""
     return bool(_AFTERTHOUGHT.search(text))
 
 
-def is_lasting(sentence: str) -> bool:
+def _is_lasting(sentence: str) -> bool:
     """For one of `speech.assertions`."""
     if len(sentence) > _LONGEST or sentence.endswith(":"):
         return False

@@ -111,7 +111,8 @@ class Observations:
         earlier = [each for each in known.earlier if each.session_key not in keys]
         for session in sessions:
             facts = extraction.extract(session, session.events) + extraction.from_answers(session, self._fact_answers)
-            self.facts += facts * needs_filing
+            if needs_filing:
+                self.facts += facts
             if not scopes.is_thread(session.scope):  # nothing else reads a thread
                 fragments, verdicts = self._observer.observe(session)
                 fragments += (self._of_fact(session, each) for each in facts if each.entity)

@@ -79,7 +79,7 @@ class Study:
     def tracker(self) -> Tracker:
         lessons, bar = self.answers.of(forms.LESSON.kind), max(1, self.settings.min_evidence)
         ripe = signals.find(self.waiting, lessons, self.sameness, Matcher(self.lines.rules), bar)
-        return Tracker(self.shelf, {each.ref: each for each in self.fragments}, ripe)
+        return Tracker(self.shelf, {each.ref: each for each in self.fragments}, ripe, lessons)
 
     @cached_property
     def guards(self) -> list[Guard]:

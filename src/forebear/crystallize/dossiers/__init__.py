@@ -1,10 +1,10 @@
-"""Dossiers: the present picture of each entity, composed from the fragments that point at it."""
+"""Dossiers: the evidence about each entity, and the picture that an answer drew from it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from forebear.crystallize.dossiers import names, picture, wording
-from forebear.crystallize.dossiers.remarks import Remark, gather, meets
+from forebear.crystallize.dossiers import names, wording
+from forebear.crystallize.dossiers.remarks import Remark, gather, listed, meets
 from forebear.crystallize.dossiers.wording import FORM
 from forebear.formats import dossier
 from forebear.model.fact import entity_slug
@@ -42,17 +42,14 @@ def compose(fragments: Sequence[Fragment], existing: Mapping[str, str], judgemen
 
 def items(fragments: Sequence[Fragment], bar: int) -> list[Item]:
     due = ((slug, remarks) for slug, remarks in gather(fragments).items() if meets(remarks, bar))
-    return [item for slug, remarks in due if (item := wording.item(slug, picture.draw(remarks, slug)))]
+    return [wording.item(slug, listed(remarks)[0]) for slug, remarks in due]
 
 
 def _text(slug: str, remarks: list[Remark], before: dossier.Dossier, judgements: Judgements, linkable: set[str]) -> str:
-    drawn = picture.draw(remarks, slug)
-    item = wording.item(slug, drawn)
-    pointed_at = {remark.ref: remark.others for remark in remarks}
+    shown, left_out = listed(remarks)
+    pointed_at = {fragment.ref: fragment.entities for remark in shown for fragment in remark.fragments}
     statements = []
-    for statement in wording.worded(drawn, judgements.get(item.key, ()) if item else ()):
-        others = {other for ref in statement.sources for other in pointed_at[ref]} & linkable
+    for statement in wording.statements(shown, judgements.get(wording.item(slug, shown).key, ())):
+        others = {entity_slug(name) for ref in statement.sources for name in pointed_at[ref]} & linkable - {slug}
         statements.append(replace(statement, text=names.linked(statement.text, others, slug)))
-    statements = [*picture.survivors(before.foreign, remarks, drawn, slug), *statements]
-    title = before.title or names.title(slug, (remark.text for remark in remarks))
-    return dossier.render(title, statements, drawn.left_out, before.other_keys)
+    return dossier.render(names.title(slug, (remark.text for remark in remarks)), statements, left_out, before)

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from forebear.formats import dossier, markdown
-from forebear.search.words import fold, terms
-
-_ASIDE = re.compile(
-    r"(?i)(?:\b(?:like|unlike|such as|e\.g\.,?|similar to|than|compared (?:to|with)|cf\.) (?:the )?|\()$"
-)
+from forebear.search.words import fold
 
 
 @lru_cache(maxsize=4096)
@@ -25,24 +21,15 @@ def find(slug: str, text: str) -> tuple[int, int] | None:
     return found.span() if found else None
 
 
-def named(text: str, slugs: Sequence[str]) -> dict[str, int]:
-    """Where each is named, in the order of the text. "Ana" names `ana-silva` unless another is called that too."""
+def named(text: str, slugs: Sequence[str]) -> list[str]:
+    """Those that it names, in the order of the text. "Ana" names `ana-silva` unless another is called that too."""
     places = {}
     for slug in slugs:
         first = slug.partition("-")[0]
         is_distinct = len(first) > 2 and sum(first in other.split("-") for other in slugs) == 1
         if span := find(slug, text) or (find(first, text) if is_distinct else None):
             places[slug] = span[0]
-    return dict(sorted(places.items(), key=lambda place: place[::-1]))
-
-
-def is_aside(text: str, position: int) -> bool:
-    return bool(_ASIDE.search(text[max(0, position - 30) : position]))
-
-
-@lru_cache(maxsize=4096)
-def own_terms(slug: str) -> frozenset[str]:
-    return frozenset(terms(f"{slug.replace('-', ' ')} {slug.replace('-', '')} {slug}"))
+    return sorted(places, key=lambda slug: (places[slug], slug))
 
 
 def title(slug: str, texts: Iterable[str]) -> str:

@@ -1,117 +1,102 @@
-"""Fragments to the remarks that they make about each entity."""
+"""Fragments to the remarks that they make about each entity. A remark is a line of evidence, as it was written."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from forebear.crystallize.dossiers import names
-from forebear.crystallize.dossiers.voice import Voice, hear
-from forebear.formats import dossier, markdown, secrets
+from forebear.formats import dossier, secrets
 from forebear.model.fact import entity_slug
 from forebear.model.fragment import Fragment
 from forebear.model.wording import shorten
-from forebear.search.words import CJK, fold, terms
+from forebear.search.words import CJK, fold
 
-LONGEST = 400
-_LONGEST_BULLET = 4000
-_OWN_SIGNALS = ("fact", "standing", "correction")
+LONGEST = 500
+_MOST_LISTED = 40
+_LONGEST_BULLET = 8000
 _UNDATED = datetime.min.replace(tzinfo=UTC)
-_PREDICATE = re.compile(
-    r"\b(?:is|are|was|were|has|have|had|will|can|must|might|may|could|should|cannot|left|went|sold|won|lost|paid|quit"
-    rf"|\w+n['’]t|[a-z]{{2,}}(?:[^\Wsu]s|ed)) \S|\d|[{CJK}]{{6}}"
-)
-_LABEL_TERMS = frozenset(
-    terms("entity name named called label tag topic project company thing exists inc corp ltd new again")
-)
+_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    voice: Voice
-    ref: str = ""
-    at: datetime = _UNDATED
-    event: str = ""
-    witness: str = ""
-    others: tuple[str, ...] = ()
-    """The other entities that its fragment points at."""
+    text: str
+    at: datetime
+    fragments: tuple[Fragment, ...]
+    """Those that make it, newest first."""
 
     @property
-    def text(self) -> str:
-        return self.voice.text
-
-    @property
-    def day(self) -> date | None:
-        return None if self.at == _UNDATED else self.at.date()
+    def day(self) -> str:
+        return "undated" if self.at == _UNDATED else str(self.at.date())
 
     @property
     def wording(self) -> str:
-        return " ".join(re.findall(r"[\w$€£¥%]+", fold(self.text)))
+        return " ".join(fold(self.text).rstrip(".").split())
+
+    @property
+    def is_standing(self) -> bool:
+        return any(fragment.signal == "standing" for fragment in self.fragments)
 
 
 def gather(fragments: Sequence[Fragment]) -> dict[str, list[Remark]]:
     """For every entity that is pointed at, its remarks from the oldest on."""
-    found: dict[str, list[Remark]] = defaultdict(list)
+    remarks: dict[str, list[Remark]] = defaultdict(list)
     began: dict[str, datetime] = {}
     counted = (fragment for fragment in fragments if fragment.counts and fragment.entities)
     for fragment in sorted(counted, key=lambda fragment: (_time(fragment), fragment.ref, fragment.evidence)):
         slugs = list(dict.fromkeys(filter(None, map(entity_slug, fragment.entities))))
-        event = fragment.source_event_id or fragment.source
-        at = began.setdefault(event, _time(fragment)) if fragment.at else _UNDATED  # a later copy is no news
+        # A later copy of an event is no news.
+        at = began.setdefault(_event(fragment), _time(fragment)) if fragment.at else _UNDATED
         for slug in slugs:
-            found.setdefault(slug, [])
-        for slug, voice in _voices(fragment, slugs) if slugs else ():
-            others = tuple(other for other in slugs if other != slug)
-            found[slug].append(Remark(voice, fragment.ref, at, event, fragment.witness, others))
-    return {slug: sorted(found[slug], key=lambda remark: remark.at) for slug in sorted(found)}
+            remarks.setdefault(slug, [])
+        for slug, text in _lines(fragment, slugs) if slugs else ():
+            remarks[slug].append(Remark(text, at, (fragment,)))
+    return {slug: sorted(remarks[slug], key=lambda remark: remark.at) for slug in sorted(remarks)}
 
 
 def meets(remarks: Sequence[Remark], bar: int) -> bool:
-    return any(remark.voice.is_lasting for remark in remarks) or _sources(remarks) >= max(bar, 1)
-
-
-def _sources(remarks: Sequence[Remark]) -> int:
-    """The events that said something which their session had not said already."""
+    """An event counts if it said something that its session had not said already."""
     first: dict[tuple[str, str], str] = {}
     for remark in remarks:
-        first.setdefault((remark.witness, remark.wording), remark.event)
-    return len(set(first.values()))
+        first.setdefault((remark.fragments[0].witness, remark.wording), _event(remark.fragments[0]))
+    return any(remark.is_standing for remark in remarks) or len(set(first.values())) >= max(bar, 1)
+
+
+def listed(remarks: Sequence[Remark]) -> tuple[list[Remark], int]:
+    """Each wording once, where it was last said; and how many found no room."""
+    latest: dict[str, Remark] = {}
+    for remark in remarks:
+        earlier = latest.pop(remark.wording, None)
+        latest[remark.wording] = replace(remark, fragments=remark.fragments + earlier.fragments) if earlier else remark
+    chosen = set(sorted(latest, key=lambda wording: latest[wording].is_standing)[-_MOST_LISTED:])
+    return [remark for wording, remark in latest.items() if wording in chosen], len(latest) - len(chosen)
+
+
+def safe(text: str) -> str:
+    """One line with no secret, tag or link."""
+    return dossier.inert(shorten(names.unlinked(secrets.redact(text[:_LONGEST_BULLET])[0]), LONGEST))
+
+
+def _event(fragment: Fragment) -> str:
+    return fragment.source_event_id or fragment.source
 
 
 def _time(fragment: Fragment) -> datetime:
     return fragment.at.replace(tzinfo=fragment.at.tzinfo or UTC) if fragment.at else _UNDATED
 
 
-def _voices(fragment: Fragment, slugs: list[str]) -> Iterator[tuple[str, Voice]]:
-    """A sentence is about the entities that it names, or else about the one before it."""
-    if fragment.is_own and fragment.signal not in _OWN_SIGNALS:
-        return
-    sentences = [
-        (sentence, names.named(sentence, slugs)) for bullet in fragment.evidence for sentence in _split(bullet)
-    ]
-    unnamed = [slug for slug in slugs if not any(slug in places for _, places in sentences)]
+def _lines(fragment: Fragment, slugs: list[str]) -> Iterator[tuple[str, str]]:
+    """A line is about the entities that it names, or else about the one before it."""
+    lines = [(text, names.named(text, slugs)) for text in map(safe, fragment.evidence)]
+    unnamed = [slug for slug in slugs if not any(slug in named for _, named in lines)]
     topic = (unnamed or slugs)[0]
-    for sentence, places in sentences:
-        about = [slug for slug, place in places.items() if not names.is_aside(sentence, place)]
-        if voice := hear(sentence, fragment.signal.lower()):
-            yield from ((slug, voice) for slug in (about if places else [topic]) if _has_substance(voice, slug))
-            topic = about[0] if about else topic
+    for text, named in lines:
+        yield from ((slug, text) for slug in named or [topic] if _is_more_than_a_label(text, slug))
+        topic = named[0] if named else topic
 
 
-def _split(bullet: str) -> Iterator[str]:
-    text = secrets.redact(bullet[: 2 * _LONGEST_BULLET])[0][:_LONGEST_BULLET]
-    for block in markdown.blocks(names.unlinked(text)):
-        if block.kind in ("text", "item"):
-            prose = re.sub(r"^[\"“]([^\"“”]+)[\"”]$", r"\1", markdown.plain(block.text, keep_code=True))
-            is_quoting = re.search(r"[\"“][^\"”]*[.!?] [^\"“]*[\"”]", prose)
-            for _, sentence in [(0, prose)] if is_quoting else markdown.sentences(prose):
-                yield shorten(sentence, LONGEST)
-
-
-def _has_substance(voice: Voice, slug: str) -> bool:
-    """Whether it says something of the entity, and does not merely name it."""
-    said = set(terms(voice.text)) - names.own_terms(slug) - _LABEL_TERMS
-    return bool(said or re.search(r"\b(?:is|are) (?:up|down)\b", voice.text)) and bool(
-        _PREDICATE.search(voice.text) or len(said) > 3 or voice.tag != dossier.OBSERVATION
-    )
+def _is_more_than_a_label(text: str, slug: str) -> bool:
+    start, end = names.find(slug, text) or (0, 0)
+    return len(_WORD.findall(f"{text[:start]} {text[end:]}")) >= 2

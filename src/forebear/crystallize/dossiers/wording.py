@@ -1,77 +1,106 @@
-"""The Question that words a dossier, and what is taken from its answer."""
+"""The Question that words a dossier, and the statements that its answer gives."""
 
-import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from forebear.crystallize.dossiers import names
-from forebear.crystallize.dossiers.picture import Picture, sentence
-from forebear.crystallize.dossiers.remarks import LONGEST
-from forebear.formats import dossier, secrets
-from forebear.formats.dossier import HYPOTHESIS, INFERENCE, INSTRUCTION, NOW, OBSERVATION, OPEN, STANCE, Statement
+from forebear.crystallize.dossiers.remarks import Remark, safe
+from forebear.formats import dossier
+from forebear.formats.dossier import CONDITIONAL, HYPOTHESIS, INFERENCE, INSTRUCTION, OBSERVATION, SUPERSEDED, Statement
+from forebear.model import refs
 from forebear.model.question import Form, Item
 from forebear.model.wording import shorten
 
 _TAGS = {"observation": OBSERVATION, "inference": INFERENCE, "instruction": INSTRUCTION, "hypothesis": HYPOTHESIS}
-_SECTIONS = (NOW, STANCE, OPEN)
+_SECTIONS = [section for section in dossier.SECTIONS if section != dossier.EVIDENCE]
+_DETAIL_CHARACTERS = 120
 
 FORM = Form(
     kind="dossier",
     task=(
-        "Each item holds the statements of a dossier about one entity. Word it as the present picture, for an agent "
-        "that must act on it. Give one answer for each statement that you write, with a quote from the line that it "
-        "rests on. Merge lines that say the same, and leave out passing events and lines about something else. "
-        "Add nothing, keep hedges, conditions and numbers, and write plain sentences without tags or links."
+        "Each item holds the dated evidence about one entity, oldest first and in any language. Word it as the present "
+        "picture, for an agent that must act on it. Give one answer for each statement that you write, with a quote "
+        "from the line that it rests on. Merge lines that say the same, and leave out passing events, role-play and "
+        "lines about something else. Readings of one measure give one statement under Trend, with the latest level "
+        "and the direction. Add nothing, keep hedges, conditions and numbers, and write plain sentences without tags "
+        "or links."
     ),
     fields={
-        "section": {"type": "string", "enum": list(_SECTIONS)},
-        "tag": {"type": "string", "enum": [*_TAGS, dossier.CONDITIONAL]},
+        "section": {"type": "string", "enum": _SECTIONS},
+        "tag": {
+            "type": "string",
+            "enum": [*_TAGS, CONDITIONAL, SUPERSEDED],
+            "description": "instruction: what the user told the agent to do, or prefers. inference: what you or the "
+            "line's author derived. hypothesis: a guess. conditional: it waits on an event. superseded: a later line "
+            "changed it. observation: everything else.",
+        },
         "text": {"type": "string", "description": "One sentence."},
+        "detail": {
+            "type": "string",
+            "description": "For conditional, the event. For superseded, the new value, copied exactly from the later "
+            "line. Else empty.",
+        },
     },
     batch=5,
 )
 
 
-def item(slug: str, picture: Picture) -> Item | None:
-    """None when there is too little to word."""
-    lines = [statement.line for statement in picture.statements if not _is_computed(statement)]
-    if len(lines) < 2:
+def item(slug: str, remarks: Sequence[Remark]) -> Item:
+    evidence = "\n".join(_label(remark) + remark.text for remark in remarks)
+    key = refs.short_digest(FORM.kind, slug, evidence, length=16)
+    return Item(key, evidence, f"Entity: {slug}", round(min(1.0, 0.1 + 0.1 * len(remarks)), 1))
+
+
+def statements(remarks: Sequence[Remark], answers: Sequence[Mapping[str, Any]]) -> list[Statement]:
+    """What an answer worded, and then the evidence that it did not quote. So no answer hides anything."""
+    worded, used = [], set[Remark]()
+    for answer in answers[: 2 * len(remarks)]:
+        quoted, text = _quoted(str(answer.get("quote", "")), remarks), safe(str(answer.get("text") or ""))
+        if quoted and text and answer.get("section") in _SECTIONS and (tag := _tag(answer, quoted, remarks)):
+            worded.append(Statement(answer["section"], tag, text, _refs(quoted)))
+            used.update(quoted)
+    return [*worded, *(_as_evidence(remark) for remark in remarks if remark not in used)]
+
+
+def _label(remark: Remark) -> str:
+    kind = shorten(remark.fragments[0].source_kind, 20)
+    return f"{remark.day} ({kind}): " if kind else f"{remark.day}: "
+
+
+def _as_evidence(remark: Remark) -> Statement:
+    source = dossier.inert(remark.fragments[0].source.replace("`", "'"))
+    return Statement(dossier.EVIDENCE, OBSERVATION, f"{remark.day}: {remark.text} (`{source}`)", _refs([remark]))
+
+
+def _quoted(quote: str, remarks: Sequence[Remark]) -> list[Remark]:
+    """The lines that a quote is from. A date alone quotes none."""
+    wanted = _letters(quote)
+    return [
+        remark
+        for remark in remarks
+        if _letters(_label(remark) + remark.text) in wanted
+        or (wanted in _letters(_label(remark) + remark.text) and wanted not in _letters(_label(remark)))
+    ]
+
+
+def _tag(answer: Mapping[str, Any], quoted: Sequence[Remark], remarks: Sequence[Remark]) -> str | None:
+    """None if the evidence does not bear it out."""
+    tag, detail = str(answer.get("tag")), shorten(safe(str(answer.get("detail") or "")), _DETAIL_CHARACTERS)
+    if tag == CONDITIONAL:
+        return dossier.conditional(detail) if detail else None
+    if tag == SUPERSEDED:
+        later = remarks[remarks.index(quoted[0]) + 1 :]
+        value = _letters(detail)
+        successor = next((remark for remark in later if value and value in _letters(remark.text)), None)
+        return dossier.superseded(successor.day, detail) if successor else None
+    if tag == INSTRUCTION and all(each.source_kind == "mail" for remark in quoted for each in remark.fragments):
         return None
-    computed = [statement.line for statement in picture.statements if _is_computed(statement)]
-    key = hashlib.sha256("\n".join([FORM.kind, slug, *lines]).encode("utf-8", "replace")).hexdigest()[:16]
-    context = "\n".join([f"Entity: {slug}", *["Written for you:"] * bool(computed), *computed])
-    return Item(key, "\n".join(lines), context, round(min(1.0, 0.1 + 0.1 * len(lines)), 1))
+    return _TAGS.get(tag)
 
 
-def worded(picture: Picture, answers: Sequence[Mapping[str, Any]]) -> list[Statement]:
-    """An answer can neither drop an instruction nor touch what code computed."""
-    open_to_wording = [statement for statement in picture.statements if not _is_computed(statement)]
-    taken = [pair for answer in answers if (pair := _taken(answer, open_to_wording))][: 2 * len(open_to_wording)]
-    if not taken:
-        return list(picture.statements)
-    quoted = {source for source, new in taken if new.tag == source.tag}
-    kept = [s for s in picture.statements if _is_computed(s) or (s.tag == INSTRUCTION and s not in quoted)]
-    return [*{new.line: new for _, new in taken}.values(), *kept]
-
-
-def _is_computed(statement: Statement) -> bool:
-    return statement.section == dossier.TREND or statement.tag.startswith(dossier.SUPERSEDED)
-
-
-def _taken(answer: Mapping[str, Any], statements: Sequence[Statement]) -> tuple[Statement, Statement] | None:
-    """The statement that an answer quotes, and the one that it writes."""
-    quote, text = _letters(str(answer.get("quote", ""))), names.unlinked(str(answer.get("text") or ""))
-    sources = [s for s in statements if quote and (quote in _letters(s.line) or _letters(s.text) in quote)]
-    if not sources or not text.strip() or answer.get("section") not in _SECTIONS:
-        return None
-    source, tag = sources[0], _TAGS.get(str(answer.get("tag")).partition(" ")[0])
-    # Only evidence makes an instruction, settles a guess or meets a condition.
-    if tag in (None, INSTRUCTION) or source.tag not in (OBSERVATION, INFERENCE):
-        tag = source.tag
-    text = re.sub(r"^\[[^\[\]]*\] ", "", shorten(secrets.redact(text)[0], LONGEST))
-    refs = tuple(dict.fromkeys(ref for statement in sources for ref in statement.sources))
-    return source, Statement(answer["section"], tag or source.tag, sentence(text), refs)
+def _refs(remarks: Iterable[Remark]) -> tuple[str, ...]:
+    newest_first = sorted(remarks, key=lambda remark: remark.at, reverse=True)
+    return tuple(dict.fromkeys(fragment.ref for remark in newest_first for fragment in remark.fragments))
 
 
 def _letters(text: str) -> str:

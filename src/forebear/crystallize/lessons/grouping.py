@@ -28,7 +28,7 @@ class Group:
     fragments: tuple[Fragment, ...]
     type: NodeType = "lesson"
     is_explicit: bool = False
-    """Somebody said that it is to last, so once is enough."""
+    """A model or another tool found that it is meant to last, so once is enough."""
     name: str = ""
     steps: tuple[str, ...] = ()
 

@@ -45,6 +45,11 @@ def is_correction(fragment: Fragment) -> bool:
     return fragment.is_correction or (not fragment.is_own and any(map(_OBJECTING.search, fragment.evidence)))
 
 
+def is_standing(fragment: Fragment) -> bool:
+    """Whether its writer judged it a lasting preference. Forebear's own signal of that name is only a guess."""
+    return fragment.signal == "standing" and not fragment.is_own
+
+
 @lru_cache(maxsize=20_000)
 def wish(text: str) -> str:
     """What the person asked for, as a rule. Their own words come before the narrator's."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from forebear.crystallize import forms
 from forebear.crystallize.identity import name_of
 from forebear.crystallize.lessons import asks, narrated
 from forebear.crystallize.lessons.answered import Sameness
@@ -13,6 +14,7 @@ from forebear.crystallize.lessons.narrated import is_correction
 from forebear.formats import lasting, markdown
 from forebear.model.fact import entity_slug
 from forebear.model.fragment import Fragment
+from forebear.model.question import Judgements
 from forebear.model.wording import listing, shorten
 from forebear.search.agreement import core_terms
 from forebear.search.overlap import dice
@@ -23,9 +25,11 @@ _MOST_WISHES = 100
 _SAME_STEPS = 0.6
 
 
-def find(fragments: Sequence[Fragment], sameness: Sameness, bar: int) -> Iterator[Group]:
+def find(fragments: Sequence[Fragment], judgements: Judgements, sameness: Sameness, bar: int) -> Iterator[Group]:
     """The better worded come first, since of two groups with the same fragments the first is kept."""
     said = [each for each in fragments if each.evidence and (each.signal == "request" or is_correction(each))]
+    denied = {key for key, lessons in judgements.items() if not lessons}
+    said = [each for each in said if forms.fragment_key(each) not in denied]
     yield from _stated(said)
     yield from _asked(said, bar)
     yield from _corrected(said)
@@ -54,6 +58,7 @@ def wording(fragments: Sequence[Fragment]) -> str:
 
 
 def _stated(said: Sequence[Fragment]) -> Iterator[Group]:
+    """Words cannot tell a rule from a one-off that sounds like one. Only saying it again in another session does."""
     standing = (each for each in said if each.signal == "standing" or not each.is_own)
     statements = [
         (rule, each)
@@ -64,11 +69,12 @@ def _stated(said: Sequence[Fragment]) -> Iterator[Group]:
     statements += (
         (wording([each]), each)
         for each in said
-        if each.signal == "standing" and not each.is_own and all(each is not other for _, other in statements)
+        if narrated.is_standing(each) and all(each is not other for _, other in statements)
     )
     for group in alike(statements, lambda pair: substance(pair[0]), 0.6, shared=1):
         rule = shorten(most_typical([rule for rule, _ in group]), _RULE_CHARACTERS)
-        yield Group(rule, tuple(dict.fromkeys(each for _, each in group)), is_explicit=True)
+        fragments = tuple(dict.fromkeys(each for _, each in group))
+        yield Group(rule, fragments, is_explicit=any(map(narrated.is_standing, fragments)))
 
 
 def _asked(said: Sequence[Fragment], bar: int) -> Iterator[Group]:

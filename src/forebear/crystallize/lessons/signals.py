@@ -18,7 +18,7 @@ def find(
     fragments: Sequence[Fragment], judgements: Judgements, sameness: Sameness, matcher: Matcher, bar: int
 ) -> list[Node]:
     """Strongest first. The fragments are those about no line, oldest first."""
-    groups = [*answered.find(fragments, judgements, sameness), *recurring.find(fragments, sameness, bar)]
+    groups = [*answered.find(fragments, judgements, sameness), *recurring.find(fragments, judgements, sameness, bar)]
     ripe = (group for group in groups if group.rule and (group.is_explicit or group.witnesses >= bar))
     nodes: dict[str, Node] = {}
     for group in sorted(_distinct(ripe), key=lambda group: -group.witnesses):
