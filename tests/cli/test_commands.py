@@ -164,7 +164,7 @@ def test_the_demo_runs_the_real_checks_and_leaves_the_user_alone(project):
     assert "deny: Stopped by a guard" in shown
     fresh = Path(re.search(r"(?m)^  cd (.*)", shown)[1])
     assert (fresh / "CLAUDE.md").exists() and not (fresh / "doctrine").exists()
-    assert "broken in 21 of 36 sessions" in shown and "You asked for this in 4 sessions" in shown
+    assert "broken in 21 of 36 sessions" in shown and "You seem to have asked for this in 4 sessions" in shown
     assert "before it was added on 2026-02-13: broken in 6 of 7 sessions" in shown
 
 

@@ -142,7 +142,9 @@ def test_readings_are_listed_until_an_answer_words_their_trend(project):
     for day, words in readings.items():
         fragment(project, day, words, entity="weight", day=f"2026-03-{day}")
     project.workspace.crystallize()
-    assert all(f"2026-03-{day}: {words}" in project.read("memory/entities/weight.md") for day, words in readings.items())
+    assert all(
+        f"2026-03-{day}: {words}" in project.read("memory/entities/weight.md") for day, words in readings.items()
+    )
     [question] = project.workspace.questions(kind="dossier")
     entry = {"item": 1, "quote": "read 82 kg", "section": "Trend", "tag": "inference", "text": "82 kg, falling."}
     project.workspace.answer(question.id, {"answers": [entry | {"detail": ""}]})

@@ -86,7 +86,7 @@ class Plant(RuleBasedStateMachine):
         self.ws.decisions.bank._models()
         for question in (each for each in self.ws.questions() if each.kind != "check"):
             fields = question.schema["properties"]["answers"]["items"]["properties"]
-            entry = {name: anything(schema, talk) for name, schema in fields.items()}
+            entry = {name: anything(schema, talk[: schema.get("maxLength")]) for name, schema in fields.items()}
             cited = {"item": 1, "quote": question.items[0].evidence}
             if question.kind == "memories":
                 entry |= {"others": [cited], "edits": [cited | {"wording": talk}], "whole": [], "why": talk}

@@ -125,7 +125,8 @@ def test_a_nearly_full_file_and_an_unused_snippet_lead_nowhere(project, days_lat
         days_later(day)
         project.workspace.tend()
     assert project.workspace.proposals() == []
-    ClaudeCode(project).say("From now on, write dates in ISO format.").save()
+    for key in ("s1", "s2"):
+        ClaudeCode(project, key).say("From now on, write dates in ISO format.").save()
     project.workspace.ingest()
     [offer] = project.workspace.proposals()
     assert offer.diff == "" and "Make room" in offer.blocked and project.read("AGENTS.md") == full

@@ -98,7 +98,8 @@ def test_an_entity_may_have_facts_a_dossier_or_only_a_mention(project, visit):
         "12 Jan 2026, until 3 Apr 2026 Staging runs on port 5432",
     ]
     assert [each["aria-label"] for each in staging.all(".graph a")] == ["ana owns staging"]
-    assert "The billing API is owned by Priya. observation" in visitor.get(listed.link("billing-api")).texts(".card p")
+    evidence = "2026-03-02: The billing API is owned by Priya. (memory/fragments/2026-03-02/a.md) observation"
+    assert evidence in visitor.get(listed.link("billing-api")).texts(".card p")
     frankfurt = visitor.get(visitor.get(staging.link("ana")).link("frankfurt"))
     assert (frankfurt.texts(".main"), frankfurt.texts(".graph a")) == (["Ana looks after staging"], ["ana"])
 

@@ -206,7 +206,8 @@ class TestTend:
             assert self.ran(project) == expected, time
 
     def test_it_ingests_and_fills_the_queue(self, project):
-        ClaudeCode(project).say("From now on, write dates in ISO format.").save()
+        for key in ("s1", "s2"):
+            ClaudeCode(project, key).say("From now on, write dates in ISO format.").save()
         project.workspace.tend()
         status = project.json("status")
         assert (status["healthy"], status["proposals_by_kind"], status["due"]) == (True, {"lesson": 1}, [])

@@ -338,7 +338,7 @@ def test_a_quotation_role_play_and_a_one_off_give_no_memory_and_no_rule(project,
 
 
 def test_a_purge_reaches_a_message_that_is_cut_short_as_anothers_context(project):
-    work = ClaudeCode(project).say(f"The Zanzibar quokka is ill. {'It eats leaves all day. ' * 20}").reply("Sorry.")
+    work = ClaudeCode(project).say(f"A quokka {'is a b c d e f g. ' * 20}Its name is Zanzibar.").reply("Sorry.")
     for number in range(30):
         work.say(f"Tell me about the weather on day {number}").reply("Fine.")
     work.save()
@@ -487,7 +487,7 @@ def test_nothing_is_asked_until_configured_and_a_failure_is_reported_and_retried
     assert failed.exit_code == 2 and "stays open" in failed.stderr
     assert "last success: never" in project.run("status").stdout
     script.write_text("""print('{"answers": []}')""")
-    assert len(project.json("questions", "--ask")["answered"]) == 1
+    assert len(project.json("questions", "--ask")["answered"]) == 2  # a lesson, and facts
     assert "last success: 2026-09-01" in project.run("status").stdout and project.workspace.questions() == []
 
 

@@ -25,6 +25,8 @@ def erase(context: Context, texts: Sequence[str]) -> tuple[set[str], list[str]]:
 
     Evidence(store).erase(holds)
     newer_answers = Answers(store).erase(has_trace)
+    if Answers(store).offered():  # as context they hold messages cut short, which no tracer would know
+        Answers(store).withdraw_offers()
     if not shelf.fragments and not shelf.newer:
         _forget_wordings(context, has_trace)
         return set(), newer_answers
