@@ -31,9 +31,9 @@ def keep(workspace):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_facts_are_superseded_in_one_change(project, workspace, keep, order):
+def test_facts_are_filed_in_one_change_and_the_newer_leads(project, workspace, keep, order):
     keep((said(FACT, 1) + said("Ana works at Globex", 4, line=2))[::order])
-    assert project.texts("Where does Ana work?") == ["Ana works at Globex."]
+    assert project.texts("Where does Ana work?") == ["Ana works at Globex.", f"{FACT}."]
     assert project.texts("Where does Ana work?", as_of="2026-02-01") == [f"{FACT}."]
     assert [change.by for change in workspace.log()] == ["ingest"]
 
