@@ -7,8 +7,8 @@ OLD, NEW = "Staging runs on port 5432", "Staging runs on port 6543"
 
 
 def disagree(project, old_scope="agent/api", new_scope="agent/web", at="2026-08-31"):
-    workspace = project.workspace
-    return workspace.remember(OLD, scope=old_scope, at="2026-08-30"), workspace.remember(NEW, scope=new_scope, at=at)
+    old = project.workspace.remember(OLD, scope=old_scope, at="2026-08-30", key="port")
+    return old, project.workspace.remember(NEW, scope=new_scope, at=at, key="port")
 
 
 def statuses(project, *memories):
@@ -55,15 +55,27 @@ class TestArbitration:
 
     @pytest.mark.parametrize("wider", ["role/dev", "shared"])
     def test_authority_comes_before_recency(self, project, wider):
-        old = project.workspace.remember(OLD, scope=wider, at="2026-01-01")
-        new = project.workspace.remember(NEW)
+        old = project.workspace.remember(OLD, scope=wider, at="2026-01-01", key="port")
+        new = project.workspace.remember(NEW, key="port")
         project.workspace.tend()
         assert statuses(project, old, new) == ["active", "superseded"]
         assert any(f"{new.id} gives way to {old.id}, as its layer" in each.reason for each in project.workspace.log())
 
+    def test_two_numbers_without_a_key_may_both_be_true(self, project):
+        old, new = project.workspace.remember(OLD, scope="shared", at="2026-01-01"), project.workspace.remember(NEW)
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["disputed"] * 2
+
+    def test_an_agent_never_wins_against_the_owner(self, project):
+        old = project.workspace.remember(OLD, at="2026-01-01", key="port")
+        new = project.workspace.agent("agent/dev", vouched=True).remember(NEW, key="port")
+        project.workspace.tend()
+        assert statuses(project, old, new) == ["disputed"] * 2
+
     def test_the_order_is_a_setting(self, project):
         configure(project, 'arbitration = ["recency", "authority"]\n')
-        old, new = project.workspace.remember(OLD, scope="shared", at="2026-01-01"), project.workspace.remember(NEW)
+        old = project.workspace.remember(OLD, scope="shared", at="2026-01-01", key="port")
+        new = project.workspace.remember(NEW, key="port")
         project.workspace.tend()
         assert statuses(project, old, new) == ["superseded", "active"]
         assert project.texts("staging port", scope="shared", as_of="2026-02-01") == [OLD]
@@ -83,12 +95,12 @@ class TestArbitration:
     @pytest.mark.parametrize("order", ["confidence", "usage"])
     def test_a_correction_does_not_lose_to_the_uses_of_what_it_corrects(self, project, days_later, order):
         configure(project, f'arbitration = ["{order}", "recency"]\n')
-        old = project.workspace.remember("The deploy timeout is 30 seconds")
+        old = project.workspace.remember("Deploys time out")
         for day in range(7):
             days_later(day)
-            project.texts("deploy timeout")
+            project.texts("deploys time out")
         days_later(30)
-        new = project.workspace.remember("The deploy timeout is 90 seconds")
+        new = project.workspace.remember("Deploys never time out")
         project.workspace.tend()
         assert statuses(project, old, new) == ["disputed"] * 2
 
@@ -96,7 +108,7 @@ class TestArbitration:
         _, kept = disagree(project)
         project.accept("conflict", to=kept.id)
         days_later(30)
-        news = project.workspace.remember("Staging runs on port 7000", scope="agent/ops")
+        news = project.workspace.remember("Staging runs on port 7000", scope="agent/ops", key="port")
         project.workspace.tend()
         assert statuses(project, kept, news) == ["disputed"] * 2
 

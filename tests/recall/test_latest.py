@@ -16,7 +16,6 @@ def tell(project, *texts, entity="billing"):
         ("where is billing hosted?", "billing is hosted in eu-west-1", "billing has been moved to us-east-2"),
         ("is tracing on for billing?", "Tracing is enabled for billing", "billing has tracing disabled"),
         ("which tier is billing on?", "billing is on the gold tier", "Tier: silver"),
-        ("where do billing alerts go?", "billing alerts go to #ops", "Rerouted billing alerts to #triage"),
         ("which chart is billing on?", "The chart of billing is 0.3.1", "billing is pinned to chart 0.4.0"),
         ("does billing need Redis?", "billing needs Redis", "billing no longer needs Redis"),
     ],

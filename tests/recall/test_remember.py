@@ -12,7 +12,7 @@ from support import GITHUB_TOKEN, Project
 from forebear import ForebearError, Workspace
 
 NUMBERS = count()
-ACME, GLOBEX = "Ana works at Acme", "Ana works at Globex"
+ACME, GLOBEX = "Ana works at Acme", "Ana now works at Globex"
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -36,7 +36,7 @@ def test_a_newer_value_supersedes_in_either_order(project, order, entity):
 def test_any_order_of_telling_gives_the_same_history(project, employers, random):
     name, workspace = f"Ana{next(NUMBERS)}", project.workspace
     told = [
-        {"text": f"{name} works at {employer}", "at": f"2026-0{month}-10"}
+        {"text": f"{name} now works at {employer}", "at": f"2026-0{month}-10"}
         for month, employer in enumerate(employers, 1)
     ]
     workspace.remember_many(random.sample(told, len(told)))
@@ -266,7 +266,7 @@ class TestEntities:
         workspace = project.workspace
         workspace.remember("Robert works at Acme")
         workspace.entities.alias("robert", "Bob")
-        assert workspace.remember("Bob works at Globex").supersedes
+        assert workspace.remember("Bob now works at Globex").supersedes
         workspace.remember("Drinks only rooibos", entity="Robert")
         assert "Drinks only rooibos" in project.texts("What does Bob drink?")
         assert workspace.entities.names() == ["people/robert"]
@@ -279,9 +279,9 @@ class TestEntities:
         ]
 
     def test_after_a_merge_the_newer_value_holds(self, project):
-        project.workspace.remember_many([{"text": "Robert works at Acme", "at": "2026-01-01"}, "Bob works at Globex"])
+        project.workspace.remember_many([{"text": "Robert works at Acme", "at": "2026-01-01"}, "Bob now works at Globex"])
         project.workspace.entities.merge("bob", "robert")
-        assert project.texts("Robert") == ["Bob works at Globex"]
+        assert project.texts("Robert") == ["Bob now works at Globex"]
 
     def test_merging_and_archiving_keep_ids_files_and_undo(self, project):
         project.facts(

@@ -66,9 +66,9 @@ def test_repetition_adds_nothing_but_a_changed_value_does(ws, days_later):
     assert not agent.remember("Staging runs on port 6543").is_new
     story = ws.why(first.id)
     assert ([each.source for each in story.sources], story.uses, len(ws.log())) == (["agent/main in codex"], 0, 1)
-    assert agent.remember("Staging runs on port 7000").supersedes == (first.id,)
+    assert agent.remember("Staging moved to port 7000").supersedes == (first.id,)
     days_later(2)
-    agent.remember("Staging runs on port 6543")
+    agent.remember("Staging runs on port 6543", key="port")
     assert texts(agent, "staging port") == {"Staging runs on port 6543"}
 
 
@@ -124,7 +124,7 @@ def test_a_write_beyond_an_agent_waits_for_a_person_and_can_be_undone(ws, scope,
 @pytest.mark.parametrize(
     ("old", "new", "details"),
     [
-        ("Staging runs on port 6543", "Staging runs on port 7000", {}),
+        ("Staging runs on port 6543", "Staging moved to port 7000", {}),
         ("Ask Priya about invoices", "Ask Tom about invoices", {"entity": "billing", "key": "contact"}),
     ],
 )
