@@ -22,6 +22,9 @@ def words(script):
         ("cat <<'E'\ngit push\n$(git push)\nE", ["cat"]),
         ("cat <<E && b\n$(a)\nE", ["cat", "b", "a"]),
         ("f() { git push; }", []),
+        ('f() { git push "$@"; }; f -f; f', ["git push -f", "git push"]),
+        ('A="b c"; a $A "$A-d" $E; for x in 1 2; do e $x; done', ["a b c b c-d $E", "e 1", "e 2"]),
+        ("echo a | sh", ["echo a", "sh", "a"]),
         ("sudo bash -lc 'a && b'", ["a", "b", "sudo bash -lc a && b"]),
         ("bash <<E\na\nE", ["bash", "a"]),
         ("ssh host bash -c 'a'", ["ssh host bash -c a"]),
@@ -55,3 +58,10 @@ def test_redirections_name_the_files_of_the_last_command():
 def test_broken_or_deep_syntax_yields_what_could_be_read():
     assert words("make lint; echo 'open")[0] == "make lint"
     assert words("a;" + "echo $(" * 3000 + ")" * 3000)[0] == "a"
+
+
+def test_loops_functions_and_variables_that_multiply_come_to_an_end():
+    loops = "for x in 1 2 3 4 5 6 7 8 9; do " * 12 + "a; " + "done; " * 12
+    functions = "f0() { a; }; " + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}; " for n in range(40)) + "f40; "
+    for script in (loops, functions, "a=x; " + "a=$a$a; " * 60):
+        assert len(found := words(script + "last")) < 2000 and found[-1] == "last"

@@ -29,13 +29,14 @@ def in_force(store: Store) -> tuple[list[Guard], list[Unreadable]]:
     found, faults = [], []
     for ref in files(store):
         try:
-            found.append(_compiled(guard.parse(store.read(ref) or b"", ref)))
+            found.append(compiled(store.read(ref) or b"", ref))
         except Unreadable as error:
             faults.append(error)
     return found, faults
 
 
-def _compiled(stated: Guard) -> Guard:
+def compiled(data: bytes, ref: str) -> Guard:
+    stated = guard.parse(data, ref)
     checks = rules.read(reading := secrets.mask(stated.reading))
     if not checks or not all(map(is_enforceable, checks)):
         raise Unreadable(stated.ref, f"“{shorten(reading, 80)}” is not in a form that can be enforced before a call")

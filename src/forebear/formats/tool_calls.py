@@ -22,7 +22,13 @@ _SHELLS = {
     "exec_command",
     "container.exec",
     "run_shell_command",
+    "run_terminal_cmd",
+    "monitor",
 }
+_COMMAND_KEYS = ("command", "cmd", "commands", "commandline", "command_line", "shell_command", "script")
+# A tool with such a name types into a live shell, or runs code.
+_TERMINALS = ("stdin", "process", "terminal", "shell", "bash", "tmux", "keys", "exec")
+_TYPED_KEYS = ("chars", "data", "text", "literal", "keys", "input", "code")
 _READERS = {"read", "read_file", "notebookread", "view_image"}
 _WRITERS = {"write", "write_file", "edit", "multiedit", "strreplace", "notebookedit", "replace"}
 _FILE_KEYS = ("file_path", "path", "absolute_path", "notebook_path")
@@ -61,6 +67,34 @@ def actions(tool: str, arguments: object) -> list[Action]:
         edits = values["edits"] if isinstance(values.get("edits"), list) else [values]
         found.append(_wrote(path, (line for edit in edits for line in _added(_values(edit)))))
     return found or [("used", _flat(values) if values else "", "")]
+
+
+def intentions(tool: str, arguments: object) -> list[Action]:
+    """The actions of a call that is yet to be made, and whatever else an unknown tool is handed to run."""
+    found, values = actions(tool, arguments), _values(arguments)
+    folder = _first(values, _FOLDER_KEYS)
+    if found[0][0] == "used":
+        return [*found, *(("ran", script, folder) for script in _scripts(tool.lower(), values) if script)]
+    command = _command(values.get("command") or values.get("cmd"))
+    if found[0][0] == "wrote" and tool.lower() in _SHELLS and "<<" in command.partition("\n")[0]:
+        return [*found, ("ran", command, folder)]  # a patch may be followed by more
+    return found
+
+
+def _scripts(tool: str, values: dict[str, Any]) -> Iterator[str]:
+    is_terminal = any(word in tool.rpartition("__")[2] for word in _TERMINALS)
+    for key, value in values.items():
+        if key == "commands" and isinstance(value, list):
+            yield from (_command(_values(each).get("command") if isinstance(each, dict) else each) for each in value)
+        elif key.lower() in _COMMAND_KEYS:
+            more = values.get("args")
+            yield f"{_command(value)} {shlex.join(map(str, more))}" if isinstance(more, list) else _command(value)
+        elif is_terminal and key in _TYPED_KEYS and isinstance(value, str | list):
+            from forebear.formats import inner_scripts
+
+            typed = value if isinstance(value, str) else " ".join(map(str, value))
+            yield typed.replace("\r", "\n")
+            yield from inner_scripts.in_code(typed)
 
 
 def _wrote(path: str, lines: Iterable[str]) -> Action:

@@ -20,8 +20,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-_SECONDS = {"start": 8.0, "end": 1.0}
+# Judging a call waits for nothing but the processor, so only a very busy machine needs this long for it.
+_SECONDS = {"start": 8.0, "end": 1.0, "tool": 25.0}
 _USUAL_SECONDS = 2.0
+_NAP = 0.1
 # Enough to write the failure down on a busy machine, and still inside the timeouts that `connect` gives a host.
 _SECONDS_TO_GIVE_UP = 1.5
 
@@ -48,14 +50,15 @@ class _Run:
         data = sys.stdin.buffer.read(dialects.EVENT_BYTES + 1)
         if os.environ.get("FOREBEAR_ANSWERING"):  # the host is answering a Question for Forebear itself
             self._end("")
-        self._occasion = occasion = dialects.hear(self._host, data, self._given_folder)
-        self._seconds = _SECONDS.get(occasion.kind, _USUAL_SECONDS)
+        occasion = dialects.hear(self._host, data, self._given_folder)
+        self._seconds, self._occasion = _SECONDS.get(occasion.kind, _USUAL_SECONDS), occasion
         self._end(dialects.say(occasion, _handle(occasion)))
 
-    def give_up(self, cause: str) -> NoReturn:
+    def give_up(self, cause: str, output: str = "") -> NoReturn:
         self._last_word.acquire()
         _thread.start_new_thread(_exit_after, (_SECONDS_TO_GIVE_UP,))
         try:
+            print(output, end="", flush=True)
             from forebear.hooks import failing
 
             folder = self._occasion.folder if self._occasion else dialects.usual_folder(self._given_folder)
@@ -64,9 +67,15 @@ class _Run:
             os._exit(0)
 
     def _keep_deadline(self) -> None:
+        # Time in which the machine did not run us is no reason to leave the event unread, so these naps are counted.
+        for _ in range(round(_USUAL_SECONDS / _NAP)):
+            if self._occasion is None:
+                time.sleep(_NAP)
         while (left := self._began + self._seconds - time.monotonic()) > 0:
-            time.sleep(min(left, 0.1))
-        self.give_up(f"It was not done in {self._seconds:g} s. Another Forebear process may have held the index.")
+            time.sleep(min(left, _NAP))
+        output = dialects.say(self._occasion, self._occasion.if_late) if self._occasion else ""
+        cause = f"It was not done in {self._seconds:g} s. The machine was busy, or another process held the index."
+        self.give_up(cause, output)
 
     def _end(self, output: str) -> NoReturn:
         """At once: tearing Python down takes a tenth of a hook's time."""
@@ -81,6 +90,11 @@ class _Run:
 def _handle(occasion: Occasion) -> Answer:
     if not occasion.kind:
         return Answer()
+    if occasion.kind == "tool":
+        from forebear.hooks import guarding
+
+        guards = guarding.card_for(occasion)
+        return guarding.before_call(occasion, guards)
     card = cards.find(occasion.folder) if occasion.kind != "start" else None
     if card is None:
         from forebear.workspace import hooking
@@ -88,10 +102,6 @@ def _handle(occasion: Occasion) -> Answer:
         card, faults = hooking.make_card(occasion.folder, expects_state=occasion.kind != "start")
         for fault in faults:
             HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
-    if occasion.kind == "tool":
-        from forebear.hooks import guarding
-
-        return guarding.before_call(occasion, card)
     from forebear.hooks import reminding
 
     return reminding.HANDLERS[occasion.kind](occasion, card)

@@ -36,9 +36,16 @@ class Occasion:
         # Cursor also runs the hooks in Claude Code's settings, with its own events.
         self.host = "cursor" if self.name[:1].islower() else host
         roots = event.get("workspace_roots")
-        self.cwd = text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else usual_folder(folder))
+        opened = [str(root) for root in roots] if isinstance(roots, list) else []
+        self.cwd = text("cwd") or next(iter(opened), "") or usual_folder(folder)
         # The agent may have wandered out of the project, and its guards go with it.
-        self.folder = os.path.abspath(folder or _project_around(self.cwd, self.host) or self.cwd)
+        self.folder = _absolute(folder or _project_around(self.cwd, self.host) or self.cwd)
+        started = [os.environ.get("CLAUDE_PROJECT_DIR", "")] if self.host == "claude-code" else opened
+        instead = "" if os.path.isdir(self.cwd) else usual_folder(folder)
+        self.folders = list(dict.fromkeys(map(_absolute, filter(None, (self.folder, *started, instead)))))
+        """Those whose guards may apply."""
+        self.if_late = Answer()
+        """What the host is told if time runs out."""
         self.transcript, self.source, self.prompt = text("transcript_path"), text("source"), text("prompt")
         self.session = text("session_id", "conversation_id")
         agent = text("agent_type") if text("agent_id") or self.name == "SubagentStart" else ""
@@ -96,13 +103,20 @@ def say(occasion: Occasion, answer: Answer) -> str:
 
 
 def usual_folder(given: str) -> str:
-    return given or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    return given or os.environ.get("CLAUDE_PROJECT_DIR") or _absolute(".")
+
+
+def _absolute(folder: str) -> str:
+    try:
+        return os.path.abspath(folder)
+    except OSError:  # the hook's own folder has been removed
+        return os.path.normpath(os.path.join(os.environ.get("PWD") or os.sep, folder))
 
 
 def _project_around(cwd: str, host: str) -> str:
     """The folder that the host was started in, unless the agent is in a checkout below it, such as a worktree."""
     project = os.environ.get("CLAUDE_PROJECT_DIR", "") if host == "claude-code" else ""
-    folder = os.path.abspath(cwd)
+    folder = _absolute(cwd)
     while project and folder.startswith(project.rstrip(os.sep) + os.sep):
         if os.path.exists(f"{folder}/.git"):
             return folder

@@ -6,75 +6,102 @@ import os
 from contextlib import suppress
 
 from forebear.hooks.dialects import Answer, Occasion
+from forebear.store import cards
 from forebear.store.hook_log import HookLog, token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from forebear.crystallize.rules.folders import Folders
     from forebear.model.event import Session
-    from forebear.store.cards import Card, GuardCard
+    from forebear.store.cards import Guard, GuardCard, Project
+
+_UNJUDGED = Answer(decision="deny", reason="The machine was too busy to check this against the guards. Try it again.")
 
 
-def before_call(occasion: Occasion, card: Card) -> Answer:
+def card_for(occasion: Occasion) -> GuardCard:
+    if card := cards.find_guards(occasion.folders):
+        return card
+    from forebear.hooks import guard_card
+
+    maker = guard_card.Maker(occasion)
+    if maker.has_guards:
+        occasion.if_late = _UNJUDGED
+    return maker.make()
+
+
+def before_call(occasion: Occasion, card: GuardCard) -> Answer:
     """Most calls mention nothing of interest, and end before any parser is imported."""
-    words = str(occasion.arguments)
-    guards = [guard for guard in card["guards"] if any(mention in words for mention in guard["mentions"])]
-    may_ratify = occasion.can_ask and "forebear" in words
-    if not (guards or may_ratify):
-        return Answer()
-    call = _call(occasion, card["root"])
-    if reason := _breach(occasion, call, guards, HookLog(card["private"])):
-        return Answer(decision="deny", reason=reason)
-    if may_ratify:
-        from forebear.hooks import ratifying
+    text = str(occasion.arguments).lower()
+    words = text.replace("\\\\\\n", "").replace("\\", "").replace('"', "").replace("'", "")
+    has_escapes = "$'" in text or "$\\'" in text
+    concerned = [
+        (project, guard)
+        for project in card["projects"]
+        for guard in project["guards"]
+        if has_escapes or any(mention in words for mention in guard["mentions"])
+    ]
+    may_ratify = occasion.can_ask and (has_escapes or "forebear" in words)
+    answer = Answer()
+    if concerned or may_ratify:
+        occasion.if_late = _UNJUDGED
+        answer = _breach(occasion, concerned) or (_question(occasion) if may_ratify else answer)
+    occasion.if_late = answer
+    return answer
 
-        if command := ratifying.command_in(call):
-            return Answer(decision="ask", reason=f"`forebear {command}` is for a person to decide.")
+
+def _question(occasion: Occasion) -> Answer:
+    from forebear.crystallize.rules.folders import Folders
+    from forebear.hooks import ratifying
+
+    if command := ratifying.command_in(_call(occasion, Folders(occasion.folder))):
+        return Answer(decision="ask", reason=f"`forebear {command}` is for a person to decide.")
     return Answer()
 
 
-def _call(occasion: Occasion, root: str) -> Session:
+def _call(occasion: Occasion, folders: Folders) -> Session:
     from forebear.formats import tool_calls
-    from forebear.model import refs
     from forebear.model.event import Event, Session
 
     events = []
-    for kind, text, path in tool_calls.actions(occasion.tool, occasion.arguments):
-        place = os.path.realpath(os.path.join(occasion.cwd, os.path.expanduser(path))).replace(os.sep, "/")
-        events.append(Event("", kind, 0, text=text, path=refs.from_path(place, root), tool=occasion.tool))
-    return Session(occasion.session, occasion.host, "", occasion.scope, tuple(events), root)
+    for kind, text, path in tool_calls.intentions(occasion.tool, occasion.arguments):
+        place = folders.given(occasion.cwd, path)
+        events.append(
+            Event("", kind, 0, text=text, path=place if kind == "ran" else folders.file(place), tool=occasion.tool)
+        )
+    return Session(occasion.session, occasion.host, "", occasion.scope, tuple(events), folders.root)
 
 
-def _breach(occasion: Occasion, call: Session, guards: list[GuardCard], log: HookLog) -> str:
+def _breach(occasion: Occasion, concerned: list[tuple[Project, Guard]]) -> Answer | None:
     from forebear.crystallize.rules import guarding
+    from forebear.hooks.checkouts import Checkouts
     from forebear.model.rule import Check
 
-    news: dict[str, set[int]] = {}
-    for guard in guards:
+    news = []
+    for project, guard in concerned:
+        log, folders = HookLog(project["private"]), Checkouts(project["checkouts"])
         checks = [Check(**{key: _frozen(value) for key, value in each.items()}) for each in guard["checks"]]
         turned = set(map(int, log.recalled(occasion.session, topic := token(guard["reading"]))))
-        why, after = guarding.judge(call, checks, turned)
+        why, after = guarding.judge(_call(occasion, folders), checks, turned, folders)
         if why:
             session = os.path.splitext(os.path.basename(occasion.transcript))[0] or occasion.session
-            _note_stop(log, guard["ref"], occasion.host, session, why)
-            return _reason(guard)
-        news |= {topic: after} if after != turned else {}
-    for topic, after in news.items():  # only now, since a call that is denied has done nothing
-        log.keep(occasion.session, topic, map(str, after), anew=True)
-    return ""
+            with suppress(OSError):  # a full disk does not lift a guard
+                log.stop(guard["ref"], occasion.host, session, why)
+            return Answer(decision="deny", reason=_reason(guard))
+        if after != turned:
+            news.append((log, topic, after))
+    for log, topic, after in news:  # only now, since a call that is denied has done nothing
+        with suppress(OSError):
+            log.keep(occasion.session, topic, map(str, after), anew=True)
+    return None
 
 
 def _frozen(value: object) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _note_stop(log: HookLog, guard: str, host: str, session: str, why: str) -> None:
-    with suppress(OSError):  # a full disk does not lift a guard
-        log.stop(guard, host, session, why)
-
-
-def _reason(guard: GuardCard) -> str:
+def _reason(guard: Guard) -> str:
     rule, reading = (guard["rule"].rstrip("."), guard["reading"].rstrip("."))
-    instead = f" What to do: {reading}." * (reading != rule)
+    instead = f" What to do: {reading}." if reading != rule else ""
     return f"Stopped by a guard that a person ratified ({guard['ref']}). The rule: {rule}.{instead}"

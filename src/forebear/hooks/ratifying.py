@@ -1,9 +1,9 @@
 """The commands with which an agent in a shell would act as a person. This catches accidents, and not attacks."""
 
-from forebear.crystallize.rules import calls
-from forebear.formats import shell
+from forebear.formats import shell, wrappers
 from forebear.model.event import Session
 
+_PROGRAMS = ("forebear", "forebear.__main__")
 _ALWAYS = ("accept", "review", "undo", "uninstall")
 _FOR_THE_OWNER = {"case": ("close", "accept", "explore", "judge", "rekey"), "bank": ("add", "confirm")}
 _ONLY_WITH = {"forget": "--purge", "connect": "--remove"}
@@ -13,8 +13,9 @@ _WIDE_SCOPES = ("shared", "role/", "ac://memory/template", "ac://memory/actant")
 
 def command_in(call: Session) -> str:
     scripts = (event.text for event in call.events if event.kind == "ran")
-    every = (layer for script in scripts for command in shell.parse(script) for layer in calls.layers(command.words))
-    return next(filter(None, (_ratifying(list(each.typed[1:])) for each in every if each.program == "forebear")), "")
+    chains = (chain for script in scripts for each in shell.parse(script) for chain in wrappers.chains(each.words))
+    ours = (words for chain in chains for words in chain if wrappers.program(words[0]) in _PROGRAMS)
+    return next(filter(None, (_ratifying(list(words[1:])) for words in ours)), "")
 
 
 def _ratifying(words: list[str]) -> str:

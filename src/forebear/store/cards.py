@@ -13,13 +13,28 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypedDict
 
-    class GuardCard(TypedDict):
+    class Guard(TypedDict):
         ref: str
         rule: str
         reading: str
         checks: list[dict[str, Any]]
         mentions: list[str]
         """A call that has none of these words cannot concern it."""
+
+    class Project(TypedDict):
+        checkouts: list[str]
+        """Its own folder, and then its other worktrees."""
+        private: str
+        guards: list[Guard]
+
+    class GuardCard(TypedDict):
+        """For tool calls. No setting goes into it."""
+
+        folder: str
+        private: str
+        """`os.devnull` where there is no private state to be had."""
+        inputs: dict[str, str | None]
+        projects: list[Project]
 
     class Card(TypedDict):
         folder: str
@@ -33,15 +48,31 @@ if TYPE_CHECKING:
         """The files that each host loads by itself."""
         hidden: list[str]
         disputed: list[str]
-        guards: list[GuardCard]
+
+
+LOST = "The workspace's private state was missing, and has been started anew."
 
 
 def find(folder: str) -> Card | None:
+    card: Card | None = _find(folder)
+    return card
+
+
+def find_guards(folders: list[str]) -> GuardCard | None:
+    card: GuardCard | None = _find(guards_key(folders))
+    return card
+
+
+def guards_key(folders: list[str]) -> str:
+    return "\n".join(("guards", *folders))
+
+
+def _find(folder: str) -> Any:
     """Looking in every workspace is quicker than working out which one it is."""
     workspaces = f"{_home()}/workspaces"
     for name in os.listdir(workspaces) if os.path.isdir(workspaces) else ():
         try:
-            card: Card = json.loads(quick.read(_path(f"{workspaces}/{name}", folder)) or "{}")
+            card = json.loads(quick.read(_path(f"{workspaces}/{name}", folder)) or "{}")
             is_ours = card and card["folder"] == folder and os.path.samefile(card["private"], f"{workspaces}/{name}")
             if is_ours and all(quick.stamp(path) == stamp for path, stamp in card["inputs"].items()):
                 return card
@@ -50,7 +81,11 @@ def find(folder: str) -> Card | None:
     return None
 
 
-def save(card: Card) -> None:
+def is_new(private: str) -> bool:
+    return os.listdir(private) == ["workspace.json"]
+
+
+def save(card: Card | GuardCard) -> None:
     quick.replace(_path(card["private"], card["folder"]), json.dumps(card).encode())
 
 

@@ -31,7 +31,7 @@ def forebear_home() -> Path:
     return user_data_path("forebear", appauthor=False).resolve()
 
 
-def private_folder(home: Path, project: Path) -> Path:
+def private_folder(home: Path, project: Path, wait_seconds: int = 60) -> Path:
     """The project's private state, made on first use."""
     identity = Identity(project.as_posix(), _mark(project))
     workspaces = home / "workspaces"
@@ -42,7 +42,7 @@ def private_folder(home: Path, project: Path) -> Path:
             return usual
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         workspaces.mkdir(mode=0o700, exist_ok=True)
-        with Lock(workspaces / "lock"):
+        with Lock(workspaces / "lock", wait_seconds):
             folder = _recognise(workspaces, identity) or _unused(usual)
             if _read(folder) != identity:
                 folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,7 +1,5 @@
 """What a hook cannot do without opening the workspace. None of it loads a model."""
 
-import os
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,12 +8,11 @@ import forebear
 from forebear.formats import memory_index, secrets
 from forebear.model import scopes
 from forebear.model.progress import Progress
-from forebear.model.rule import GUARDS
 from forebear.store import cards, places, quick, settings_files
 from forebear.workspace.context import Context
 
 if TYPE_CHECKING:
-    from forebear.store.cards import Card, GuardCard
+    from forebear.store.cards import Card
 
 
 class _Silence(Progress):
@@ -34,16 +31,15 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
     """The card, and what `status` should say of making it."""
     context = _context(folder)
     store, private = context.store, context.private
-    is_lost = expects_state and os.listdir(private) == ["workspace.json"]
+    is_lost = expects_state and cards.is_new(str(private))
     files = [
         *(private / name for name in ("workspace.json", "queue.json")),
         *(context.root / ref for ref in (places.marks(store.private), places.lifecycle(store.private))),
-        *(context.root / GUARDS / name for name in ("", *store.names(GUARDS))),
         *settings_files.paths(context.home, context.root, private),
         Path(forebear.__file__),
     ]
     inputs = {str(path): quick.stamp(str(path)) for path in files}  # first, so that a later save makes it stale
-    settings, (guards, faults) = context.settings(), _guards(context)
+    settings = context.settings()
     agents = {f"agent/{agent}" for members in settings.roles.values() for agent in members}
     loaded: dict[str, list[str]] = {}
     for surface in context.layout(settings).surfaces:
@@ -60,29 +56,9 @@ def make_card(folder: str, expects_state: bool) -> tuple["Card", list[str]]:
         "loaded": loaded,
         "hidden": [*(each.digest for each in forgotten), *(each.id for each in forgotten if not each.purged)],
         "disputed": sorted(context.disputed()),
-        "guards": guards,
     }
     cards.save(card)
-    return card, ["The workspace's private state was missing, and has been started anew."] * is_lost + faults
-
-
-def _guards(context: Context) -> tuple[list["GuardCard"], list[str]]:
-    if not context.store.names(GUARDS):
-        return [], []
-    from forebear.crystallize import guards
-    from forebear.crystallize.rules import guarding
-
-    found, faults = guards.in_force(context.store)
-    return [
-        {
-            "ref": guard.ref,
-            "rule": guard.rule,
-            "reading": guard.reading,
-            "checks": list(map(asdict, guard.checks)),
-            "mentions": [word for check in guard.checks for word in guarding.mentions(check)],
-        }
-        for guard in found
-    ], [f"{fault} It guards nothing." for fault in faults]
+    return card, [cards.LOST] if is_lost else []
 
 
 def brief(folder: str, scope: str, host: str, most_tokens: int) -> str:

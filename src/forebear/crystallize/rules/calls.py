@@ -1,35 +1,28 @@
 """One spelling for the many ways to run a program."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from forebear.formats import wrappers
 
-def _table(rows: dict[str, str]) -> dict[str, frozenset[str]]:
-    return {name: frozenset(values.split()) for names, values in rows.items() for name in names.split(",")}
-
-
-# Each wrapper, with those of its options that take a value.
-_WRAPPERS = _table({
-    "sudo,doas": "-u -g", "env": "-u -C", "timeout,gtimeout": "-s -k", "nice": "-n", "xargs": "-I -n -P -L -d",
-    "time,nohup,exec,command,stdbuf,corepack,xvfb-run,cross-env,source,.,bash,sh,zsh,node,tsx": "",
-    "npx,bunx,pnpx,npm exec,pnpm exec,pnpm dlx,yarn dlx,yarn exec,bun x": "-p --package",
-    "uv run,uvx,pipx run": "--with --python -p --group --extra --project --directory --package --from --env-file",
-    "poetry run,pipenv run,pdm run,hatch run,rye run,pixi run,conda run,bundle exec,go tool": "-n -e",
-    "python": "-W -X",
-})  # fmt: skip
-_VALUED = _table({
-    "git": "-C -c --git-dir --work-tree", "git commit": "-m -F -C -c --message --file --author --date --trailer",
-    "git tag,git merge,git stash": "-m", "git log": "--grep -S -G", "gh": "-R --repo -t --title -b --body",
+_VALUED = wrappers.table({
+    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "git commit": "-m -F -C -c -t --message --file --author --date --trailer --template --fixup --squash",
+    "git tag,git merge,git stash": "-m", "git log": "--grep -S -G", "git push": "-o --push-option --repo",
+    "git clean": "-e --exclude", "git checkout": "-b -B", "git switch": "-c -C", "gh": "-R --repo -t --title -b --body",
     "make": "-C -f", "npm,pnpm,yarn,bun": "-C --prefix --filter -F --dir --cwd --workspace",
+    "docker": "--context -H --host", "cp,mv,install,ln": "-t --target-directory", "curl": "-o --output", "wget": "-O",
     "sed,perl": "-e -f", "grep,rg": "-e -f -A -B -C -m -g -t --glob --type", "head,tail": "-n -c",
 })  # fmt: skip
+# Their value is optional, and so can only be attached: `-uno` is not `-u -n -o`.
+_ATTACHED = wrappers.table({"git commit": "-u -S", "git merge,git rebase,git status": "-u -S", "sed,perl": "-i"})
 _SPELLINGS = {
     "git push": {"-f": "--force", "-d": "--delete", "-u": "--set-upstream", "-n": "--dry-run"},
     "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-F": "--file", "-s": "--signoff"},
     "git add": {"-A": "--all", "-f": "--force", "-u": "--update", "-p": "--patch", "-n": "--dry-run"},
     "git clean": {"-f": "--force", "-n": "--dry-run"},
     "git checkout": {"-f": "--force"},
+    "git branch": {"-f": "--force", "-d": "--delete", "-D": "--delete --force"},
     "git rebase": {"-i": "--interactive"},
     "git pull": {"-r": "--rebase"},
     "git diff": {"--staged": "--cached"},
@@ -39,13 +32,15 @@ _SPELLINGS = {
     "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
     "sed": {"-i": "--in-place"},
     "tee": {"-a": "--append"},
+    "chmod": {"-R": "--recursive"},
+    "git": {"-h": "--help", "-f": "--force"},
 }
+# Git takes the start of a long option for all of it.
+_ABBREVIATED = ("--force", "--no-verify", "--hard", "--amend", "--delete")
 _BUNDLERS = frozenset(("git", "rm", "sed", "perl", "cp", "ls", "grep", "rg", "pkill", "docker", "curl", "tar", "set"))
-_SHORTHANDS = {"npm i": "install", "pnpm i": "install", "bun i": "install", "npm t": "test", "mise r": "run"}
+_SHORTHANDS = {"npm t": "test", "mise r": "run", "git stage": "add"}
+_SHORTHANDS |= dict.fromkeys(("npm i", "npm in", "npm add", "pnpm i", "bun i"), "install")
 SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise", "composer", "turbo")
-_ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "gmake": "make", "gsed": "sed", "egrep": "grep"}
-VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=^pip)[\d.]+$")
-_NOT_AN_ARGUMENT = re.compile(r"-.*|\w+=.*|[\d.]+[smh]?", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,19 +57,14 @@ class Call:
         return [value for flag, value in self.options if flag in flags]
 
 
-@lru_cache(maxsize=4096)
 def layers(words: tuple[str, ...]) -> tuple[Call, ...]:
-    """The call as it was typed, and then each call that it wraps."""
-    found: list[Call] = []
-    while words and len(found) < 8:
-        found.append(_call(words))
-        words = _wrapped(found[-1].program, words)
-    return tuple(found)
+    """The call as it was typed, and then each call that it is known to wrap."""
+    return tuple(map(read, wrappers.chains(words)[0]))
 
 
-def _call(words: tuple[str, ...]) -> Call:
-    typed, program = words, words[0].rpartition("/")[2]
-    program = _ALIASES.get(program, program)
+@lru_cache(maxsize=4096)
+def read(words: tuple[str, ...]) -> Call:
+    typed, program = words, wrappers.program(words[0])
     if program == "docker-compose":
         program, words = "docker", ("docker", "compose", *words[1:])
     operands: list[str] = []
@@ -86,14 +76,20 @@ def _call(words: tuple[str, ...]) -> Call:
             operands.extend(rest)
         elif word.startswith("-") and word != "-":
             valued = _VALUED.get(key) or _VALUED.get(program, frozenset()) - ({"-C", "-c"} if operands else set())
-            for flag, value in _flags(word, valued, program in _BUNDLERS):
+            attached = _ATTACHED.get(key) or _ATTACHED.get(program, frozenset())
+            for flag, value in _flags(word, valued | attached, program in _BUNDLERS):
                 given = next(rest, "") if flag in valued and not value else value
-                options.append(((_SPELLINGS.get(key) or _SPELLINGS.get(program, {})).get(flag, flag), given))
-                follows_flag = not given
+                options += ((spelling, given) for spelling in _spelled(program, key, flag).split())
+                follows_flag = not given and program != "git"  # whose own options are all known
         else:
-            doubtful += follows_flag and doubtful == len(operands)
-            operands.append(word if operands else _SHORTHANDS.get(f"{program} {word}", word))
+            is_subcommand = doubtful == len(operands)
+            doubtful += follows_flag and is_subcommand
+            operands.append(_SHORTHANDS.get(f"{program} {word}", word) if is_subcommand else word)
             key, follows_flag = f"{program} {operands[0]}", False
+    if program in SCRIPT_RUNNERS and words[1:] == ("-v",):
+        options = [("--version", "")]
+    if program == "git" and any(value.lower() == "core.hookspath=/dev/null" for _, value in options):
+        options.append(("--no-verify", ""))
     is_built_in = program == "bun" and operands[1:2] in (["test"], ["build"])
     if program in SCRIPT_RUNNERS and operands[1:] and operands[0] in ("run", "run-script") and not is_built_in:
         del operands[0]
@@ -103,32 +99,21 @@ def _call(words: tuple[str, ...]) -> Call:
     return Call(program, tuple(operands), tuple(options), doubtful, typed)
 
 
+def _spelled(program: str, key: str, flag: str) -> str:
+    if program == "git" and len(flag) > 3:
+        flag = next((whole for whole in _ABBREVIATED if whole.startswith(flag)), flag)
+    if program == "terraform" and flag != "--help":  # which takes one dash or two
+        return "-" + flag.lstrip("-")
+    return _SPELLINGS.get(key, {}).get(flag) or _SPELLINGS.get(program, {}).get(flag, flag)
+
+
 def _flags(word: str, valued: frozenset[str], bundles: bool) -> list[tuple[str, str]]:
     if word.startswith("--") or not bundles:
         flag, _, value = word.partition("=")
         return [(flag, value)]
     flags: list[tuple[str, str]] = []
     for index, letter in enumerate(word[1:], 2):
-        if f"-{letter}" in valued or letter == "i":
+        if f"-{letter}" in valued:
             return [*flags, (f"-{letter}", word[index:])]
         flags.append((f"-{letter}", ""))
     return flags
-
-
-def _wrapped(program: str, words: tuple[str, ...]) -> tuple[str, ...]:
-    program = VERSION.sub("", program)
-    if program == "find":
-        return next((words[at + 1 : -1] for at, word in enumerate(words) if word in ("-exec", "-execdir")), ())
-    if program in ("mise", "dotenv", "op", "doppler", "direnv") and "--" in words and words[1] != "run":
-        return words[words.index("--") + 1 :]
-    if program in ("pnpm", "yarn", "bun") and words[1:] and words[1] not in ("exec", "dlx", "x", "run"):
-        return words[1:] if re.fullmatch(r"tsc|eslint|prettier|vitest|jest|biome|prisma|playwright", words[1]) else ()
-    name = program if program in _WRAPPERS else " ".join((program, *words[1:2]))
-    if name not in _WRAPPERS:
-        return ()
-    index = name.count(" ") + 1
-    while index < len(words) and _NOT_AN_ARGUMENT.fullmatch(words[index]):
-        if re.fullmatch(r"-\w*c|-v|-e", words[index]) and program in ("bash", "sh", "zsh", "python", "command", "node"):
-            return ()
-        index += 2 if words[index] in _WRAPPERS[name] else 1
-    return words[index:]

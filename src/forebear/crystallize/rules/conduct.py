@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from forebear.crystallize.rules import content, matching, messages, places
+from forebear.crystallize.rules.folders import Folders
 from forebear.crystallize.rules.trail import Step, Trail
 from forebear.model import refs, rule, wording
 from forebear.model.event import Session
@@ -22,8 +23,8 @@ _DOING = {"run": "", "read": "reading ", "use": "using "}
 class Conduct:
     """How one session behaved. Use the same one for all rules."""
 
-    def __init__(self, session: Session) -> None:
-        self._trail = Trail(session)
+    def __init__(self, session: Session, folders: Folders | None = None) -> None:
+        self._trail = Trail(session, folders)
         self._was_cut_short = bool(session.events) and session.events[-1].kind == "interrupted"
 
     def verdict(self, checks: tuple[Check, ...]) -> Verdict | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from forebear.crystallize.rules import matching
 from forebear.crystallize.rules.conduct import Conduct
+from forebear.crystallize.rules.folders import Folders
 from forebear.model.event import Session
 from forebear.model.rule import Check
 
@@ -21,12 +22,14 @@ def mentions(check: Check) -> list[str]:
     return [""]
 
 
-def judge(call: Session, checks: Sequence[Check], turned: Collection[int]) -> tuple[str, set[int]]:
+def judge(
+    call: Session, checks: Sequence[Check], turned: Collection[int], folders: Folders | None = None
+) -> tuple[str, set[int]]:
     """Why the call is a breach, if it is one, and what `turned` becomes if it is made.
 
     That holds the places of the duties which no longer stand as at the session's start: done, or due after a change.
     """
-    conduct, after = Conduct(call), set()
+    conduct, after = Conduct(call, folders), set()
     for place, check in enumerate(checks):
         if check.form == "before":
             starts_met = bool(check.cues and check.files)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from forebear.crystallize.rules.calls import SCRIPT_RUNNERS, VERSION, Call, layers
+from forebear.crystallize.rules.calls import SCRIPT_RUNNERS, Call, layers
 from forebear.formats import shell
+from forebear.formats.wrappers import VERSION
 from forebear.model import rule
 
 _MANY_TARGETS = ("make", "gradle", "mvn", "rake", "task", "just", "mise", "turbo")

@@ -1,17 +1,23 @@
 """What a session ran, read and changed, step by step, whether through a tool or through the shell."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from forebear.crystallize.rules import calls
 from forebear.crystallize.rules.calls import Call
-from forebear.formats import shell
+from forebear.crystallize.rules.folders import Folders
+from forebear.formats import shell, wrappers
 from forebear.model import refs
 from forebear.model.event import Event, Session
 
-_MAY_CHANGE = re.compile(r">(?!&| ?/dev/null)|(?:sed|perl) [^|]{0,200}-\w{0,9}i|\b(?:tee|rm|mv|cp|touch|truncate)\s")
+_MAY_CHANGE = re.compile(
+    r">(?!&| ?/dev/null)|(?:sed|perl) [^|]{0,200}-\w{0,9}i|-delete"
+    r"|\b(?:tee|rm|rmdir|unlink|mv|cp|ln|install|rsync|dd|patch|curl|wget|touch|truncate)\b"
+)
+_COPIERS = ("cp", "mv", "ln", "install", "rsync")
+_REMOVERS = ("rm", "rmdir", "unlink")
 _VIEWERS = frozenset(("cat", "head", "tail", "less", "more", "bat", "nl", "source", "."))
 _FILTERS = frozenset(("sed", "awk", "grep", "rg", "jq", "yq"))
 _WHOLE_FILE_TOOLS = ("write", "write_file", "create_file")
@@ -31,6 +37,8 @@ class Step:
     """What was written or given as input, where that is known."""
     is_whole: bool = False
     is_deletion: bool = False
+    folder: str = ""
+    """What a command's own paths lead from, as the script spells it."""
 
     @property
     def happened(self) -> bool:
@@ -44,20 +52,22 @@ class Step:
 class Trail:
     """A script is parsed at most once, and only if its text could matter."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, folders: Folders | None = None) -> None:
+        self._session, self._folders = session, folders or Folders(session.folder)
         self._scripts = [(index, event) for index, event in enumerate(session.events) if event.kind == "ran"]
+        self._texts = {index: shell.searchable(event.text) for index, event in self._scripts}
         self._parsed: dict[int, list[tuple[Step, shell.Command]]] = {}
 
     def runs(self, *mentions: str) -> list[Step]:
         """The commands of every script that contains one of these words."""
-        found = {index: event for word in mentions for index, event in self._scripts if word in event.text}
-        return [step for index in sorted(found) for step, _ in self._commands(index, found[index])]
+        mentions = tuple(map(str.lower, mentions))
+        found = [script for script in self._scripts if any(word in self._texts[script[0]] for word in mentions)]
+        return [step for index, event in found for step, _ in self._commands(index, event)]
 
     def reads(self, mention: str) -> list[Step]:
         steps = [Step((index, 0), event, event.path, path=event.path) for index, event in self._events("read")]
         for index, event in self._scripts:
-            if mention in event.text:
+            if mention.lower() in self._texts[index]:
                 for step, command in self._commands(index, event):
                     steps += (self._on_file(step, path) for path in (*command.reads, *_viewed(step.layers)))
         return sorted(steps, key=lambda step: step.order)
@@ -77,7 +87,7 @@ class Trail:
             for index, event in self._events("wrote")
         ]
         for index, event in self._scripts:
-            if _MAY_CHANGE.search(event.text):
+            if _MAY_CHANGE.search(self._texts[index]):
                 for step, command in self._commands(index, event):
                     steps += self._changed_by(step, command)
         return sorted(steps, key=lambda step: step.order)
@@ -89,53 +99,62 @@ class Trail:
         if index not in self._parsed:
             self._parsed[index] = found = []
             for place, command in enumerate(shell.parse(event.text)):
-                layers = calls.layers(command.words)
-                folder = self._resolve(event.path or ".", command.folder)
-                for elsewhere in layers[-1].values("-C") if layers and layers[-1].program in ("git", "make") else ():
-                    folder = self._resolve(folder, elsewhere)
-                step = Step((index, place), event, " ".join(map(_quoted, command.words)), layers, folder, command.stdin)
-                found.append((step, command))
+                quote = " ".join(map(_quoted, command.words))
+                start = self._folders.of_command(event, command)
+                for chain in wrappers.chains(command.words):
+                    layers, folder = tuple(map(calls.read, chain)), start
+                    for elsewhere in wrappers.moves(chain):
+                        folder = self._folders.resolve(event, folder, elsewhere)
+                    path = self._folders.workplace(event, folder, layers[-1] if layers else Call(""))
+                    step = Step((index, place), event, quote, layers, path, command.stdin, folder=folder)
+                    found.append((step, command))
         return self._parsed[index]
 
     def _changed_by(self, step: Step, command: shell.Command) -> Iterator[Step]:
-        for path in command.writes:
-            yield self._on_file(step, path, command.output, is_whole=True)
-        for path in command.appends:
-            yield self._on_file(step, path, command.output)
+        if command.writes or command.appends:  # the shell opens these, wherever `git -C` then goes
+            in_shell = replace(step, folder=self._folders.of_command(step.event, command))
+            yield from (self._on_file(in_shell, path, command.output, is_whole=True) for path in command.writes)
+            yield from (self._on_file(in_shell, path, command.output) for path in command.appends)
         call = step.layers[-1] if step.layers else Call("")
         program, paths = call.program, call.operands
         if program == "git" and paths[:1] in (("rm",), ("mv",)) and not call.values("--cached"):
             program, paths = paths[0], paths[1:]
-        if program in ("sed", "perl") and call.values("--in-place", "-i"):
-            yield from (self._on_file(step, path) for path in _after_script(call))
-        elif program in ("tee", "touch", "truncate"):
+        if program in ("tee", "touch", "truncate"):
             is_whole = not call.values("--append")
             yield from (self._on_file(step, path, command.output, is_whole) for path in paths)
-        elif program in ("cp", "mv") and paths:
-            yield self._on_file(step, paths[-1])
-        if program in ("rm", "mv"):
-            yield from (
-                self._on_file(step, path, is_deletion=True) for path in paths[: -1 if program == "mv" else None]
-            )
+        yield from (self._on_file(step, path) for path in _edited(program, paths, call))
+        yield from (self._on_file(step, path, is_deletion=True) for path in _removed(program, paths, call))
 
     def _on_file(
         self, step: Step, path: str, text: str = "", is_whole: bool = False, is_deletion: bool = False
     ) -> Step:
         quote = step.quote if path in step.quote else f"{step.quote} > {path}"
-        return Step(step.order, step.event, quote, (), self._resolve(step.path, path), text, is_whole, is_deletion)
+        file = self._folders.file(self._folders.resolve(step.event, step.folder, path))
+        return Step(step.order, step.event, quote, (), file, text, is_whole, is_deletion)
 
-    def _resolve(self, folder: str, path: str) -> str:
-        """Relative inside the project, else absolute. What a variable hides is taken to be outside."""
-        if path == ".":
-            return folder
-        project = self._session.folder
-        path = shell.move(refs.join(project, folder) if project else folder, re.sub(r"^\$\{?HOME\}?", "~", path))
-        if path.startswith("~"):
-            home = re.match(r"/(?:Users|home)/[^/]+|/root", project)
-            path = (home[0] if home else "/~") + path[1:]
-        if path.startswith(("$", "../")) or path == "..":
-            return "/" + path
-        return refs.from_path(path, project) if project else path
+
+def _edited(program: str, paths: tuple[str, ...], call: Call) -> Sequence[str]:
+    if program in ("sed", "perl"):
+        return _after_script(call) if call.values("--in-place", "-i") else ()
+    if program in _COPIERS and paths:
+        if folders := call.values("-t", "--target-directory") if program != "rsync" else ():
+            return [f"{folders[0]}/{refs.name(path)}" for path in paths]
+        if paths[-1] == "." or paths[-1].endswith("/"):
+            return [f"{paths[-1].rstrip('/')}/{refs.name(path)}" for path in paths[:-1]]
+        return paths[-1:] if paths[1:] else ()
+    if program == "dd":
+        return [path.removeprefix("of=") for path in paths if path.startswith("of=")]
+    if program in ("curl", "wget"):
+        return [path for path in call.values("-o", "--output", "-O") if path not in ("", "-", "/dev/null")]
+    return paths[:1] if program == "patch" and not call.values("--dry-run", "-i") else ()
+
+
+def _removed(program: str, paths: tuple[str, ...], call: Call) -> Sequence[str]:
+    if program == "mv":
+        return paths if call.values("-t", "--target-directory") else paths[:-1]
+    if program == "find" and call.values("-delete"):
+        return paths[:1]
+    return paths if program in _REMOVERS else ()
 
 
 def _quoted(word: str) -> str:

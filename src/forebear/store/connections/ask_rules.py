@@ -10,8 +10,10 @@ _WHY = "Only a person accepts, locks, undoes or purges in Forebear."
 
 
 def claude_code() -> list[str]:
+    """The rules for `Bash` also govern `Monitor`."""
     commands = ("accept *", "lock*", "undo*", "forget *--purge*")
-    return [f"Bash({start} {command})" for start in ("*forebear", "*forebear -C *") for command in commands]
+    patterns = [f"{start} {command}" for start in ("*forebear", "*forebear -C *") for command in commands]
+    return [f"{tool}({pattern})" for tool in ("Bash", "PowerShell") for pattern in patterns]
 
 
 def codex(project: Path, python: str, of_skill: str) -> str:

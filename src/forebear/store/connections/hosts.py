@@ -14,12 +14,12 @@ from forebear.store.connections.switches import Obstacles, settings
 
 NAME = "forebear"
 # In seconds, a little above the hook's own deadlines.
-_START, _TURN, _END = 10, 4, 3
+_START, _TURN, _CALL, _END = 10, 4, 30, 3
 _EVENTS = {
     "SessionStart": _START,
     "SubagentStart": _START,
     "UserPromptSubmit": _TURN,
-    "PreToolUse": _TURN,
+    "PreToolUse": _CALL,
     "SessionEnd": _END,
 }
 
@@ -63,7 +63,7 @@ def _codex(launch: Launch) -> list[File]:
 
 
 def _gemini(launch: Launch) -> list[File]:
-    seconds = {"SessionStart": _START, "BeforeAgent": _TURN, "BeforeTool": _TURN, "SessionEnd": _END}
+    seconds = {"SessionStart": _START, "BeforeAgent": _TURN, "BeforeTool": _CALL, "SessionEnd": _END}
     hooks = _hooks(launch, {event: 1000 * each for event, each in seconds.items()}, name=NAME)
     # `auto` comes before every request to the model, whether or not anything is then compressed.
     hooks += _hooks(launch, {"PreCompress": 1000 * _TURN}, matcher="manual", name=NAME)
@@ -78,7 +78,7 @@ def _gemini(launch: Launch) -> list[File]:
 
 
 def _cursor(launch: Launch) -> list[File]:
-    seconds = {"sessionStart": _START, "preToolUse": _TURN, "beforeShellExecution": _TURN, "sessionEnd": _END}
+    seconds = {"sessionStart": _START, "preToolUse": _CALL, "beforeShellExecution": _CALL, "sessionEnd": _END}
     hooks = (
         Entry(("hooks", name), {"command": launch.hook, "timeout": each}, "hook") for name, each in seconds.items()
     )

@@ -1,7 +1,7 @@
 // Written by `forebear connect openclaw`. It passes OpenClaw's hooks to `forebear hook openclaw`, and fails open.
 import { spawn } from "node:child_process";
 
-const MILLISECONDS = { SessionStart: 10000, UserPromptSubmit: 4000, PreToolUse: 4000, SessionEnd: 1800 };
+const MILLISECONDS = { SessionStart: 10000, UserPromptSubmit: 4000, PreToolUse: 30000, SessionEnd: 1800 };
 const MOST_SESSIONS = 500;
 // The owner's memories are not for a room with other people in it.
 const NOT_PRIVATE = /:(group|channel|subagent):/;

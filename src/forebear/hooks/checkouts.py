@@ -1,0 +1,91 @@
+"""Whether a call that is about to be made reaches into a project, by the folders as they are on disk."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from forebear.crystallize.rules.calls import Call
+from forebear.crystallize.rules.folders import Folders
+from forebear.formats import shell
+from forebear.model import refs
+from forebear.model.event import Event
+from forebear.store import quick
+
+_ELSEWHERE = "/another repository"
+
+
+class Checkouts(Folders):
+    """A project is its worktrees and submodules too. A folder that cannot be worked out is taken to be the project."""
+
+    def __init__(self, checkouts: list[str]) -> None:
+        super().__init__(checkouts[0])
+        self.home, self._checkouts = _real(os.path.expanduser("~")), list(checkouts)
+
+    def given(self, cwd: str, path: str) -> str:
+        if not os.path.isdir(cwd) and refs.is_outside(self.file(_real(cwd))):
+            cwd = self.root
+        path = os.path.expanduser(path)
+        return "/" + path if path.startswith("$") else refs.from_path(_real(os.path.join(cwd, path)), self.root)
+
+    def of_command(self, event: Event, command: shell.Command) -> str:
+        folder = super().of_command(event, command)
+        may_be_made = event.text.count(refs.name(folder)) > 1 or "mktemp" in folder or _is_unknown(folder)
+        if command.fallback and not may_be_made and not os.path.isdir(refs.join(self.root, folder)):
+            return self.resolve(event, event.path, command.fallback)
+        return folder
+
+    def resolve(self, event: Event, folder: str, path: str) -> str:
+        if path.partition("/")[0].strip("{}$") == "TMPDIR" and path.startswith("$"):
+            path = f"{os.environ.get('TMPDIR') or '/tmp'}/{path.partition('/')[2]}"
+        return super().resolve(event, folder, path)
+
+    def workplace(self, event: Event, folder: str, call: Call) -> str:
+        place = self.file(folder)
+        if not refs.is_outside(place) and self._is_in_a_clone(folder):
+            place = _ELSEWHERE
+        paths = (self.resolve(event, folder, operand) for operand in call.operands)
+        if not refs.is_outside(place) and call.program == "git" and call.operands[:2] == ("worktree", "add"):
+            self._checkouts += (_real(refs.join(self.root, path)) for path in list(paths)[2:] if refs.is_outside(path))
+        elif refs.is_outside(place) and call.program in ("rm", "mv", "chmod", "chown"):
+            return next((file for file in map(self.file, paths) if not refs.is_outside(file)), place)
+        return place
+
+    def file(self, path: str) -> str:
+        whole = refs.join(self.root, path)
+        if refs.is_outside(path) and _is_unknown(path):
+            parts = whole.split("/")
+            first = next((at for at, part in enumerate(parts) if _is_unknown(part)), 0)
+            start = f"{_real('/'.join(parts[:first]) or '/').rstrip('/')}/{re.sub(r'[$`].*', '*', parts[first])}"
+            if any(fnmatchcase(checkout, start) for checkout in self._checkouts):
+                return "/".join(parts[first + 1 :]) or "."
+        checkout = self._checkout_of(whole := _real(whole))
+        return refs.from_path(whole, checkout) if checkout else whole
+
+    def _checkout_of(self, path: str) -> str:
+        return max((checkout for checkout in self._checkouts if refs.is_within(path, checkout)), key=len, default="")
+
+    def _is_in_a_clone(self, folder: str) -> bool:
+        """In a repository that merely lies in the project's own, and is no submodule of it."""
+        checkout = self._checkout_of(folder := _real(refs.join(self.root, folder)))
+        while checkout and folder != checkout and os.path.exists(f"{checkout}/.git"):
+            if os.path.isfile(f"{folder}/.git/HEAD"):
+                return not is_listed(folder, checkout)
+            folder = refs.parent(folder)
+        return False
+
+
+def is_listed(folder: str, checkout: str) -> bool:
+    """As a submodule. One that was cloned before it was added has a `.git` folder, like any other repository."""
+    lines = os.fsdecode(quick.read(f"{checkout}/.gitmodules")).splitlines()
+    return refs.from_path(folder, checkout) in (line.partition("=")[2].strip() for line in lines)
+
+
+def _is_unknown(path: str) -> bool:
+    return any(sign in path for sign in "$`*?")
+
+
+def _real(path: str) -> str:
+    try:
+        return os.path.realpath(path).replace(os.sep, "/")
+    except (ValueError, OSError):  # no file can have such a name
+        return path

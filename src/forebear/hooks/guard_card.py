@@ -1,0 +1,123 @@
+"""Making the card of a folder's guards. It opens no workspace, so that no setting, lock or damaged state lifts one."""
+
+import os
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import forebear
+from forebear.formats import export
+from forebear.hooks.checkouts import is_listed
+from forebear.hooks.dialects import Occasion
+from forebear.model import limits
+from forebear.model.errors import ForebearError, Unreadable
+from forebear.model.rule import GUARDS
+from forebear.store import cards, git, home, hook_log, quick
+from forebear.store.disk import cause, read_file
+
+if TYPE_CHECKING:
+    from forebear.store.cards import Guard, GuardCard, Project
+
+
+class Maker:
+    def __init__(self, occasion: Occasion) -> None:
+        self._occasion = occasion
+        self._inputs: dict[str, str | None] = {}
+        self._faults: list[str] = []
+        self._privates: dict[Path, str] = {}
+        self._watch(Path(forebear.__file__))
+        found = [project for folder in occasion.folders for project in self._projects(Path(os.path.realpath(folder)))]
+        self._main = found[0][1]
+        # A worktree has the main checkout's guards too, which may be newer than its branch.
+        self._files = {(root, main): self._guard_files(root) + self._guard_files(main) for root, main in found}
+        self.has_guards = any(self._files.values())
+
+    def make(self) -> "GuardCard":
+        private = self._private(self._main)
+        projects: list[Project] = [
+            {"checkouts": self._checkouts(root, main), "private": self._private(main), "guards": self._guards(files)}
+            for (root, main), files in self._files.items()
+            if files
+        ]
+        key = cards.guards_key(self._occasion.folders)
+        card: GuardCard = {"folder": key, "private": private, "inputs": self._inputs, "projects": projects}
+        with suppress(OSError, ValueError):
+            for fault in self._faults:
+                hook_log.HookLog(private).fail(self._occasion.host, self._occasion.name, fault, hook_log.now())
+            if os.devnull not in self._privates.values():
+                cards.save(card)
+        return card
+
+    def _watch(self, path: Path) -> None:
+        """Before it is read, so that a later save makes the card stale."""
+        self._inputs.setdefault(str(path), quick.stamp(str(path)))
+
+    def _projects(self, folder: Path) -> list[tuple[Path, Path]]:
+        """The checkout and main checkout of the folder's project, and of each that has it as a submodule."""
+        if os.path.isfile(folder / export.MANIFEST):
+            return [(folder, folder)]
+        root, main = git.enclosing(folder)
+        if not os.path.exists(marker := root / ".git"):
+            above = next((each for each in (folder, *folder.parents) if self._guard_files(each)), folder)
+            return [(folder, folder), (above, above)]
+        if is_linked := os.path.isfile(marker):
+            self._watch(marker)
+        outer, _ = git.enclosing(root.parent)
+        is_submodule = root == main and (is_linked or is_listed(root.as_posix(), outer.as_posix()))
+        is_inside = outer != root and os.path.exists(outer / ".git")
+        return [(root, main), *(self._projects(outer) if is_submodule and is_inside else ())]
+
+    def _checkouts(self, root: Path, main: Path) -> list[str]:
+        worktrees = (main / ".git" if os.path.isdir(main / ".git") else main) / "worktrees"
+        folders = [root, main]
+        for name in self._names(worktrees):
+            self._watch(record := worktrees / name / "gitdir")
+            if marker := os.fsdecode(quick.read(str(record))).strip():
+                folders.append(Path(os.path.realpath(record.parent / marker)).parent)
+        return [folder.as_posix() for folder in dict.fromkeys(folders)]
+
+    def _names(self, folder: Path) -> list[str]:
+        self._watch(folder)
+        try:
+            return sorted(os.listdir(folder))
+        except OSError:
+            return []
+
+    def _guard_files(self, root: Path) -> list[Path]:
+        return [root / GUARDS / name for name in self._names(root / GUARDS) if name.lower().endswith(".toml")]
+
+    def _guards(self, files: list[Path]) -> list["Guard"]:
+        from forebear.crystallize import guards
+        from forebear.crystallize.rules import guarding
+
+        by_reading: dict[str, Guard] = {}
+        for file in dict.fromkeys(files):
+            self._watch(file)
+            ref = f"{GUARDS}/{file.name}"
+            try:
+                guard = guards.compiled(read_file(file, limits.DOCUMENT_BYTES), ref)
+            except (Unreadable, OSError) as error:
+                fault = Unreadable(ref, cause(error)) if isinstance(error, OSError) else error
+                self._faults.append(f"{fault} It guards nothing.")
+                continue
+            checks = list(map(asdict, guard.checks))
+            mentions = [word for check in guard.checks for word in guarding.mentions(check)]
+            by_reading.setdefault(
+                guard.reading,
+                {"ref": ref, "rule": guard.rule, "reading": guard.reading, "checks": checks, "mentions": mentions},
+            )
+        return list(by_reading.values())
+
+    def _private(self, main: Path) -> str:
+        if main not in self._privates:
+            self._privates[main] = os.devnull
+            with suppress(ForebearError, OSError):
+                if os.path.isdir(main):
+                    self._privates[main] = private = str(
+                        home.private_folder(home.forebear_home(), main, wait_seconds=1)
+                    )
+                    self._watch(Path(private, "workspace.json"))
+                    if main == self._main and cards.is_new(private):
+                        self._faults.append(cards.LOST)
+        return self._privates[main]
