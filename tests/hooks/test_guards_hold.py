@@ -129,6 +129,11 @@ git -c alias.pf='push --force' pf
 git config alias.pf 'push --force' && git pf
 eval git push -f
 trap 'git push -f' EXIT
+ship() { git push -f; }; trap ship EXIT
+ship() { git push -f; }; time ship
+with-env test npm install
+cd "$APP"; cd .. && git -C .. push -f
+find . -name x -exec ls {} + -exec rm -rf {} +
 direnv exec . git push --force
 direnv exec . bash -c 'git push -f'
 mise exec node@20 -- npm install
@@ -252,6 +257,7 @@ npm -v
 brew install npm yarn
 pnpm add npm left-pad
 pnpm why npm
+corepack enable npm
 uv pip install x
 mkdir -p npm pip
 pytest -k npm tests

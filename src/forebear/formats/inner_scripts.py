@@ -12,13 +12,13 @@ _INTERPRETERS = ("python", "node", "bun", "deno", "tsx", "perl", "ruby", "php", 
 _CODE_OPTIONS = ("-c", "-e", "-E", "-p", "-r", "--eval", "eval")
 # Each argument of these may be a script.
 _RUNNERS = (
-    "trap", "watch", "parallel", "concurrently", "hyperfine", "tmux", "screen", "entr", "watchexec", "retry", "sg",
+    "watch", "parallel", "concurrently", "hyperfine", "tmux", "screen", "entr", "watchexec", "retry", "sg",
     "iex", "invoke-expression",
 )  # fmt: skip
 _USUAL_OPTIONS = ("-c", "--command", "--cmd", "--run", "--exec", "--")
 _OPTIONS = wrappers.table({
     "env": "-S --split-string", "npx,npm,pnpm,yarn": "-c --call exec", "cargo": "-s --shell", "nodemon": "-x --exec",
-    "script": "-c -qc -qec --command", "python,node": "",
+    "script": "-c -qc -qec --command",
 })  # fmt: skip
 _STRING = r"""(?:\"{3}.*?\"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`)"""
 _STARTS_A_PROCESS = r"\b(?:system|[pP]open|(?:shell_)?exec\w*|spawn\w*|run|call|check_(?:call|output)|getoutput)"
@@ -34,13 +34,16 @@ def in_arguments(words: Words) -> list[str]:
     if name in _INTERPRETERS:
         codes = arguments if name == "awk" else _values(arguments, _CODE_OPTIONS)
         return [script for code in codes for script in in_code(code, has_backticks=name in ("perl", "ruby", "php"))]
+    if name == "trap":
+        return [word for word in arguments if not word.startswith("-")][:1]
     if name in _RUNNERS:
         scripts = [word for word in arguments if " " in word]
         return scripts if name != "tmux" or {"display", "display-message"}.isdisjoint(words) else []
     if name == "git":
         return _of_git(arguments)
-    options = _OPTIONS.get(name, _USUAL_OPTIONS if wrappers.may_run_text(words) else ())
-    return [value for value in _values(arguments, tuple(options)) if " " in value]
+    if name in _OPTIONS:
+        return [value for value in _values(arguments, tuple(_OPTIONS[name])) if " " in value]
+    return [value for value in _values(wrappers.own_arguments(words), _USUAL_OPTIONS) if " " in value]
 
 
 def in_input(words: Words, text: str) -> list[str]:

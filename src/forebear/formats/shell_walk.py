@@ -179,6 +179,8 @@ class Walk:
             self.enter(self.folder)
 
     def run(self, words: Words, depth: int) -> None:
+        if words[0] == "time" and words[1:] and words[1] in self.functions:
+            words = words[1:]
         name = words[0]
         if name in self.aliases and self.may_detour():
             body = self.aliases.pop(name)

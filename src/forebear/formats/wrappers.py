@@ -93,8 +93,10 @@ def _is_known(words: Words) -> bool:
 
 def _wrapped(words: Words) -> Words:
     name = VERSION.sub("", program(words[0]))
-    if name in ("mise", "dotenv", "op", "doppler", "direnv") and "--" in words and words[1] not in ("run", "exec"):
+    if name in ("mise", "dotenv", "op", "doppler", "direnv") and "--" in words and words[1] != "run":
         return words[words.index("--") + 1 :]
+    if name == "corepack" and words[1:2] in (("enable",), ("disable",), ("prepare",), ("use",), ("install",)):
+        return ()
     if name == "find":
         return next(iter(_found_commands(words)), ())
     if name in ("pnpm", "yarn", "bun") and words[1:] and words[1] not in ("exec", "dlx", "x", "run"):
@@ -146,7 +148,7 @@ def _possibly_wrapped(words: Words) -> list[Words]:
         # A last word by itself is more often a name than a command.
         if rest[1:] or before in _BEFORE_A_COMMAND or (at == 1 and "/" not in word) or words[first] == "exec":
             commands.append(rest)
-        may_be_a_value = (before.startswith("-") and before != "--") or before == "exec" or "--" in rest
+        may_be_a_value = _takes_value(before) or word == "test" or "--" in rest
         if word in ("echo", "printf") or (_is_known(rest) and not may_be_a_value):
             break
     return commands
@@ -160,6 +162,18 @@ def _keeps_to_itself(name: str, words: Words, first: int) -> bool:
     return name in ("docker", "podman", "docker-compose") and not shares_files
 
 
-def may_run_text(words: Words) -> bool:
-    """Whether nothing is known that rules out its running an argument as a script."""
-    return VERSION.sub("", program(words[0])) not in _NO_WRAPPERS
+def own_arguments(words: Words) -> Words:
+    """Of a program that may be a wrapper, those before any other program that takes text, such as `grep`."""
+    for at, word in enumerate(words):
+        if (
+            VERSION.sub("", program(word)) in _NO_WRAPPERS
+            and " " not in word
+            and not (at and _takes_value(words[at - 1]))
+        ):
+            return words[1:at]
+    return words[1:]
+
+
+def _takes_value(word: str) -> bool:
+    """Whether the next word may be a name, as in `-u git` or `exec test`."""
+    return word == "exec" or (word.startswith("-") and word != "--")

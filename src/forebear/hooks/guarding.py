@@ -34,6 +34,7 @@ def card_for(occasion: Occasion) -> GuardCard:
 def before_call(occasion: Occasion, card: GuardCard) -> Answer:
     """Most calls mention nothing of interest, and end before any parser is imported."""
     text = str(occasion.arguments).lower()
+    # Quotes and escapes may split a name, and those in `$'…'` may spell any.
     words = text.replace("\\\\\\n", "").replace("\\", "").replace('"', "").replace("'", "")
     has_escapes = "$'" in text or "$\\'" in text
     concerned = [

@@ -1,5 +1,7 @@
 """Where a command ran and where its paths lead: relative inside the project, else absolute."""
 
+import re
+
 from forebear.crystallize.rules.calls import Call
 from forebear.formats import shell
 from forebear.model import refs
@@ -11,10 +13,8 @@ class Folders:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        parts = root.split("/")
-        self.home = (
-            "/".join(parts[:3]) if parts[1:2] in (["Users"], ["home"]) else "/root" if parts[1:2] == ["root"] else "/~"
-        )
+        home = re.match(r"/(?:Users|home)/[^/]+|/root", root)
+        self.home = home[0] if home else "/~"
 
     def given(self, cwd: str, path: str) -> str:
         """A path among a tool's arguments."""
@@ -39,7 +39,10 @@ class Folders:
             path = f"{self.home}/{rest}"
         if path == ".":
             return folder
-        path = shell.move(refs.join(self.root, folder) if self.root else folder, path)
+        if folder.startswith(("/$", "/`")):
+            path = shell.move(folder[1:], path)
+        else:
+            path = shell.move(refs.join(self.root, folder) if self.root else folder, path)
         if path.startswith(("$", "`", "~", "../")) or path == "..":
-            return "/" + path
+            return "/" + path.replace("/..", "")  # the parent of an unknown folder is as unknown
         return refs.from_path(path, self.root) if self.root else path
