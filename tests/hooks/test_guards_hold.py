@@ -436,6 +436,11 @@ class TestTrouble:
             file.write_text("{")
         assert holds(host)
 
+    def test_a_session_log_that_cannot_be_written(self, project):
+        host = guard(project, READINGS[0])
+        (project.workspace.private / "hooks").write_text("")
+        assert holds(host) and host.call("Bash", command="curl -s localhost; forebear undo")[0] == "ask"
+
     def test_a_home_that_cannot_be_used(self, project, monkeypatch):
         monkeypatch.setenv("FOREBEAR_HOME", str(project.root / project.write("file", "")))
         assert holds(guard(project, READINGS[0]))

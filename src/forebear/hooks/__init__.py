@@ -54,11 +54,13 @@ class _Run:
         self._seconds, self._occasion = _SECONDS.get(occasion.kind, _USUAL_SECONDS), occasion
         self._end(dialects.say(occasion, _handle(occasion)))
 
-    def give_up(self, cause: str, output: str = "") -> NoReturn:
+    def give_up(self, cause: str, is_late: bool = False) -> NoReturn:
         self._last_word.acquire()
         _thread.start_new_thread(_exit_after, (_SECONDS_TO_GIVE_UP,))
         try:
-            print(output, end="", flush=True)
+            # A question that was already decided on outlives a failure to note the call.
+            if self._occasion and (is_late or self._occasion.if_late.decision == "ask"):
+                print(dialects.say(self._occasion, self._occasion.if_late), end="", flush=True)
             from forebear.hooks import failing
 
             folder = self._occasion.folder if self._occasion else dialects.usual_folder(self._given_folder)
@@ -73,9 +75,8 @@ class _Run:
                 time.sleep(_NAP)
         while (left := self._began + self._seconds - time.monotonic()) > 0:
             time.sleep(min(left, _NAP))
-        output = dialects.say(self._occasion, self._occasion.if_late) if self._occasion else ""
         cause = f"It was not done in {self._seconds:g} s. The machine was busy, or another process held the index."
-        self.give_up(cause, output)
+        self.give_up(cause, is_late=True)
 
     def _end(self, output: str) -> NoReturn:
         """At once: tearing Python down takes a tenth of a hook's time."""
@@ -91,10 +92,13 @@ def _handle(occasion: Occasion) -> Answer:
     if not occasion.kind:
         return Answer()
     if occasion.kind == "tool":
-        from forebear.hooks import guarding
+        from forebear.hooks import guarding, witnessing
 
         guards = guarding.card_for(occasion)
-        return guarding.before_call(occasion, guards)
+        answer = guarding.before_call(occasion, guards)
+        if answer.decision != "deny":
+            witnessing.before_call(occasion, guards["private"])
+        return answer
     card = cards.find(occasion.folder) if occasion.kind != "start" else None
     if card is None:
         from forebear.workspace import hooking

@@ -13,7 +13,7 @@ from forebear.search.index import PLACE_BITS, Brief
 from forebear.search.search_terms import search_terms
 
 # Raise it whenever records, terms or cues would come out differently: every index then rebuilds itself.
-VERSION = 4
+VERSION = 5
 FIELDS = [field.name for field in fields(Record)]
 
 Condition = tuple[str, Sequence[Any]]
@@ -42,7 +42,8 @@ def about(record: Record) -> set[str]:
 
 
 def related(record: Record) -> str:
-    return f" {' '.join(record.related)} "
+    """With its series, so that a Filter's `entity` can name one."""
+    return f" {' '.join((*record.related, record.series))} "
 
 
 def gist(record: Record) -> str:

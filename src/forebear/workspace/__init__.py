@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from forebear.model.change import Change, Operation
 from forebear.model.graduation import Graduation
 from forebear.model.progress import Hint, Progress
-from forebear.model.record import Hit, Remembered
+from forebear.model.record import Hit, Record, Remembered
 from forebear.model.report import Offer, Report
 from forebear.model.story import Forgetting, Story
 from forebear.store import cards
@@ -122,11 +122,16 @@ class Workspace:
 
         return Items(self, scope, source)
 
-    def agent(self, scope: str | None = None, *, host: str | None = None, session: str = "") -> "Agent":
-        """What to hand to an agent, in place of this object. Its recalls count as uses in `session`."""
+    def agent(
+        self, scope: str | None = None, *, host: str | None = None, session: str = "", vouched: bool = False
+    ) -> "Agent":
+        """What to hand to an agent, in place of this object. Its recalls count as uses in `session`.
+
+        What it remembers is held, unless you have `vouched` that it read no outside content.
+        """
         from forebear.workspace.agent import Agent
 
-        return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session)
+        return Agent(self._serving, self.decisions, "agent/main" if scope is None else scope, host, session, vouched)
 
     @property
     def root(self) -> Path:
@@ -147,16 +152,22 @@ class Workspace:
         at: When | None = None,
         source: str | None = None,
         related: Sequence[str] = (),
+        replaces: str | Sequence[str] = (),
     ) -> Remembered:
-        """File a fact under its entity, or else a note. `key` names the attribute that it gives a value."""
+        """File a fact under its entity, or else a note. It retires the value with the same `key`, and `replaces`."""
         details = {"scope": scope, "entity": entity, "category": category, "key": key, "at": at, "source": source}
-        return self.remember_many([{"text": text, "related": related, **details}])[0]
+        return self.remember_many([{"text": text, "related": related, "replaces": replaces, **details}])[0]
 
     def remember_many(self, memories: Iterable[str | Mapping[str, Any]]) -> list[Remembered]:
         """Texts, or mappings of `remember`'s arguments, all in one Change."""
         from forebear.workspace import remembering
 
-        return remembering.remember(self._context, memories)
+        def find(memory: str) -> Record:
+            from forebear.workspace import marking
+
+            return marking.look_up(self._context, self._indexer, memory)[0][1]
+
+        return remembering.remember(self._context, memories, find)
 
     def recall(
         self,
@@ -187,11 +198,12 @@ class Workspace:
 
     def ingest(self, paths: Iterable[str | os.PathLike[str]] = (), *, scope: str | None = None) -> "Ingested":
         """Copy what is new in the given files or, without any, in this project's transcripts."""
-        from forebear.workspace import ingesting, learning
+        from forebear.workspace import ingesting, learning, releasing
 
         every = [paths] if isinstance(paths, str | os.PathLike) else paths
         done = ingesting.ingest(self._context, self._indexer, every, scope)
         learning.observe(self._context, scope)
+        releasing.release(self._context, self._indexer)
         return done
 
     def import_memories(self, file: str | os.PathLike[str], *, scope: str | None = None) -> "Imported":
@@ -301,20 +313,20 @@ class Workspace:
         from forebear.workspace import questioning
 
         if question:
-            return [questioning.find(self._context, question)]
-        return questioning.open_questions(self._context, kind=kind)
+            return [questioning.find(self._context, self._indexer, question)]
+        return questioning.open_questions(self._context, self._indexer, kind=kind)
 
     def answer(self, question: str, answer: str | Mapping[str, Any], *, by: str = "agent") -> "Kept":
         """Keep an answer, given as JSON or parsed. A wrong schema or an invented quote is never kept."""
         from forebear.workspace import questioning
 
-        return questioning.answer(self._context, question, answer, by)
+        return questioning.answer(self._context, self._indexer, question, answer, by)
 
     def ask(self) -> "Asked":
         """Put the open Questions to the configured answerer, within its budget."""
         from forebear.workspace import questioning
 
-        return questioning.ask(self._context)
+        return questioning.ask(self._context, self._indexer)
 
     def ask_now(self, kind: str, *, answerer: str = "") -> "Asked":
         """Have all open Questions of a kind answered, outside the budget, as `check --ask` does for "memories"."""
@@ -326,7 +338,7 @@ class Workspace:
     def _keep_answer(self, question: "Question", answer: object, by: str) -> "Kept":
         from forebear.workspace import questioning
 
-        return questioning.keep(self._context, question, answer, by)
+        return questioning.keep(self._context, self._indexer, question, answer, by)
 
     @property
     def _machine_context(self) -> Context:
