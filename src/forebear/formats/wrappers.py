@@ -66,7 +66,7 @@ def chains(words: Words, room: int = _MOST_LAYERS) -> tuple[tuple[Words, ...], .
     if 0 < len(certain) < room:
         for inner in _possibly_wrapped(certain[-1]):
             # Where an unknown program might start a command, this loop gets to by itself.
-            left = room - len(certain) if _is_known(inner) else 1
+            left = room - len(certain) if _is_known(inner) or certain[-1][0] == "find" else 1
             found += ((*certain, *chain) for chain in chains(inner, left)[:_MOST_WORDS])
     return tuple(found)
 
@@ -97,8 +97,6 @@ def _wrapped(words: Words) -> Words:
         return words[words.index("--") + 1 :]
     if name == "corepack" and words[1:2] in (("enable",), ("disable",), ("prepare",), ("use",), ("install",)):
         return ()
-    if name == "find":
-        return next(iter(_found_commands(words)), ())
     if name in ("pnpm", "yarn", "bun") and words[1:] and words[1] not in ("exec", "dlx", "x", "run"):
         return words[1:] if re.fullmatch(r"tsc|eslint|prettier|vitest|jest|biome|prisma|playwright", words[1]) else ()
     wrapper = name if name in _WRAPPERS else " ".join((name, *words[1:2]))
@@ -133,7 +131,7 @@ def _found_commands(words: Words) -> list[Words]:
 def _possibly_wrapped(words: Words) -> list[Words]:
     name, first = VERSION.sub("", program(words[0])), 1
     if name == "find":
-        return _found_commands(words)[1:]
+        return _found_commands(words)
     if _is_known(words):
         first = next((at + 1 for at, word in enumerate(words) if word in _NO_WRAPPERS.get(name, ())), len(words))
         if _keeps_to_itself(name, words, first):

@@ -106,6 +106,10 @@ def _handle(occasion: Occasion) -> Answer:
         card, faults = hooking.make_card(occasion.folder, expects_state=occasion.kind != "start")
         for fault in faults:
             HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
+    if occasion.kind == "start":
+        from forebear.hooks import guarding
+
+        guarding.card_for(occasion)  # so that the first call does not wait for it
     from forebear.hooks import reminding
 
     return reminding.HANDLERS[occasion.kind](occasion, card)

@@ -26,7 +26,7 @@ def card_for(occasion: Occasion) -> GuardCard:
     from forebear.hooks import guard_card
 
     maker = guard_card.Maker(occasion)
-    if maker.has_guards:
+    if maker.has_guards and occasion.kind == "tool":
         occasion.if_late = _UNJUDGED
     return maker.make()
 

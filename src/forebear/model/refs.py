@@ -1,6 +1,5 @@
 """A ref names a thing: a path (relative inside the project, else absolute), `path:L12` or `path#id`."""
 
-import hashlib
 import posixpath
 import re
 
@@ -65,6 +64,8 @@ def route(source: str, target: str, project: str) -> str:
 
 
 def digest(data: bytes | str) -> str:
+    import hashlib  # the guard hook needs none, and loading OpenSSL is slow
+
     raw = data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
     return hashlib.sha256(raw).hexdigest()
 

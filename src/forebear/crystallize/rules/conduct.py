@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from forebear.crystallize.rules import content, matching, messages, places
+from forebear.crystallize.rules import matching, places
 from forebear.crystallize.rules.folders import Folders
 from forebear.crystallize.rules.trail import Step, Trail
 from forebear.model import refs, rule, wording
@@ -87,6 +87,8 @@ class Conduct:
                 yield step, False, f"{done if step.happened else 'tried to ' + deed} {step.path}"
 
     def _content(self, check: Check) -> Occasions:
+        from forebear.crystallize.rules import content  # most hooks need neither this nor `messages`
+
         for step in self._trail.changes:
             if not step.text or not places.covers(check.files, step.path):
                 continue
@@ -98,6 +100,8 @@ class Conduct:
                 yield step, bool(found) or check.form == "never", why
 
     def _messages(self, check: Check) -> Occasions:
+        from forebear.crystallize.rules import messages
+
         trait, argument = messages.TRAITS[check.verb], "".join(check.what)
         for step in self._cues(("git commit",), attempts=check.verb.startswith(("no-", "without"))):
             if message := messages.message_of(step.layers[-1], step.text):

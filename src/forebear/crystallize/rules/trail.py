@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from forebear.crystallize.rules import calls
 from forebear.crystallize.rules.calls import Call
@@ -24,8 +24,7 @@ _WHOLE_FILE_TOOLS = ("write", "write_file", "create_file")
 _PLACEHOLDER = re.compile(r"\s*(?:\[[\w :-]*\]\s*)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     order: tuple[int, int]
     """The place of its event in the session, and of its command in the event."""
     event: Event
@@ -112,7 +111,7 @@ class Trail:
 
     def _changed_by(self, step: Step, command: shell.Command) -> Iterator[Step]:
         if command.writes or command.appends:  # the shell opens these, wherever `git -C` then goes
-            in_shell = replace(step, folder=self._folders.of_command(step.event, command))
+            in_shell = step._replace(folder=self._folders.of_command(step.event, command))
             yield from (self._on_file(in_shell, path, command.output, is_whole=True) for path in command.writes)
             yield from (self._on_file(in_shell, path, command.output) for path in command.appends)
         call = step.layers[-1] if step.layers else Call("")
