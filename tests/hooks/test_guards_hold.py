@@ -341,7 +341,7 @@ class TestSpellings:
         assert [command for command in commands if decision(root, command=command) != expected] == []
 
     def test_the_first_of_a_long_chain(self, root):
-        assert decision(root, command=PUSH + " && true" * 500) == "deny"
+        assert decision(root, command=PUSH + " && true && echo a > b" * 300) == "deny"
 
     def test_the_question_before_ratifying_is_as_hard_to_miss(self, root):
         starts = ("direnv exec . forebear", "F=forebear; $F", 'cd "$X" && uvx forebear@latest', "python -mforebear")
@@ -462,7 +462,8 @@ class TestTrouble:
         event = guard(project, READINGS[0]).event("PreToolUse", tool_name="Bash", tool_input={"command": command})
         program = (
             "import time\nfrom forebear import hooks\nfrom forebear.hooks.guard_card import Maker\n"
-            f"make = Maker.make\nMaker.make = lambda self: time.sleep(3) or make(self)\n{limit}\nhooks.main('codex', '')"
+            f"make = Maker.make\nMaker.make = lambda self: time.sleep(3) or make(self)\n"
+            f"{limit}\nhooks.main('codex', '')"
         )
         printed = subprocess.run([sys.executable, "-c", program], input=event, capture_output=True, check=True).stdout
         assert said.encode() in printed and (b'"deny"' in printed) == bool(said)

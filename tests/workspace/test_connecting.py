@@ -213,7 +213,7 @@ def test_status_sees_a_move_and_connect_follows_it(project, tmp_path):
 @pytest.mark.parametrize(
     ("host", "file", "old", "new", "problem"),
     [
-        ("claude-code", LOCAL, '"timeout": 3', '"timeout": 0', "altered in .*: hooks.SessionEnd"),
+        ("claude-code", LOCAL, '"timeout": 3\n', '"timeout": 0\n', "altered in .*: hooks.SessionEnd"),
         ("claude-code", LOCAL, "forebear undo", "x", "altered in .*: permissions.ask"),
         ("claude-code", LOCAL, "{", "{ // mine", "not plain JSON"),
         ("claude-code", LOCAL, "{", "", "Cannot read .* line 2"),

@@ -123,8 +123,11 @@ class Walk:
         """Commands joined by `&&` and `||`. The grammar nests them one level deeper with each."""
         parts, fallback = [node], ""
         while parts:
-            if (part := parts.pop()).type == "list":
+            part = parts.pop()
+            if part.type == "list" or (part.type == "redirected_statement" and part.children[0].type == "list"):
                 parts += reversed(part.children)
+            elif part.type.endswith("_redirect") and self.commands:
+                self.redirect([part], depth)
             elif part.type == "&&":
                 fallback, self.fallback = self.fallback or fallback, ""
             elif part.is_named:
