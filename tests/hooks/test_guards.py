@@ -128,7 +128,7 @@ class TestJudging:
     def test_a_guard_that_cannot_be_read_is_reported_and_the_others_hold(self, project):
         project.write("doctrine/guards/a.toml", "reading = ")
         guard(project, "Be kind.", "b")
-        project.write("doctrine/guards/c.TOML", b"\xef\xbb\xbfReading = 'Never run `npm`.'\r\n")
+        project.write("doctrine/guards/c.TOML", b"\xef\xbb\xbfformat = '1'\r\nReading = 'Never run `npm`.'\r\n")
         assert Host(project).denies("npm i")
         problems = " ".join(project.workspace.status().problems)
         assert "a.toml: it is not TOML" in problems and "“Be kind.” is not in a form" in problems

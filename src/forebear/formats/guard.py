@@ -15,7 +15,7 @@ def parse(data: bytes, ref: str) -> Guard:
         values = {key.lower(): value for key, value in toml.load(text.decode(data)).items()}
     except (ValueError, NotText) as error:
         raise Unreadable(ref, f"it is not TOML ({error})") from None
-    if values.get("format", _FORMAT) != _FORMAT:
+    if values.get("format", _FORMAT) not in (_FORMAT, str(_FORMAT)):
         raise Unreadable(ref, f"it has format {values['format']!r}, and this Forebear reads {_FORMAT}")
     reading = values.get("reading") or values.get("rule")
     if not isinstance(reading, str):
