@@ -53,7 +53,9 @@ class Forebear:
         self.audit.forget_what_ended(day)
         for minute, note in enumerate(day.notes):
             _set_clock(day.date, 10, minute)
-            agent = self.workspace.agent(f"agent/{note.agent}")
+            # As hooks would: a tool turn reads a vendored file, which exposes that agent's session of the day.
+            is_clean = not any(turn.role == "tool" for turn in day.sessions.get(note.agent, ()))
+            agent = self.workspace.agent(f"agent/{note.agent}", vouched=is_clean)
             kept = agent.remember(note.text, entity=note.entity or "", key=note.key or "")
             self.audit.note(day, kept.id, kept.text, kept.entity)
         write_sessions(day, self.project)

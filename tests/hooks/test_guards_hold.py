@@ -409,6 +409,12 @@ class TestPlaces:
         monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
         assert decision(root.parent / "gone", command=PUSH) == "deny"
 
+    def test_a_project_that_a_repository_has_grown_around(self, tmp_path):
+        guard(inner := Project(tmp_path / "outer/inner", git=False), *READINGS)
+        inner.workspace.remember("The kiln is cold")
+        Project(tmp_path / "outer")
+        assert decision(inner.root, command="npm i") == "deny"
+
     def test_below_the_top_of_a_project_without_git(self, tmp_path):
         guard(plain := Project(tmp_path / "plain", git=False), *READINGS)
         plain.write("src/a.py", "")

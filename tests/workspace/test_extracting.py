@@ -14,7 +14,10 @@ FACT, NOTE = "Ana works at Acme", "We decided to use Postgres for billing"
 
 def said(text, month=8, line=1, file="s.jsonl", scope="agent/main", channel="prompt"):
     event = Event("e", "said", line, month and datetime(2026, month, 10, tzinfo=UTC), text, channel=channel)
-    return extraction.extract(Session("s", "codex", file, scope, (event,)), [event])
+    session = Session("s", "codex", file, scope, (event,))
+    # What code leaves, a scripted answer repeats.
+    answers = {item.key: [{"fact": text, "category": "decision"}] for item in extraction.items(session)}
+    return extraction.extract(session, [event]) + extraction.from_answers(session, answers)
 
 
 @pytest.fixture
@@ -28,9 +31,9 @@ def keep(workspace):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_facts_are_superseded_in_one_change(project, workspace, keep, order):
+def test_facts_are_filed_in_one_change_and_the_newer_leads(project, workspace, keep, order):
     keep((said(FACT, 1) + said("Ana works at Globex", 4, line=2))[::order])
-    assert project.texts("Where does Ana work?") == ["Ana works at Globex."]
+    assert project.texts("Where does Ana work?") == ["Ana works at Globex.", f"{FACT}."]
     assert project.texts("Where does Ana work?", as_of="2026-02-01") == [f"{FACT}."]
     assert [change.by for change in workspace.log()] == ["ingest"]
 

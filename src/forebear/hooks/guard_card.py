@@ -66,7 +66,10 @@ class Maker:
         outer, _ = git.enclosing(root.parent)
         is_submodule = root == main and (is_linked or is_listed(root.as_posix(), outer.as_posix()))
         is_inside = outer != root and os.path.exists(outer / ".git")
-        return [(root, main), *(self._projects(outer) if is_submodule and is_inside else ())]
+        own = root, main
+        with suppress(ForebearError, OSError):  # a folder that was a project before git came around it stays one
+            own = home.project_around(home.forebear_home(), folder)
+        return [own, (root, main), *(self._projects(outer) if is_submodule and is_inside else ())]
 
     def _checkouts(self, root: Path, main: Path) -> list[str]:
         worktrees = (main / ".git" if os.path.isdir(main / ".git") else main) / "worktrees"
