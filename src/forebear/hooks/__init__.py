@@ -20,8 +20,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
-_SECONDS = {"start": 8.0, "end": 1.0}
+# Judging a call waits for nothing but the processor, so only a very busy machine needs this long for it.
+_SECONDS = {"start": 8.0, "end": 1.0, "tool": 25.0}
 _USUAL_SECONDS = 2.0
+_NAP = 0.1
 # Enough to write the failure down on a busy machine, and still inside the timeouts that `connect` gives a host.
 _SECONDS_TO_GIVE_UP = 1.5
 
@@ -48,14 +50,17 @@ class _Run:
         data = sys.stdin.buffer.read(dialects.EVENT_BYTES + 1)
         if os.environ.get("FOREBEAR_ANSWERING"):  # the host is answering a Question for Forebear itself
             self._end("")
-        self._occasion = occasion = dialects.hear(self._host, data, self._given_folder)
-        self._seconds = _SECONDS.get(occasion.kind, _USUAL_SECONDS)
+        occasion = dialects.hear(self._host, data, self._given_folder)
+        self._seconds, self._occasion = _SECONDS.get(occasion.kind, _USUAL_SECONDS), occasion
         self._end(dialects.say(occasion, _handle(occasion)))
 
-    def give_up(self, cause: str) -> NoReturn:
+    def give_up(self, cause: str, is_late: bool = False) -> NoReturn:
         self._last_word.acquire()
         _thread.start_new_thread(_exit_after, (_SECONDS_TO_GIVE_UP,))
         try:
+            # A question that was already decided on outlives a failure to note the call.
+            if self._occasion and (is_late or self._occasion.if_late.decision == "ask"):
+                print(dialects.say(self._occasion, self._occasion.if_late), end="", flush=True)
             from forebear.hooks import failing
 
             folder = self._occasion.folder if self._occasion else dialects.usual_folder(self._given_folder)
@@ -64,9 +69,14 @@ class _Run:
             os._exit(0)
 
     def _keep_deadline(self) -> None:
+        # Time in which the machine did not run us is no reason to leave the event unread, so these naps are counted.
+        for _ in range(round(_USUAL_SECONDS / _NAP)):
+            if self._occasion is None:
+                time.sleep(_NAP)
         while (left := self._began + self._seconds - time.monotonic()) > 0:
-            time.sleep(min(left, 0.1))
-        self.give_up(f"It was not done in {self._seconds:g} s. Another Forebear process may have held the index.")
+            time.sleep(min(left, _NAP))
+        cause = f"It was not done in {self._seconds:g} s. The machine was busy, or another process held the index."
+        self.give_up(cause, is_late=True)
 
     def _end(self, output: str) -> NoReturn:
         """At once: tearing Python down takes a tenth of a hook's time."""
@@ -81,6 +91,14 @@ class _Run:
 def _handle(occasion: Occasion) -> Answer:
     if not occasion.kind:
         return Answer()
+    if occasion.kind == "tool":
+        from forebear.hooks import guarding, witnessing
+
+        guards = guarding.card_for(occasion)
+        answer = guarding.before_call(occasion, guards)
+        if answer.decision != "deny":
+            witnessing.before_call(occasion, guards["private"])
+        return answer
     card = cards.find(occasion.folder) if occasion.kind != "start" else None
     if card is None:
         from forebear.workspace import hooking
@@ -88,11 +106,10 @@ def _handle(occasion: Occasion) -> Answer:
         card, faults = hooking.make_card(occasion.folder, expects_state=occasion.kind != "start")
         for fault in faults:
             HookLog(card["private"]).fail(occasion.host, occasion.name, fault, hook_log.now())
-    if occasion.kind == "tool":
-        from forebear.hooks import guarding, witnessing
+    if occasion.kind == "start":
+        from forebear.hooks import guarding
 
-        witnessing.before_call(occasion, card["private"])
-        return guarding.before_call(occasion, card)
+        guarding.card_for(occasion)  # so that the first call does not wait for it
     from forebear.hooks import reminding
 
     return reminding.HANDLERS[occasion.kind](occasion, card)

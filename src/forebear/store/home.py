@@ -57,7 +57,7 @@ def project_around(home: Path, folder: Path) -> tuple[Path, Path]:
     return root, main
 
 
-def private_folder(home: Path, project: Path, progress: Progress | None = None) -> Path:
+def private_folder(home: Path, project: Path, progress: Progress | None = None, wait_seconds: int = 60) -> Path:
     """The project's private state, made on first use."""
     workspaces, path, mark = home / "workspaces", project.as_posix(), _mark(project)
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", project.name)[:40]
@@ -68,7 +68,7 @@ def private_folder(home: Path, project: Path, progress: Progress | None = None) 
             return usual
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         workspaces.mkdir(mode=0o700, exist_ok=True)
-        with Lock(workspaces / "lock"):
+        with Lock(workspaces / "lock", wait_seconds):
             known = _known(workspaces)
             folder = _recognise(known, project) or _unused(usual)
             if (recorded := known.get(folder)) and (recorded.path, recorded.mark) == (path, mark):
