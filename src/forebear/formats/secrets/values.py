@@ -1,0 +1,110 @@
+"""What a value looks like: a stand-in for a credential, a word, or a credential itself."""
+
+import re
+from itertools import pairwise
+
+MASK = "•"
+REDACTED = "[redacted]"
+
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_PLACEHOLDER = re.compile(
+    r"^(?:[<\[{(].*[>\]})]|__\w+__|%\w+%|@\w+@|%(?:\(\w+\))?[sdv]|(.)\1*)$|^(?:<[a-z_ -]+$|\{\{|<%|#\{)|\{[\w.]+\}"
+    r"|xxxx|[_-]xxx|\*\*\*|\.\.\.|…|•|\[redacted|(?<![a-z])your|example|change[_ -]?(?:me|this|it)|placeholder"
+    r"|redacted|replace[_ -]?(?:me|with|this)|[_ -]here$|^(?:dummy|fake|mock|sample|insert|enter|paste)(?![a-z])",
+    re.IGNORECASE,
+)
+_VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z0-9_]*|\d|env:\w+)(?![\w!@#%^&*+])|.*\$[{(]|\$\$\w+$")
+_LOOSE_VARIABLE = re.compile(r"\$[A-Za-z_]+\d?(?:$|->|[.\[/])")
+_CODE = re.compile(r"[!&*@(]*[A-Za-z_][\w.:?>!-]*(?:\((?:$|[\"'){\[]|.*[),])|\[(?:$|[\"']|.*\])|<\w.*>)")
+_CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]*://|arn:|vault:|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$")
+_PATH = re.compile(r"(?:~|\.\.?|[A-Za-z]:)?[/\\]|\.[a-z]{2,}|.*\.[a-z][a-z0-9]{1,6}(?::[\d,-]+)?$|[\w.@-]+/[\w.@/*-]*$")
+_NUMBER = re.compile(r"[v~^<>=#$+-]*\d[\d.,:/_TZx+-]*[A-Za-z%+]{0,5}")
+HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
+CREDENTIAL_WORDS = {"password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey"}
+# What settings, schemas and examples have in a credential's place.
+_STOCK = CREDENTIAL_WORDS | set(
+    """a abc access admin anon any api app auth bar bearer bool boolean bytes char ci client credential credentials db
+    default dev disabled empty enabled encrypted env environment expired false foo guest hash hashed hidden id include
+    inherit input int integer invalid jwt local missing my mysql name needed new nil no none not null number object off
+    ok old omit on optional origin pending postgres present prompt read refresh required role root same secrets service
+    session set some str string tbd test testing text the todo true undefined unknown unset user username valid value
+    varchar write wrong yes 1 2 123""".split()
+)
+
+
+def parts(name: str) -> list[str]:
+    """Of a name in any style, in lower case."""
+    return [part.lower() for part in _PART.findall(name)]
+
+
+def is_stand_in(value: str, is_literal: bool = False) -> bool:
+    """A placeholder, a variable, a piece of code, or the place where the credential is."""
+    if _PLACEHOLDER.search(value) or _VARIABLE.match(value) or _ADDRESS.match(value):
+        return True
+    if not any(map(str.isalnum, value)) or (re.fullmatch(r"[\w .|-]+", value, re.ASCII) and _is_stock(value)):
+        return True
+    if is_random(value) and "(" not in value:
+        return False
+    if _LOOSE_VARIABLE.match(value) or (_CONSTANT.fullmatch(value) and "_" in value) or is_path(value):
+        return True
+    return not is_literal and bool(_CODE.match(value))
+
+
+def is_path(value: str) -> bool:
+    if not _PATH.match(value) or re.search(r"[!#%^&+=]", value):
+        return False
+    has_ending = bool(re.search(r"\.[a-z][a-z0-9]{1,6}(?::[\d,-]+)?$", value))
+    names = re.split(r"[/\\._-]", value)
+    return has_ending or not any(len(name) > 5 and _has_every_kind(name) and not _is_wordy(name) for name in names)
+
+
+def is_name(value: str) -> bool:
+    """Words that are joined as in a variable's name, a branch's or a version's."""
+    pieces = re.split(r"[_./:-]+", value.strip("_-@"))
+    is_joined = len(pieces) > 1 and all(re.fullmatch(r"[A-Za-z]*\d{0,4}|\d+[a-z]{1,2}|[a-z]\d+[a-z]", p) for p in pieces)
+    return (is_joined or (value.isalpha() and len(parts(value)) > 1)) and not is_random(value)
+
+
+def is_random(value: str) -> bool:
+    """Whether a machine made it: digits and letters of both cases alternate too often for words."""
+    if len(value) < 12 or not value.isascii() or " " in value:
+        return False
+    if HEX.fullmatch(value):
+        return len(value) >= 16 and bool(re.search(r"[a-fA-F]", value)) and bool(re.search(r"\d", value))
+    runs = re.findall(r"[A-Za-z0-9]+", value)
+    changes = sum(_kind(a) != _kind(b) and not (a.isupper() and b.islower()) for r in runs for a, b in pairwise(r))
+    return changes >= 3 and not _is_wordy(value) and changes * 8 >= sum(map(len, runs))
+
+
+def is_password_like(value: str) -> bool:
+    """Whether it is no word, name or number, so that it stands out in a sentence."""
+    if len(value) < 6 or not value.isascii() or not re.search("[A-Za-z]", value) or _NUMBER.fullmatch(value):
+        return False
+    if is_random(value):
+        return True
+    if re.search(r"[\[\]{}()<>=|,\\]|::", value) or re.fullmatch(r"(?i)(?:sha|aes|rsa|[hre]s|base|utf|md)-?\d+", value):
+        return False
+    if re.fullmatch(r"(?i)(?:pbkdf|argon|oauth|auth|ed|x|fido|\d)\d*(?:id|password)?'?s?", value):
+        return False
+    if is_name(value):
+        return _has_every_kind(value) and not re.search(r"[/.:]", value) and len(max(parts(value), key=len)) > 3
+    return bool(re.search(r"\d|\w[!@#$%^&*+~]+\w", value)) and not re.fullmatch(r"[a-z]+[&+][a-z]+", value)
+
+
+def _is_stock(value: str) -> bool:
+    return _STOCK.issuperset(parts(value)) and not re.fullmatch(r"(?i)[a-z]*\d+", value)
+
+
+def _is_wordy(value: str) -> bool:
+    words = [part for part in _PART.findall(value) if len(part) > 2 and re.fullmatch(r"[A-Za-z][a-z]+|[A-Z]+", part)]
+    spoken = sum(len(word) for word in words if re.search("(?i)[aeiouy]", word) and (len(word) > 3 or word[1].islower()))
+    return spoken >= 0.7 * len(re.sub(r"[\W_]", "", value))
+
+
+def _has_every_kind(value: str) -> bool:
+    return all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+
+
+def _kind(character: str) -> int:
+    return 0 if character.isdigit() else 1 if character.islower() else 2
