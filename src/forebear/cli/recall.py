@@ -8,7 +8,7 @@ from forebear.cli.remember import scope_option
 from forebear.cli.session import Session, command
 from forebear.cli.terminal import say, show_text, styled
 from forebear.formats.records import to_plain
-from forebear.model.memory import HEARSAY, MAIN
+from forebear.model.memory import MAIN
 from forebear.model.record import RECORD_KINDS, Hit
 from forebear.model.wording import count, shorten
 
@@ -51,6 +51,8 @@ def _point_to_other_agents(session: Session) -> None:
 
 def show_hit(hit: Hit, explain: bool) -> None:
     say(f"{hit.speaker}: " * bool(hit.speaker) + shorten(hit.text, _TEXT_SHOWN))
+    for earlier in hit.earlier:
+        say(f"Earlier: {shorten(earlier, _TEXT_SHOWN)}", indent=2)
     age = (
         "undated"
         if hit.age_days is None
@@ -60,7 +62,7 @@ def show_hit(hit: Hit, explain: bool) -> None:
         hit.kind + f" about {hit.entity}" * bool(hit.entity),
         age,
         hit.status,
-        "hearsay, so not in the brief unless pinned" * (hit.category == HEARSAY),
+        *hit.warnings,
         hit.temperature * (hit.kind != "turn"),
     ]
     facts += [hit.scope * (hit.scope != MAIN), hit.ref.removesuffix(f"#{hit.id}")]
