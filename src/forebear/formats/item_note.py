@@ -30,14 +30,14 @@ def render(item: Item, texts: list[str], source: str) -> str:
     """It has no `recorded`: the application owns it, so `tend` must not merge it with a copy."""
     header = (
         f"---\nname: Stored item\ntype: reference\nsource: {source}\n"
-        f"item: {_JSON}{_compact([*item.namespace, item.key])}\n"
+        f"item: {_JSON}{compact([*item.namespace, item.key])}\n"
         f"created_at: {item.created.isoformat()}\nmodified: {item.updated.isoformat()}\n"
         f"searchable: {json.dumps(item.is_searchable)}\nforebear_format: {FORMAT}\n"
     )
     # Its address keeps equal values apart, so that forgetting one user's does not forget another's.
     address = f"({'/'.join([*item.namespace, item.key])})"
     words = secrets.redact(_writable("\n".join([*texts, "", address]).strip()))[0]
-    note = f"{header}value: {_JSON}{_compact(item.value)}\n---\n\n{words}\n"
+    note = f"{header}value: {_JSON}{compact(item.value)}\n---\n\n{words}\n"
     if frontmatter.parse(note).flaws:  # too large for frontmatter
         value = json.dumps(item.value, ensure_ascii=False, indent=1).encode(errors="backslashreplace").decode()
         return f"{header}---\n\n{value}\n\n{_writable(address)}\n"
@@ -68,7 +68,7 @@ def lines_of(value: Any, label: str = "") -> Iterator[str]:
         yield f"{label}: {value}"
 
 
-def _compact(value: Any) -> str:
+def compact(value: Any) -> str:
     plain = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return _NOT_PLAIN.sub(lambda found: f"\\u{ord(found[0]):04x}", plain)
 

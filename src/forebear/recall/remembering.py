@@ -46,7 +46,10 @@ def cleaned(text: str) -> tuple[str, int]:
         raise Refused("There is nothing to remember: the text is empty.")
     if len(text) > MOST_CHARACTERS:
         raise Refused(f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Split it.")
-    return secrets.redact(text)
+    kept, found = secrets.redact(text)
+    if kept == secrets.REDACTED and text.lower().startswith("<private"):
+        raise Refused("There is nothing to remember: all of the text is private.")
+    return kept, found
 
 
 class Scribe:

@@ -17,6 +17,7 @@ from forebear.server.desk import SignedDesk
 from forebear.server.gate import WORK_THREADS, Gate
 from forebear.server.metrics import Metrics, Observed
 from forebear.server.tools import Tools
+from forebear.web.places import Placed
 from forebear.workspace.hosted import Host
 
 _ABOUT = """Every route under /v1 needs a token, which decides the workspace, the scope and the permission.
@@ -54,7 +55,7 @@ def build(host: Host) -> FastAPI:
     app.router.routes += rest.router().routes
     _add_probes(app, host, gate, metrics)
     app.router.routes.append(Route("/mcp", tools, methods=["POST"]))
-    app.router.default = SignedDesk(host, gate)
+    app.router.default = Placed(SignedDesk(host, gate))
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(Observed, metrics)

@@ -16,6 +16,7 @@ from forebear.server import bodies, gate, refusals, turns
 from forebear.server.tokens import SESSION_HOURS, Tokens, Unknown
 from forebear.store import places
 from forebear.web import app, rendering
+from forebear.web import places as desk_places
 from forebear.workspace.desk import Desk
 from forebear.workspace.hosted import Host
 
@@ -114,14 +115,15 @@ class SignedDesk:
         token.require("ratify")
         cookie, response = await self._gate.run(lambda: self._tokens.sign_in(token)), RedirectResponse("/", 303)
         is_secure = request.url.scheme == "https"
-        response.set_cookie(_COOKIE, cookie, SESSION_HOURS * 3600, secure=is_secure, httponly=True, samesite="lax")
+        desk_places.move(request, place := desk_places.new())
+        response.set_cookie(_COOKIE, cookie, SESSION_HOURS * 3600, path=f"{place}/", secure=is_secure, httponly=True, samesite="lax")
         return response
 
     async def _sign_out(self, request: Request, form: dict[str, str]) -> Response:
         if not compare_digest(form.get("form_token", "").encode(), _form_token(request).encode()):
             raise Forbidden("That form is not from this desk, so nothing was done.")
         await self._gate.run(lambda: self._tokens.sign_out(request.cookies.get(_COOKIE, "")))
-        (response := RedirectResponse("/sign-in", 303)).delete_cookie(_COOKIE)
+        (response := RedirectResponse("/sign-in", 303)).delete_cookie(_COOKIE, f"{desk_places.of(request)}/")
         return response
 
 

@@ -9,7 +9,6 @@ from hmac import compare_digest
 
 from forebear.model import scopes
 from forebear.model.errors import Forbidden, NotFound, Refused
-from forebear.model.memory import MAIN, SHARED
 from forebear.store.postgres.database import Database, Lease, checked_name
 
 PERMISSIONS = ("read", "write", "ratify", "admin")
@@ -35,6 +34,10 @@ class Token:
     expires: datetime
     revoked: datetime | None
 
+    def __post_init__(self) -> None:
+        if scopes.is_private(self.scope) and self.may("ratify"):  # whatever its row in the database says
+            object.__setattr__(self, "permission", "write")
+
     @property
     def caller(self) -> str:
         """How the log names whoever holds it."""
@@ -58,7 +61,7 @@ class Tokens:
         scope, now = scopes.parse(scope), datetime.now(UTC).replace(microsecond=0)
         if permission not in PERMISSIONS:
             raise Refused(f"There is no permission {permission}. Choose from: {', '.join(PERMISSIONS)}.")
-        if permission in ("ratify", "admin") and scope not in (SHARED, MAIN) and not scope.startswith("role/"):
+        if permission in ("ratify", "admin") and scopes.is_private(scope):
             raise Refused(f"An agent's token cannot ratify, so {scope} can only read or write. A person's is `shared`.")
         if not 1 <= days <= MOST_DAYS or len(name) > 100 or not name.isprintable():
             raise Refused(f"A token lasts from 1 to {MOST_DAYS:,} days, and its name is up to 100 plain characters.")

@@ -46,6 +46,16 @@ def cases(private: str) -> str:
     return f"{private}/cases"
 
 
+def cases_rewritten(private: str) -> str:
+    """Changes when a line of the case log does, after which every index of it is wrong."""
+    return f"{private}/cases.rewritten"
+
+
+def redacted(private: str) -> str:
+    """There once all has been redacted by today's rules. Raise the number when they find more."""
+    return f"{private}/redacted-2.json"
+
+
 def marks(private: str) -> str:
     return f"{private}/marks.json"
 

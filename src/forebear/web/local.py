@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from forebear.model.errors import Refused
+from forebear.web import places
 from forebear.web.app import Denied, Seat, build
 from forebear.workspace import Workspace
 from forebear.workspace.desk import Desk
@@ -23,12 +24,12 @@ _ADDRESS = "127.0.0.1"
 
 
 class TokenDoor:
-    """The URL's token is traded for a cookie. Cookies know no ports, so a write needs a third secret, from a page."""
+    """The URL's token is traded for a cookie, which goes only to `place`. A write also needs a secret from a page."""
 
     def __init__(self, desk: Desk, person: str, port: int) -> None:
         self._token, self._pass = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         self._seat = Seat(desk, person, secrets.token_urlsafe(24), threading.Lock())
-        self._cookie = f"forebear-{port}"
+        self._cookie, self.place = f"forebear-{port}", places.new()
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (_ADDRESS, "localhost")}
         self.url = f"http://{_ADDRESS}:{port}/?token={self._token}"
 
@@ -42,7 +43,8 @@ class TokenDoor:
 
     def send_off(self, request: Request, response: Response) -> None:
         if self._has_token(request):
-            response.set_cookie(self._cookie, self._pass, httponly=True, samesite="strict")
+            places.move(request, self.place)
+            response.set_cookie(self._cookie, self._pass, path=f"{self.place}/", httponly=True, samesite="strict")
 
     def _has_token(self, request: Request) -> bool:
         return _is(request.query_params.get("token"), self._token)
@@ -66,7 +68,7 @@ def serve(workspace: Workspace, person: str, port: int, announce: Callable[[str]
         door = TokenDoor(desk, person, listener.getsockname()[1])
         # No access log: it would hold the token, and what was searched for.
         settings = uvicorn.Config(
-            build(door), log_level="warning", access_log=False, lifespan="off", proxy_headers=False
+            places.Placed(build(door)), log_level="warning", access_log=False, lifespan="off", proxy_headers=False
         )
         announce(door.url)
         if opens_browser:

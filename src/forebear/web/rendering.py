@@ -50,13 +50,13 @@ def _prose(text: str) -> Markup:
 
 def _place(ref: str) -> str:
     """A long path keeps its end, which says the most."""
-    ref = without_home(ref)
+    ref = _from_home(ref)
     if len(ref) <= _PLACE_WIDTH or not (refs.is_outside(ref) or ref[0] == "~"):
         return ref
     return "…/" + "/".join(ref.split("/")[-3 if len(refs.name(ref)) < 32 else -1 :])
 
 
-def without_home(text: str) -> str:
+def _from_home(text: str) -> str:
     home = os.path.expanduser("~").rstrip("/")
     return text.replace(f"{home}/", "~/") if home else text
 

@@ -67,7 +67,9 @@ class Workspace:
             from forebear.workspace.remote import RemoteWorkspace
 
             return RemoteWorkspace(*place)
-        return cls(Context(*place))
+        context = Context(*place)
+        context.upgrade()
+        return cls(context)
 
     def __enter__(self) -> Self:
         return self
@@ -234,9 +236,9 @@ class Workspace:
 
     def forget(self, memory: str, *, purge: bool = False, by: str = "owner") -> Forgetting:
         """Keep a memory out of recall for good. `purge` also erases its text, and cannot be undone."""
-        from forebear.workspace import marking
+        from forebear.workspace import marking, purging
 
-        return (marking.purge if purge else marking.forget)(self._context, self._indexer, memory, by)
+        return (purging.purge if purge else marking.forget)(self._context, self._indexer, memory, by)
 
     def restore(self, memory: str, *, by: str = "owner") -> None:
         from forebear.workspace import marking

@@ -17,7 +17,7 @@ from forebear.govern.queue import Queue
 from forebear.model import refs, scopes
 from forebear.model.change import Change, Operation
 from forebear.model.confidence import Lifecycle
-from forebear.model.errors import NotFound, Stale
+from forebear.model.errors import ForebearError, NotFound, Stale
 from forebear.model.fact import Entity
 from forebear.model.marks import Marks
 from forebear.model.memory import MAIN, NOTE_FOLDERS
@@ -94,6 +94,18 @@ class Context:
         self._recorded: list[Change] | None = None
         self._marks: tuple[str | None, Marks] = None, Marks()
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
+
+    def upgrade(self) -> bool:
+        """Bring what an earlier release stored up to date, and say if that worked. It is too slow for a hook."""
+        if not self.store.stamp(places.redacted(self.store.private)):
+            from forebear.workspace import upgrading
+
+            try:
+                upgrading.redact_again(self)
+            except ForebearError as error:  # it must not shut anybody out of their memory
+                self.progress.notice(f"{error} Stored data is not yet redacted by this release's rules.")
+                return False
+        return True
 
     @property
     def lasting_root(self) -> Path:

@@ -1,5 +1,6 @@
 """Workspaces whose authority is the database. The workflows are the same; only this wiring differs."""
 
+import logging
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ from forebear.workspace import Workspace
 from forebear.workspace.context import Context
 
 _MOST_IDLE = 200
+log = logging.getLogger("forebear")
 
 
 class Notices(Progress):
@@ -132,6 +134,10 @@ class Host:
 
     def __enter__(self) -> Self:
         self.database.open()
+        for name in self.database.workspaces():
+            with self.workspace(name) as workspace:
+                if not workspace._context.upgrade():
+                    log.warning("Cannot redact the workspace %s by this release's rules. The next start tries again.", name)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from forebear.formats.secrets import columns, forms, labels, nearby, places, private
+from forebear.formats.secrets import bindings, columns, forms, labels, nearby, places, private
 from forebear.formats.secrets.values import MASK, REDACTED
 from forebear.model.snapshot import Secret
 
-__all__ = ["MASK", "REDACTED", "find", "mask", "redact"]
+__all__ = ["MASK", "REDACTED", "find", "mask", "private", "redact"]
 
 # Each letter keeps its place, which `str.lower` does not promise.
 _LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
@@ -21,7 +21,7 @@ def find(text: str) -> list[Secret]:
         lower = text.translate(_LOWER)
     found = [*private.find(text, lower), *forms.find(text), *places.find(text, lower)]
     for label in labels.find(text, lower):
-        found += labels.assigned(text, label) or [*nearby.find(text, label), *columns.find(text, label)]
+        found += bindings.find(text, label) or [*nearby.find(text, label), *columns.find(text, label)]
     distinct: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if not distinct or secret.start >= distinct[-1].end:

@@ -23,6 +23,8 @@ def find(text: str, label: Label) -> Iterator[Secret]:
     start = text.find("\n", label.end, label.end + _LONGEST_ROW) + 1
     if not start or sign not in ("|", ",", ";", "\t") or len(before.rpartition(sign)[2]) > 20:
         return
+    if sign == "|" and not re.compile(r"[ |:]*-").match(text, start):  # it is no heading
+        return
     column, width = before.count(sign), before.count(sign) + text.count(sign, label.end, start)
     while row := re.compile(rf"[^\n]{{1,{_LONGEST_ROW}}}(?:\n|$)").match(text, start):
         if row[0].count(sign) != width or text[label.start : label.end] in row[0].split(sign)[column].split():

@@ -30,7 +30,7 @@ _OWN = {
     "a bot token": r"(?:bot)?\d{8,10}:AA[\w-]{30,}|[MNO][A-Za-z0-9]{23,27}\.[\w-]{6}\.[\w-]{27,}",
     "a signed web token": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
     "a Forebear token": r"fbt_[\w.-]{1,63}_[0-9a-f]{12}_[0-9a-f]{32,}",
-    "a password hash": r"\$(?:2[aby]|[156y]|apr1|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*)\$[\w./+=,$]{20,}",
+    "a password hash": r"\$(?:2[aby]|[156y]|apr1|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*)\$[\w./+=,$]{20,}(?<![.,])",
     "a private key": r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{0,20}(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRF)[A-Za-z0-9+/=]{20,}",
 }
 _LONG_WORD = re.compile(r"[\w.~+/=:@$,-]{15,}", re.ASCII)
@@ -50,7 +50,7 @@ def find(text: str) -> Iterator[Secret]:
 
 def _in_word(word: str) -> Iterator[tuple[str, int, int]]:
     for match in _own().finditer(word):
-        yield str(match.lastgroup and list(_OWN)[int(match.lastgroup[1:])]), *match.span()
+        yield list(_OWN)[(match.lastindex or 1) - 1], *match.span()
     keywords, rules = _gitleaks()
     for keyword in dict.fromkeys(keywords.findall(word.lower())):
         for name, least_entropy, pattern in rules[keyword]:
@@ -62,7 +62,7 @@ def _in_word(word: str) -> Iterator[tuple[str, int, int]]:
 
 @cache
 def _own() -> re.Pattern[str]:
-    forms = "|".join(f"(?P<n{number}>{form})" for number, form in enumerate(_OWN.values()))
+    forms = "|".join(f"({form})" for form in _OWN.values())
     return re.compile(rf"(?<![\w-])(?:{forms})", re.ASCII)
 
 

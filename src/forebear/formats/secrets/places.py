@@ -13,6 +13,7 @@ _BARE = r"""(?P<value>[^\s`"']{3,200})"""
 _ECHO = r"(?:echo|printf)(?: -n| ['\"]%s['\"])? +"
 
 # What it is, the words of which the text must have one, and the pattern. Compiling all of them would slow a hook.
+# The group's name says what it must look like: `random`, `odd` for a likely password, or else just no placeholder.
 _PLACES = (
     (
         "a private key",
@@ -25,7 +26,7 @@ _PLACES = (
     ),
     ("a private key", ("private-lines",), r"Private-Lines: \d+\s+(?P<key>[A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]+\n)*)"),
     ("a password in a URL", ("://",), r"://[^\s:/\"'`]{0,100}:(?!\d+[/?])(?P<value>[^\s/\"`]{3,200})@[\w\[$]"),
-    ("a password in a URL", ("://",), r"://[\w.-]{1,100}:(?!\d+[/?])(?P<value>[^\s@\"'`]{3,100})@[\w\[]"),
+    ("a password in a URL", ("://",), r"://[\w.-]{0,100}:(?!\d+[/?])(?P<value>[^\s@\"'`]{3,100})@[\w\[]"),
     ("a token in a URL", ("://",), r"://(?P<random>[\w-]{16,200})(?::[\w-]{0,20})?@\w"),
     ("a password in a URL", ("@tcp(", "@unix("), r"\w:(?P<value>[^\s:\"']{3,200})@(?:tcp|unix)\("),
     (
@@ -66,6 +67,11 @@ _PLACES = (
         rf"{_ECHO}{_ARGUMENT} *\|[^\n|]{{0,200}}?(?:--password-stdin|passwd --stdin|sudo -S|--with-token|secret (?:create|set|put))",
     ),
     ("a key or token", ("secret",), rf"\b(?:secret set|put-secret-value|create-secret)\b{_REST}\s(?:-b|--body|--value|--secret-string)[ =]{_ARGUMENT}"),
+    ("a password", ("lftp",), rf"\blftp\b{_REST}\s-u {_USER},{_BARE}"),
+    ("a password", ("snmp",), rf"\bsnmp-server community (?!public\b){_BARE}"),
+    ("a password", ("admin", "root"), r"""(?<![^\s(`"'])(?:admin|root)`?(?: / |:)`?(?P<odd>[^\s`"']{6,100})"""),
+    ("a password", ("onnect",), r"""onnect(?:ion)?\((?:[^(),\n]{1,200}, ?){2}["'](?P<odd>[^\s"']{6,100})["']"""),
+    ("a password", ("auth ",), r"""(?<![^\s"'])AUTH (?:\w+ )?(?P<odd>[^\s`"']{6,100})"""),
     ("a password", (":543", ":643", ":*:"), r"""(?<![^\s"'`])[\w.*-]{1,200}:(?:[56]43\d|\*):[\w*-]+:[\w.*-]+:""" + _BARE),
     ("a password", ("auth", "login", "credential"), r"""(?i)(?:auth\w{0,12}|login|credentials?)(?: ?[=:] ?[(\[]|\() ?(?:["'][^\s"']{1,100}["']|\w{1,40}), ?(?=["'])""" + _ARGUMENT + r" ?[)\]]"),
 )  # fmt: skip
@@ -89,11 +95,13 @@ def find(text: str, lower: str) -> Iterator[Secret]:
 
 
 def _credential(match: re.Match[str]) -> tuple[int, int] | None:
-    group = next(name for name in ("key", "random", "quoted", "value") if match.groupdict().get(name))
+    group = next(name for name in ("key", "random", "odd", "quoted", "value") if match.groupdict().get(name))
     value = match[group] if group in ("key", "quoted") else match[group].rstrip(".,;\\")
     if group != "key" and (not value or values.is_stand_in(value, is_literal=True)):
         return None
     if group == "random" and not values.is_random(value):
+        return None
+    if group == "odd" and (not values.is_password_like(value) or values.is_name(value)):
         return None
     return match.start(group), match.start(group) + len(value.rstrip())
 

@@ -15,11 +15,12 @@ _PLACEHOLDER = re.compile(
 )
 _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z0-9_]*|\d|env:\w+)(?![\w!@#%^&*+])|.*\$[{(]|\$\$\w+$")
 _LOOSE_VARIABLE = re.compile(r"\$[A-Za-z_]+\d?(?:$|->|[.\[/])")
-_CODE = re.compile(r"[!&*@(]*[A-Za-z_][\w.:?>!-]*(?:\((?:$|[\"'){\[]|.*[),])|\[(?:$|[\"']|.*\])|<\w.*>)")
+_CODE = re.compile(r"[!&*@(]*[A-Za-z_][\w.:?>!-]*(?:\((?:$|[\"'){\[]|.*[(),])|\[(?:$|[\"']|.*\])|<\w.*>)")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]*://|arn:|vault:|[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$")
 _PATH = re.compile(r"(?:~|\.\.?|[A-Za-z]:)?[/\\]|\.[a-z]{2,}|.*\.[a-z][a-z0-9]{1,6}(?::[\d,-]+)?$|[\w.@-]+/[\w.@/*-]*$")
 _NUMBER = re.compile(r"[v~^<>=#$+-]*\d[\d.,:/_TZx+-]*[A-Za-z%+]{0,5}")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 CREDENTIAL_WORDS = {"password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey"}
 # What settings, schemas and examples have in a credential's place.
@@ -40,13 +41,13 @@ def parts(name: str) -> list[str]:
 
 def is_stand_in(value: str, is_literal: bool = False) -> bool:
     """A placeholder, a variable, a piece of code, or the place where the credential is."""
-    if _PLACEHOLDER.search(value) or _VARIABLE.match(value) or _ADDRESS.match(value):
+    if _PLACEHOLDER.search(value) or _VARIABLE.match(value) or _ADDRESS.match(value) or value.startswith("--"):
         return True
     if not any(map(str.isalnum, value)) or (re.fullmatch(r"[\w .|-]+", value, re.ASCII) and _is_stock(value)):
         return True
     if is_random(value) and "(" not in value:
         return False
-    if _LOOSE_VARIABLE.match(value) or (_CONSTANT.fullmatch(value) and "_" in value) or is_path(value):
+    if _LOOSE_VARIABLE.match(value) or (_CONSTANT.fullmatch(value)) or is_path(value):
         return True
     return not is_literal and bool(_CODE.match(value))
 
@@ -62,7 +63,9 @@ def is_path(value: str) -> bool:
 def is_name(value: str) -> bool:
     """Words that are joined as in a variable's name, a branch's or a version's."""
     pieces = re.split(r"[_./:-]+", value.strip("_-@"))
-    is_joined = len(pieces) > 1 and all(re.fullmatch(r"[A-Za-z]*\d{0,4}|\d+[a-z]{1,2}|[a-z]\d+[a-z]", p) for p in pieces)
+    is_joined = len(pieces) > 1 and all(
+        re.fullmatch(r"[A-Za-z]*\d{0,4}|\d+[a-z]{1,2}|[a-z]\d+[a-z]", p) for p in pieces
+    )
     return (is_joined or (value.isalpha() and len(parts(value)) > 1)) and not is_random(value)
 
 
@@ -72,6 +75,10 @@ def is_random(value: str) -> bool:
         return False
     if HEX.fullmatch(value):
         return len(value) >= 16 and bool(re.search(r"[a-fA-F]", value)) and bool(re.search(r"\d", value))
+    if _UUID.search(value) or _NUMBER.fullmatch(value):  # a name with an id in it, or a time
+        return False
+    if re.fullmatch("[a-z]+|[A-Z]+", value):
+        return bool(re.search("(?i)[^aeiouy]{6}", value)) or len(re.findall("(?i)[aeiouy]", value)) * 4 < len(value)
     runs = re.findall(r"[A-Za-z0-9]+", value)
     changes = sum(_kind(a) != _kind(b) and not (a.isupper() and b.islower()) for r in runs for a, b in pairwise(r))
     return changes >= 3 and not _is_wordy(value) and changes * 8 >= sum(map(len, runs))
@@ -79,10 +86,12 @@ def is_random(value: str) -> bool:
 
 def is_password_like(value: str) -> bool:
     """Whether it is no word, name or number, so that it stands out in a sentence."""
-    if len(value) < 6 or not value.isascii() or not re.search("[A-Za-z]", value) or _NUMBER.fullmatch(value):
+    if len(value) < 6 or re.search(r"[^\w!-~]|[\u2e80-\ud7ff]", value) or not re.search("[A-Za-z]", value) or _NUMBER.fullmatch(value):
         return False
     if is_random(value):
         return True
+    if re.search(r"\d", value) and re.search("[!@#^]", value) and not re.search(r"[(\[{<].*[)\]}>]|^[@#!]|[/=]", value):
+        return not is_name(value)
     if re.search(r"[\[\]{}()<>=|,\\]|::", value) or re.fullmatch(r"(?i)(?:sha|aes|rsa|[hre]s|base|utf|md)-?\d+", value):
         return False
     if re.fullmatch(r"(?i)(?:pbkdf|argon|oauth|auth|ed|x|fido|\d)\d*(?:id|password)?'?s?", value):
@@ -92,13 +101,19 @@ def is_password_like(value: str) -> bool:
     return bool(re.search(r"\d|\w[!@#$%^&*+~]+\w", value)) and not re.fullmatch(r"[a-z]+[&+][a-z]+", value)
 
 
+def is_date(value: str) -> bool:
+    return bool(re.fullmatch(r"20[23]\d(?:-?[01]\d-?[0-3]\d)?", value))
+
+
 def _is_stock(value: str) -> bool:
     return _STOCK.issuperset(parts(value)) and not re.fullmatch(r"(?i)[a-z]*\d+", value)
 
 
 def _is_wordy(value: str) -> bool:
     words = [part for part in _PART.findall(value) if len(part) > 2 and re.fullmatch(r"[A-Za-z][a-z]+|[A-Z]+", part)]
-    spoken = sum(len(word) for word in words if re.search("(?i)[aeiouy]", word) and (len(word) > 3 or word[1].islower()))
+    spoken = sum(
+        len(word) for word in words if re.search("(?i)[aeiouy]", word) and (len(word) > 3 or word[1].islower())
+    )
     return spoken >= 0.7 * len(re.sub(r"[\W_]", "", value))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from forebear.formats import markdown
-from forebear.formats.secrets import MASK, REDACTED
+from forebear.formats.secrets import MASK, REDACTED, private
 from forebear.govern.survey import Survey
 from forebear.model import refs
 from forebear.model.finding import Finding, Quote, Remedy, Splice
@@ -13,11 +13,11 @@ from forebear.model.wording import listing, shorten
 
 def find(survey: Survey) -> Iterator[Finding]:
     for ref, document in survey.snapshot.documents.items():
-        if not document.secrets:
+        if not (secrets := [each for each in document.secrets if each.what != private.WHAT]):
             continue
         lines = survey.snapshot.lines(ref)
         quotes, splices, subjects = [], [], []
-        for secret in document.secrets:
+        for secret in secrets:
             first, start = markdown.position(document.text, secret.start)
             last, end = markdown.position(document.text, secret.end)
             for number in range(first, last + 1):
@@ -33,11 +33,11 @@ def find(survey: Survey) -> Iterator[Finding]:
         yield Finding(
             "secret",
             tuple(dict.fromkeys(quote.ref for quote in quotes)),
-            f"Holds {listing(secret.what for secret in document.secrets)}. "
+            f"Holds {listing(secret.what for secret in secrets)}. "
             + ("Git has it too, so revoke it" if in_git else "Revoke it")
             + ": redacting does not unsend it.",
             tuple(subjects),
             tuple(quotes),
-            strength=len(document.secrets) + 100 * in_git,
+            strength=len(secrets) + 100 * in_git,
             remedy=Remedy("splice", f"Redact the secret in {ref}", (ref,), splices=tuple(splices)),
         )

@@ -103,7 +103,7 @@ class LocalLibrary:
         return [entry for entry in entries if isinstance(entry, Rekey)]
 
     def stamp(self) -> str:
-        return str(self._tables.position())
+        return str((self._tables.position(), self._store.stamp(places.cases_rewritten(self._store.private))))
 
     @property
     def _tables(self) -> Tables:
@@ -130,6 +130,8 @@ class LocalLibrary:
             path.unlink(missing_ok=True)
 
     def _catch_up(self) -> None:
+        if not self._tables.is_of(self._store.stamp(places.cases_rewritten(self._store.private)) or ""):
+            raise _Diverged
         file, offset, stamp = self._tables.position()
         is_same = self._store.stamp(self._ref(file)) == stamp
         if is_same and not self._store.stamp(self._ref(file + 1)):

@@ -9,9 +9,9 @@ from pathlib import Path
 from forebear.model.case import Approval, Closure, Entry, Failure, Rekey, Ruling, Trace
 from forebear.model.casework import Brief, Reading, Settled, Where
 
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS position (file, offset, stamp);
+CREATE TABLE IF NOT EXISTS position (file, offset, stamp, edition);
 CREATE TABLE IF NOT EXISTS entries (number INTEGER PRIMARY KEY, about, file, offset, length);
 CREATE TABLE IF NOT EXISTS cases (
     number INTEGER PRIMARY KEY, id UNIQUE, at, condition, pattern, asset, family, version, detector, epoch, status,
@@ -42,7 +42,7 @@ class Tables:
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         self._db.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = TRUNCATE;")
         if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            start = f"INSERT INTO position VALUES (1, 0, NULL); PRAGMA user_version = {_VERSION};"
+            start = f"INSERT INTO position VALUES (1, 0, NULL, NULL); PRAGMA user_version = {_VERSION};"
             self._db.executescript(f"BEGIN; {_SCHEMA} {start} COMMIT;")
         if self._db.execute("PRAGMA user_version").fetchone() != (_VERSION,):
             self._db.close()
@@ -62,8 +62,14 @@ class Tables:
 
     def position(self) -> tuple[int, int, str | None]:
         """The file and offset up to which the log has been read, and that file's stamp."""
-        found: tuple[int, int, str | None] = self._db.execute("SELECT * FROM position").fetchone()
+        found: tuple[int, int, str | None] = self._db.execute("SELECT file, offset, stamp FROM position").fetchone()
         return found
+
+    def is_of(self, edition: str) -> bool:
+        """Whether it was made from this edition of the log. A new index becomes so."""
+        if (known := self._db.execute("SELECT edition FROM position").fetchone()[0]) is None:
+            self._db.execute("UPDATE position SET edition = ?", (edition,))
+        return known in (None, edition)
 
     def move_to(self, file: int, offset: int, stamp: str | None) -> None:
         self._db.execute("UPDATE position SET file = ?, offset = ?, stamp = ?", (file, offset, stamp))

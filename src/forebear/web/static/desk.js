@@ -8,6 +8,9 @@ function dropToken() {
   const address = new URL(location.href);
   if (!address.searchParams.has("token")) return;
   address.searchParams.delete("token");
+  // The cookie goes only to the desk's own path, so a reload has to as well.
+  const home = one("a.brand")?.pathname ?? "/";
+  if (!address.pathname.startsWith(home)) address.pathname = home + address.pathname.slice(1);
   history.replaceState(null, "", address);
 }
 
@@ -84,11 +87,11 @@ function searchAsYouType() {
     if (isBusy || `?${query}` === shown) return;
     isBusy = true;
     try {
-      const answer = await fetch(`/memory?${query}&part=hits`);
+      const answer = await fetch(`${form.action}?${query}&part=hits`);
       if (!answer.ok) return form.submit();
       one("#hits").innerHTML = await answer.text(); // the server has escaped it, as it does every page
       one("#announcer").textContent = one("#hits h2").textContent;
-      history.replaceState(null, "", query ? `/memory?${query}` : "/memory");
+      history.replaceState(null, "", query ? `${form.action}?${query}` : form.action);
     } catch {
       one("#hits").textContent = "The desk does not answer. Is forebear ui still running?";
     } finally {

@@ -14,8 +14,8 @@ from forebear.model.errors import NotFound, Refused, Unreadable
 from forebear.model.memory import MAIN
 from forebear.model.moving import Imported, Skipped
 from forebear.model.record import Remembered, normalised
-from forebear.model.wording import count
 from forebear.model.trust import Trust
+from forebear.model.wording import count
 from forebear.recall.remembering import Statement
 from forebear.store.disk import cause, read_file
 from forebear.store.draft import TextDraft

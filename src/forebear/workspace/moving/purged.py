@@ -1,10 +1,8 @@
-"""Keeping purged text out of an export, where the purge itself could not reach it."""
+"""Keeping purged text out of an export, where it was written again or an earlier release left it."""
 
-from dataclasses import replace
 
-from forebear.decisions import ledger
-from forebear.formats import case_log, facts, text
-from forebear.model.case import Trace
+from forebear.decisions import rewording
+from forebear.formats import facts, text
 from forebear.model.record import Record
 from forebear.recall import forgetting
 from forebear.store.draft import TextDraft
@@ -28,16 +26,4 @@ def without_records(context: Context, ref: str, data: bytes, purged: list[Record
 def without_advice(context: Context, ref: str, log: bytes) -> bytes:
     """A case has frozen what it recalled. No verdict depends on that, so the case replays as before."""
     ids = {each.id for each in context.marks().forgotten if each.purged}
-
-    def cleaned(line: bytes) -> bytes:
-        if not isinstance(trace := case_log.parse(line, ref), Trace):
-            return line
-        frozen = trace.context
-        rows = tuple(replace(r, text="[purged]") if r.tier == "advisory" and r.id in ids else r for r in frozen.rows)
-        if rows == frozen.rows:
-            return line
-        is_intact = ledger.digest(frozen.rows) == frozen.hash  # an edited trace must not come out looking sound
-        frozen = replace(frozen, rows=rows, hash=ledger.digest(rows) if is_intact else frozen.hash)
-        return case_log.render(replace(trace, context=frozen))
-
-    return b"".join(map(cleaned, log.splitlines(keepends=True))) if ids else log
+    return rewording.reworded(log, ref, str, ids) if ids else log

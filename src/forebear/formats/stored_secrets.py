@@ -1,0 +1,42 @@
+"""Redacting one of Forebear's own files, so that it keeps its form."""
+
+import json
+import re
+
+from forebear.formats import item_note, json_secrets, markdown, secrets, text
+from forebear.model.wording import shorten
+
+_NOTE = re.compile(r"(---\n.*?\n---\n)(.*)", re.DOTALL)
+
+
+def redact(data: bytes, ref: str) -> bytes:
+    """Raises NotText."""
+    content = text.decode(data)
+    if ref.endswith((".json", ".jsonl")):
+        after = json_secrets.redact_texts(content)[0]
+    elif note := _NOTE.fullmatch(content):
+        after = _note(note[1], note[2])
+    else:
+        after = secrets.redact(content)[0]
+    return data if after == content else text.encode(after, data)
+
+
+def _note(header: str, body: str) -> str:
+    is_json = "\nitem: json " in header and "\nvalue: json " not in header
+    after, found = (json_secrets.redact if is_json else secrets.redact)(body)
+    if found and "\nrecorded: " in header:  # its name is the start of its text, and may end in half of a secret
+        name = json.dumps(shorten(markdown.plain(after.strip()), 60), ensure_ascii=False)
+        header = re.sub(r'(?m)^name: ".*"$', lambda _: f"name: {name}", header)
+    return "\n".join(map(_field, header.split("\n"))) + after
+
+
+def _field(line: str) -> str:
+    key, sign, value = line.partition(": ")
+    if key == "value" and value.startswith("json "):
+        after, found = json_secrets.redact(value.removeprefix("json "))
+        return f"value: json {item_note.compact(json.loads(after))}" if found else line
+    if key == "item":  # its address
+        return line
+    if (value or line).lstrip(" -").startswith('"'):
+        return json_secrets.redact_texts(line)[0]
+    return key + sign + secrets.redact(value)[0]

@@ -1,0 +1,82 @@
+"""Erasing a memory's text from everything that holds it."""
+
+from collections.abc import Callable
+
+from forebear.decisions import rewording
+from forebear.formats import export, text, versions
+from forebear.model import refs
+from forebear.model.change import Edit
+from forebear.model.errors import NotText
+from forebear.model.marks import Forgotten, Marks
+from forebear.model.record import Filter
+from forebear.model.story import Forgetting
+from forebear.recall import forgetting
+from forebear.store import places
+from forebear.store.base import Store
+from forebear.store.library import rewriting
+from forebear.workspace import marking, unlearning
+from forebear.workspace.context import Context
+from forebear.workspace.indexing import Indexer
+
+
+def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
+    store = context.store
+    found = marking.with_copies(indexer, marking.look_up(context, indexer, memory_id))
+    forgetting.refuse_doctrine(record for _, record in found)
+    files, texts = {file for file, _ in found}, [record.text for _, record in found]
+    tombstone = Forgotten(memory_id, found[0][1].digest, context.now(), purged=True)
+
+    def with_it(marks: Marks) -> Marks:
+        marks = marks.without(memory_id, tombstone.digest)
+        return Marks((*marks.forgotten, tombstone), tuple(each for each in marks.pinned if each != memory_id))
+
+    with store.lock():
+        # Refused now, since a purge that stops part way cannot be run again.
+        versions.refuse_to_change_newer(proposed := store.read(ref := places.proposed_lessons(store.private)), ref)
+        cases = _cases_without(store, found)
+        texts += marking.mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
+        rewriting.save(store, cases)
+        holds = forgetting.tracer(texts)
+        for file, record in found:
+            if record.kind == "turn":
+                forgetting.remove_turn(store, file, record.id)
+        if proposed:
+            store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.decode(line))))
+        derived, quoting = unlearning.erase(context, texts)
+        erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))
+        context.clear_caches()
+        for name in ("proposals.json", *(f"reports/{name}" for name in store.names(f"{store.private}/reports"))):
+            store.remove(f"{store.private}/{name}")
+    indexer.run(indexer.index.scrub, fresh=True)
+    others = [f"{ref}, which quotes it" for ref in quoting]
+    return Forgetting(memory_id, True, tuple(erased), (*others, *_out_of_reach(context, indexer, found, holds)))
+
+
+def _has_trace(edit: Edit, files: set[str], holds: Callable[[str], bool]) -> bool:
+    try:
+        return edit.ref in files or any(holds(text.decode(data)) for data in (edit.before, edit.after) if data)
+    except NotText:
+        return False
+
+
+def _out_of_reach(context: Context, indexer: Indexer, found: marking.Found, holds: Callable[[str], bool]) -> list[str]:
+    checkout, where = context.checkout(), Filter(None, archived=True, valid_at=-1)
+    places_left = [f"git history, which has {file}" for file, _ in found if checkout.is_tracked(file)]
+    places_left += (f"the original chat, {refs.file_of(record.ref)}" for _, record in found if record.kind == "turn")
+    others = indexer.run(lambda: [each for each in indexer.index.every(where) if holds(each.text)])
+    places_left += (f"another memory, {record.id} in {record.ref}" for record in others)
+    if report_folder := indexer.settings.report_folder:
+        places_left.append(f"graduation reports in {report_folder}")
+    if (context.root / export.MANIFEST).is_file():
+        places_left.append(f"{export.PRIVATE} and {export.HISTORY}, which stay as they were exported")
+    anywhere = "git history, backups, earlier exports, and the transcripts of agents that were shown it"
+    return [*dict.fromkeys(places_left), anywhere]
+
+
+def _cases_without(store: Store, found: marking.Found) -> dict[str, bytes]:
+    ids, holds = {record.id for _, record in found}, forgetting.tracer(record.text for _, record in found)
+
+    def reword(words: str) -> str:
+        return rewording.PURGED if holds(words) else words
+
+    return rewriting.rewritten(store, lambda log, ref: rewording.reworded(log, ref, reword, ids))

@@ -1,0 +1,121 @@
+"""Redacting what is stored once more, when a release has learned to recognise more."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from forebear.decisions import rewording
+from forebear.formats import json_secrets, secrets, stored_secrets, text, versions
+from forebear.model import refs
+from forebear.model.change import Edit
+from forebear.model.errors import NotText, Unreadable
+from forebear.model.memory import NOTE_FOLDERS
+from forebear.model.record import Filter
+from forebear.model.wording import count
+from forebear.search.index import Damaged
+from forebear.store import places
+from forebear.store.base import Store
+from forebear.store.batch import Batch
+from forebear.store.discovery.listing import files_at
+from forebear.store.files import FileStore
+from forebear.store.library import rewriting
+from forebear.workspace.context import Context
+
+# Not settings, nor the copies of ratified doctrine, which must match their hashes.
+_FOLDERS = ("scopes", "turns", "evidence", "memory", "answers", "corpus", "bank", "suggestions", "hooks", "outbox")
+_FILES = ("MEMORY.md", "proposed-lessons.md", "verdicts.json", "lines.json", "observed.json", "sent.json")
+_WORKED_OUT_AGAIN = ("proposals.json", "questions.json", "reports")
+
+
+@dataclass(frozen=True, slots=True)
+class Redacted:
+    files: int
+
+
+def redact_again(context: Context) -> None:
+    """Every step can be repeated, so one that is interrupted is finished by the next command."""
+    store, done = context.store, places.redacted(context.store.private)
+    if isinstance(store, FileStore):  # a workspace that was pushed refuses writes, and still has its copies
+        store = FileStore(context.roots, context.settings().undo_days, context.progress)
+    with store.lock():
+        if store.stamp(done):
+            return
+        changed = _redact_files(context, store)
+        store.erase(_holds_a_secret)
+    _clear_index(context, is_stale=bool(changed))
+    if changed or context.has_other_writers:  # a cache may quote a host's note too
+        context.clear_caches()
+    context.save(refs.name(done), Redacted(changed))
+    if changed:
+        context.progress.notice(f"This release recognises more secrets, and redacted {count(changed, 'stored file')}.")
+
+
+def _redact_files(context: Context, store: Store) -> int:
+    with suppress(Unreadable):
+        Batch.finish_interrupted(store)
+    changed = 0
+    for ref, data in _stored(context):
+        with suppress(NotText):
+            if not versions.newer(data, ref) and (after := stored_secrets.redact(data, ref)) != data:
+                store.save(ref, after)
+                changed += 1
+    for name in _WORKED_OUT_AGAIN:
+        for ref, data in files_at(store, f"{store.private}/{name}"):
+            if _has_secret(data, ref):
+                store.remove(ref)
+    rewriting.save(store, logs := rewriting.rewritten(store, _redacted_cases))
+    return changed + len(logs)
+
+
+def _stored(context: Context) -> Iterator[tuple[str, bytes]]:
+    store, is_local = context.store, context.has_other_writers
+    tops = [f"{store.private}/{name}" for name in (*_FOLDERS, *_FILES)]
+    if not is_local:  # a server has only copies, which the push redacted by the rules of its day
+        surfaces = context.layout(context.settings()).surfaces
+        tops += ["memory", *(each.ref for each in surfaces if each.kind in (*NOTE_FOLDERS, "life", "lessons"))]
+
+    def is_somebody_elses(ref: str) -> bool:
+        """A host's note that waits in the archive goes back as it was, and a link may lead anywhere."""
+        names = refs.from_path(ref, store.private).split("/")
+        is_archive = names[0] == "scopes" and names[2 if names[1:2] == ["shared"] else 3 :][:1] == [places.ARCHIVE]
+        return is_local and (is_archive or context.roots.locate(ref).is_symlink())
+
+    for top in tops:
+        yield from files_at(store, top, skip=is_somebody_elses)
+
+
+def _redacted_cases(log: bytes, ref: str) -> bytes:
+    def line(one: bytes) -> bytes:
+        try:
+            return rewording.reworded(one, ref, lambda words: secrets.redact(words)[0])
+        except Unreadable:  # it is damaged or newer, and whatever needs it says so
+            return one
+
+    return b"".join(map(line, log.splitlines(keepends=True)))
+
+
+def _holds_a_secret(edit: Edit) -> bool:
+    return any(_has_secret(data, edit.ref) for data in {edit.before, edit.after} if data)
+
+
+def _has_secret(data: bytes, ref: str) -> bool:
+    try:
+        content = text.decode(data)
+    except NotText:
+        return False
+    return bool(json_secrets.redact_texts(content)[1] if ref.endswith(".json") else secrets.find(content))
+
+
+def _clear_index(context: Context, is_stale: bool) -> None:
+    """It also quotes the hosts' notes. One that holds no secret is kept, since its vectors took long."""
+    if context.has_other_writers and not (context.private / "index").exists():
+        return
+    with closing(context.index(context.settings().model, context.lock("index", wait_seconds=600))) as index:
+        try:
+            with index.session():
+                records = () if is_stale else index.every(Filter(None, archived=True, valid_at=-1))
+                is_stale = is_stale or any(secrets.find(record.text) for record in records)
+        except Damaged:
+            is_stale = True
+        if is_stale:
+            index.wipe()
