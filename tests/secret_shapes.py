@@ -12,7 +12,14 @@ def made_up(length, alphabet=LETTERS + string.digits, seed=0):
 
 def passwords(seed=0):
     """Each stands out from words."""
-    return ["Tr0ub" + "4dor&3", "Winter" + "2026!", "hunter" + "42", "$" + "Xk9vQ2mz", "/" + "Zq7Lp0xW3", made_up(18, seed=seed)]
+    return [
+        "Tr0ub" + "4dor&3",
+        "Winter" + "2026!",
+        "hunter" + "42",
+        "$" + "Xk9vQ2mz",
+        "/" + "Zq7Lp0xW3",
+        made_up(18, seed=seed),
+    ]
 
 
 def words(seed=0):
@@ -25,7 +32,8 @@ def keys(seed=0):
 
 
 # With any password, also one of letters alone.
-PASSWORDS = r"""
+PASSWORDS = (
+    r"""
 DB_PASSWORD=§
 export PGPASSWORD='§'
 MYSQL_PWD=§ mysql shop
@@ -96,14 +104,27 @@ The password for the staging box is §, do not share it.
 The wifi password is "§".
 Grafana login: admin / §
 creds are ana@shop.test:§
+variable "db_password" {⏎  type = string⏎  default = "§"⏎}
+DB_PASSWORD=${DB_PASSWORD:-§}
 Das Passwort ist §
 数据库密码是§
 | Service | User | Password |⏎|---|---|---|⏎| Grafana | ana | § |
 user,password⏎ana,§
 | Password | § |
-""".strip().replace("⏎", "\0").split("\n")
-ODD_PASSWORDS = ["Use § as the password.", "user: ana, pass: §", "log in with ana and §", "ssh in, the password should be § now"]
-KEYS = r"""
+""".strip()
+    .replace("⏎", "\0")
+    .split("\n")
+)
+ODD_PASSWORDS = [
+    "Use § as the password.",
+    "user: ana, pass: §",
+    'let password = String::from("§");',
+    "Reset the password. The new one is §",
+    "log in with ana and §",
+    "ssh in, the password should be § now",
+]
+KEYS = (
+    r"""
 API_KEY    = "§"
 RAILS_MASTER_KEY=§
 secret_key_base: §
@@ -128,7 +149,10 @@ gh secret set DEPLOY --body "§"
 kind: Secret⏎data:⏎  mailer: §
 The new API key for the billing service is §.
 Here is my token:⏎§
-""".strip().replace("⏎", "\0").split("\n")
+""".strip()
+    .replace("⏎", "\0")
+    .split("\n")
+)
 
 
 def tokens(seed=0):
@@ -204,5 +228,10 @@ http://localhost:3000/users/ana@shop.test
 Authorization: Bearer $TOKEN
 Secrets: never commit them
 PASS: test_login_2
+"sessionKey": "agent:main:cron:0c3e2f1a-4a48-4e8b-8d3c-4c7a68a73b21"
+Use 1Password `op run` for that.
+return &Result{Pass: CheckTypeLint}
+client({ auth: oauth2Client })
+token = read("deploy_token")
 Text in `<private>` tags is never stored.
 """.strip().split("\n")

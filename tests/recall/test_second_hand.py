@@ -1,7 +1,6 @@
 """What an agent repeats from memory, or picks up from a page, must not gain standing."""
 
 import pytest
-
 from forebear.recall.hazards import is_hazardous
 
 OLD, NEW = "Staging runs on port 6543", "Staging runs on port 7000"

@@ -67,7 +67,7 @@ def test_there_is_one_authority_and_a_way_back(served, project):
     served.sign_in("ratify")
     with pytest.raises(Forbidden):
         project.workspace.push()
-    served.sign_in("admin", "agent/main")
+    served.sign_in("admin")
     assert project.workspace.push().changes == 2
     again = project.workspace.push()
     assert (again.files, "earlier push has arrived" in again.warnings[0]) == (0, True)
@@ -87,7 +87,7 @@ def test_there_is_one_authority_and_a_way_back(served, project):
 
 def test_a_push_that_fails_leaves_nothing_and_can_be_repeated(served, project, monkeypatch):
     project.workspace.remember("The kiln is cold")
-    served.sign_in("admin", "agent/main")
+    served.sign_in("admin")
     workspace = project.workspace
     workspace._remote = remote.Remote(print, pauses=())
 

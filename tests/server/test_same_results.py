@@ -152,7 +152,7 @@ def test_files_and_a_server_give_the_same_results(served, tmp_path, days_later, 
     manual.write_text(MANUAL)
     files = {str(e.relative_to(project.root)): e.read_bytes() for e in project.root.rglob("*") if e.is_file()}
     local = project.workspace
-    served.sign_in("ratify", "agent/main", name="Ana")
+    served.sign_in("ratify", name="Ana")
     with served.host.workspace("team") as hosted:
         hosted._context.store.save_all(files)
     (tmp_path / "elsewhere").mkdir()

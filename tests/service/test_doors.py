@@ -52,7 +52,7 @@ def test_mcp_refuses_another_site_and_a_large_body(served):
 
 
 def fields(page, action):
-    form = re.search(rf'<form[^>]*action="{action}[?"].*?</form>', page, re.S)[0]
+    form = re.search(rf'<form[^>]*action="[/\w]*{action}[?"].*?</form>', page, re.S)[0]
     return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', form))
 
 
@@ -64,18 +64,21 @@ def test_only_a_person_signs_in_and_any_server_then_knows_them(served, monkeypat
     foreign = browser.post("/sign-in", data={"token": token}, headers={"Origin": "https://elsewhere.example"})
     assert ([each.status_code for each in (*refused, foreign)], dict(browser.cookies)) == ([401, 401, 403, 403], {})
 
-    assert "HttpOnly" in browser.post("/sign-in", data={"token": token}).headers["set-cookie"]
+    signed = browser.post("/sign-in", data={"token": token})
+    place = signed.headers["location"].rstrip("/")
+    assert {"HttpOnly", f"Path={place}/"} <= set(signed.headers["set-cookie"].split("; ")) and len(place) > 32
+    assert "cookie" not in browser.build_request("GET", "http://127.0.0.1:9000/").headers
     cookie = browser.cookies["forebear-session"]
     assert served.client(cookie).get("/v1/token").status_code == 401
     with serving(served.host, monkeypatch) as second:
         for path in ("/", "/inbox", "/rules", "/memory", "/memory?q=port", "/entities", "/decisions", "/history"):
-            page = browser.get(second.url + path, follow_redirects=True)
+            page = browser.get(second.url + place + path, follow_redirects=True)
             assert (page.status_code, "Sign out of team" in page.text) == (200, True), path
-    assert browser.post("/sign-out").status_code == 403
-    assert browser.post("/sign-out", data=fields(page.text, "/sign-out")).status_code == 303
+    assert browser.post(place + "/sign-out").status_code == 403
+    assert browser.post(place + "/sign-out", data=fields(page.text, "/sign-out")).status_code == 303
     assert browser.get("/", headers={"Cookie": f"forebear-session={cookie}"}).status_code == 401
 
-    browser.post("/sign-in", data={"token": token})
+    browser.base_url = served.url + browser.post("/sign-in", data={"token": token}).headers["location"]
     Tokens(served.host.database).revoke("team", id_in(token))
     assert (browser.get("/").status_code, "revoked" in browser.get("/").text) == (401, True)
 
@@ -89,7 +92,7 @@ def test_a_write_at_the_desk_is_whole_or_nothing_and_names_the_token(served, mon
             return [each.by for each in workspace.log() if each.by.startswith("Ada")]
 
     browser, token = served.client(), served.token("ratify", name="Ada")
-    browser.post("/sign-in", data={"token": token})
+    browser.base_url = served.url + browser.post("/sign-in", data={"token": token}).headers["location"]
     browser.get("/inbox", follow_redirects=True)
     offered = {"memories": [{"text": "Deploys happen on Tuesdays.", "scope": "shared"}]}
     path = "/inbox/" + served.client(served.token()).post("/v1/memories", json=offered).json()["result"][0]["proposal"]
@@ -99,3 +102,16 @@ def test_a_write_at_the_desk_is_whole_or_nothing_and_names_the_token(served, mon
         patch.setattr(Visit, "go_to", fail)
         assert (browser.post(path, data=form).status_code, accepted()) == (400, [])
     assert (browser.post(path, data=form).status_code, accepted()) == (303, [f"Ada (token {id_in(token)})"])
+
+
+def test_no_agent_scope_has_a_token_that_can_ratify_even_an_old_one(served):
+    for scope in ("agent/main", "agent/dev", "thread/1"):
+        with pytest.raises(Refused, match="cannot ratify"):
+            served.token("ratify", scope)
+    token = served.token("write", "agent/main")
+    with served.host.database.lend("team") as connection:
+        connection.execute("UPDATE tokens SET permission = 'admin'")
+    client = served.client(token)
+    assert client.get("/v1/token").json()["result"]["permission"] == "write"
+    assert client.get("/v1/tokens").status_code == 403
+    assert served.client().post("/sign-in", data={"token": token}).status_code == 403

@@ -6,6 +6,7 @@ import signal
 import socket
 from http.client import HTTPConnection
 from urllib.parse import quote, urlsplit
+from urllib.request import Request
 
 import pytest
 from casework import run
@@ -14,6 +15,7 @@ from support import GITHUB_TOKEN, Project, tree
 from web.visiting import ORIGIN, Page, decide, disagree, know_staging, sample, serving
 
 from forebear.model.finding import Quote
+from forebear.web.places import Placed
 
 HOSTILE = """"'><img src=x onerror=alert(1)><script>alert(2)</script></title></textarea></svg>![](x){{7*7}}"""
 
@@ -29,7 +31,7 @@ def test_every_route_needs_the_token_the_host_and_the_origin(project, visit):
     visitor, before = visit(project), project.files()
     page = visitor.get("/inbox")
     form = {each["name"]: each["value"] for each in page.all(".actions input")} | {"answer": "accept"}
-    stranger, every = TestClient(visitor.app, ORIGIN), routes(visitor)
+    stranger, every = TestClient(Placed(visitor.app), ORIGIN), routes(visitor)
     assert len(every) > 20
     for method, path in every:
         responses = [
@@ -57,7 +59,7 @@ def test_every_route_needs_the_token_the_host_and_the_origin(project, visit):
 
 def test_the_token_is_traded_for_a_cookie_that_no_script_or_other_site_gets(project, visit):
     visitor = visit(project)
-    response = TestClient(visitor.app, ORIGIN).get(visitor.door.url)
+    response = TestClient(Placed(visitor.app), ORIGIN).get(visitor.door.url)
     assert {"HttpOnly", "SameSite=strict"} <= set(response.headers["set-cookie"].split("; "))
     assert visitor.door.url.rpartition("=")[2] not in response.text + response.headers["set-cookie"]
     assert visitor.client.get("/static/..%2Fapp.py").status_code == 404
@@ -151,3 +153,17 @@ def test_a_busy_port_is_named(project):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = project.run("ui", "--no-open", "--port", str(port := taken.getsockname()[1]))
     assert result.exit_code == 2 and f"Cannot listen on port {port}: address already in use" in result.stderr
+
+
+def test_the_cookie_goes_to_no_other_port(project, visit):
+    visitor = visit(project)
+    jar, place = visitor.client.cookies.jar, visitor.door.place
+
+    def sent(url):
+        jar.add_cookie_header(request := Request(url))
+        return request.has_header("Cookie")
+
+    assert sent(f"{ORIGIN}{place}/inbox")
+    assert not any(sent(f"http://127.0.0.1:9000{path}") for path in ("/", "/inbox", "/desk/", f"/desk/{'0' * 32}/"))
+    assert place != visit(project).door.place
+    assert TestClient(Placed(visitor.app), ORIGIN).get(f"{place}/inbox").status_code == 401

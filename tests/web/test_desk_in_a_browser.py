@@ -37,14 +37,16 @@ def open_desk(browser):
     def start(project):
         _, url = stack.enter_context(serving(project))
         origin = url.partition("?")[0]
-        page = stack.enter_context(browser.new_context(base_url=origin)).new_page()
+        page = stack.enter_context(browser.new_context()).new_page()
         # Chromium logs the status of a page that says "not found" or "stale" as an error too.
         page.on("console", lambda line: line.location["url"] in page.refusals or complaints.append(line.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("request", lambda sent: sent.url.startswith((origin, "file:")) or complaints.append(sent.url))
         page.refusals = []
         page.goto(url)
-        assert page.url == origin
+        page.reload()
+        page.home = page.url
+        assert page.home.startswith(origin + "desk/") and "token" not in page.home and page.title().endswith("Forebear")
         return page
 
     with ExitStack() as stack:
@@ -123,7 +125,7 @@ def test_search_as_you_type_and_shortcuts_that_can_be_switched_off(project, open
     page.reload()
     expect(page.locator(".hits .main")).to_have_text(["Staging runs on port 5432"])
 
-    page.goto("/history")
+    page.goto(page.home + "history")
     page.keyboard.press("?")
     page.get_by_label("Use these shortcuts").uncheck()
     page.reload()
@@ -177,7 +179,7 @@ def test_no_page_has_a_serious_fault_of_access(tmp_path, open_desk, part):
     page.refusals.append(page.url + "inbox/gone")
     for path, *clicks in STOPS[part]:
         page.set_viewport_size({"width": 1280, "height": 800})
-        page.goto(path)
+        page.goto(page.home + path[1:])
         for selector in clicks:
             page.locator(selector).first.click()
             page.wait_for_load_state()

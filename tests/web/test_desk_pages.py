@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import re
 
 import pytest
 from casework import run
@@ -149,6 +150,16 @@ class TestTheSharedPage:
         assert not (page.all("script") or page.all("link") or "url(" in page.source)
         digest = base64.b64encode(hashlib.sha256(page.all("style")[0].raw.encode()).digest()).decode()
         assert f"default-src 'none'; style-src 'sha256-{digest}'" in page.source
+
+    def test_it_names_no_home_folder(self, project, tmp_path):
+        home = os.environ["HOME"]
+        slug = re.sub(r"[^A-Za-z0-9]", "-", home)
+        places = f"{home}, ~/.claude/projects/{slug}-shop/memory, /Users/bob/a.md or projects/-home-carol-shop"
+        project.note("plans", f"As discussed, look in {places}")
+        project.run("check", "--html", str(tmp_path / "out.html"))
+        source = (tmp_path / "out.html").read_text()
+        assert "look in ~, ~/.claude/projects/~-shop/memory, ~/a.md or projects/~-shop" in source
+        assert home not in source and slug not in source and project.only("unclear")
 
     @pytest.mark.parametrize(("file", "cause"), [("CLAUDE.md", "is not a web page"), ("no/such.html", "Cannot write")])
     def test_a_wrong_file_is_refused(self, project, file, cause):

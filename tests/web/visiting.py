@@ -1,5 +1,6 @@
 """Using the desk as a browser would, and projects that give it something to show."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -12,10 +13,12 @@ from support import Project
 
 from forebear.web.app import build
 from forebear.web.local import TokenDoor
+from forebear.web.places import Placed
 from forebear.workspace.desk import Desk
 from forebear.workspace.sample import TRANSCRIPTS, lay_out
 
 ORIGIN = "http://127.0.0.1:8123"
+_PLACE = re.compile(r"/desk/[0-9a-f]{32}")
 _VOID = ("input", "meta", "link")
 
 
@@ -76,7 +79,7 @@ class Visitor:
         self.desk.inbox.check()
         self.door = TokenDoor(self.desk, "Ana", 8123)
         self.app = build(self.door)
-        self.client = TestClient(self.app, ORIGIN)
+        self.client = TestClient(Placed(self.app), ORIGIN + self.door.place)
         self.client.get(self.door.url)
 
     def get(self, path, **query):
@@ -111,7 +114,9 @@ class Visitor:
 
 
 def _page(response):
-    return Page(response.text, response.status_code, response.url)
+    """Its links are as the client takes them: below the desk's own path."""
+    url = response.url.copy_with(path=_PLACE.sub("", response.url.path))
+    return Page(_PLACE.sub("", response.text), response.status_code, url)
 
 
 @contextmanager

@@ -116,7 +116,9 @@ class SignedDesk:
         cookie, response = await self._gate.run(lambda: self._tokens.sign_in(token)), RedirectResponse("/", 303)
         is_secure = request.url.scheme == "https"
         desk_places.move(request, place := desk_places.new())
-        response.set_cookie(_COOKIE, cookie, SESSION_HOURS * 3600, path=f"{place}/", secure=is_secure, httponly=True, samesite="lax")
+        response.set_cookie(
+            _COOKIE, cookie, SESSION_HOURS * 3600, path=f"{place}/", secure=is_secure, httponly=True, samesite="lax"
+        )
         return response
 
     async def _sign_out(self, request: Request, form: dict[str, str]) -> Response:

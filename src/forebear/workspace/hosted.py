@@ -137,7 +137,9 @@ class Host:
         for name in self.database.workspaces():
             with self.workspace(name) as workspace:
                 if not workspace._context.upgrade():
-                    log.warning("Cannot redact the workspace %s by this release's rules. The next start tries again.", name)
+                    log.warning(
+                        "Cannot redact the workspace %s by this release's rules. The next start tries again.", name
+                    )
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -60,14 +60,14 @@ def _open(data: bytes, ref: str) -> tuple[str, Iterable[Chunk], Ontology]:
     if suffix == ".docx":
         return "", sections.of_docx(data, ref), Ontology()
     if suffix in _TEXT:
-        return "", sections.of_text(text.decode(data)), Ontology()
+        return "", sections.of_text(secrets.without_private(text.decode(data))), Ontology()
     if suffix not in _MARKDOWN:
         raise Unreadable(ref, f"the corpus takes Markdown, text, PDF and DOCX, not {suffix}; convert or rename it")
     whole = text.decode(data).replace("\xa0", " ")
     front = frontmatter.parse(whole, ref)
     title = front.fields.get("title")
     declares = declarations.read(whole[: len(whole) - len(front.body)], front.flaws, ref)
-    return title if isinstance(title, str) else "", sections.of_markdown(front.body), declares
+    return title if isinstance(title, str) else "", sections.of_markdown(secrets.without_private(front.body)), declares
 
 
 def _tidy(body: str) -> str:

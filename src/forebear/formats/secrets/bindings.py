@@ -16,7 +16,7 @@ _BINDING = re.compile(
     rf"""|{_CLOSE}{_TYPE}[ \t]*(?:(?P<arrow>=>|:=|\?=|<-|->|→|===?|:-(?=\S+\}}))|(?P<equals>[=＝])|(?P<colon>[:：](?!:)))(?:\*\*(?=\s))?"""
     r"""(?P<block>[ \t]*(?:[|>][+-]?)?\r?\n\s{0,40}(?:```\w*\n)?(?=\S+[ \t]*(?:\r?\n|$)))?[ \t]*"""
     r"""|(?P<field>" \{[^{}]{0,200}?\sdefault[ \t]*= )"""
-    r"""|(?P<call>["']\)\.\w+\(|\\?["']\)?(?:,| \|\|| \?\?| or) ?|\(| (?:\|\||\?\?) )(?=\\?["'])"""
+    r"""|(?P<call>["']\)\.\w+\(|\\?["'](?:,|\)? \|\||\)? \?\?|\)? or) ?|\(| (?:\|\||\?\?) )(?=\\?["'])"""
     rf"""|{_CLOSE}(?P<cell>[ \t]*\|[ \t]*)(?=\S+[ \t]*\|)"""
     r"""|(?P<space>[ \t]+)"""
 )
@@ -50,9 +50,7 @@ def find(text: str, label: Label) -> list[Secret]:
     if not (match := _VALUE.match(text, binding.end())):
         return []
     if match["bare"] and not binding["space"] and (wrapped := _WRAPPED.match(text, binding.end())):
-        is_odd = values.is_password_like(wrapped[2]) and not values.is_stand_in(wrapped[2], is_literal=True)
-        is_odd = is_odd and not values.is_name(wrapped[2]) and label.kind not in ("maybe", "login", "pin")
-        return [Secret(label.what, *wrapped.span(2))] if is_odd else []
+        return [Secret(label.what, *wrapped.span(2))] if _is_no_name(wrapped[2], label) else []
     group = "quoted" if match["quoted"] else "curly" if match["curly"] else "bare"
     before = text[max(0, label.start - 80) : label.start]
     is_tagged = binding["tag"] is not None or binding["inner"] is not None
@@ -61,11 +59,17 @@ def find(text: str, label: Label) -> list[Secret]:
     is_aside = left_off[:1] == ")" and before.endswith(" (") and bool(binding["colon"])
     ends_line = is_aside or (left_off in ("", ".") and bool(_LINE_END.match(text, match.end())))
     bound = _Bound(value, is_set_off and match["quote"] != "`", is_set_off, ends_line, left_off[:1] in (",", ")"))
-    if len(value) < 4 or left_off.startswith("...") or values.is_stand_in(value, bound.is_literal):
+    if len(value) < 4 or left_off.startswith("...") or values.is_stand_in(value[:200], bound.is_literal):
         return []
     if _is_credential(before, label, binding, bound):
         return [Secret(label.what, match.start(group), match.start(group) + len(value))]
     return []
+
+
+def _is_no_name(value: str, label: Label) -> bool:
+    if label.kind in ("maybe", "login", "pin") or values.is_name(value) or values.is_stand_in(value, is_literal=True):
+        return False
+    return values.is_password_like(value) or (value.isalpha() and len(value) >= 12)
 
 
 def _is_passphrase(words: str, label: Label) -> bool:
@@ -110,9 +114,10 @@ def _is_credential(before: str, label: Label, binding: re.Match[str], bound: _Bo
 def _speaks_for_itself(label: Label, bound: _Bound) -> bool:
     value = bound.value
     if label.name in ("pass", "Pass"):
-        return values.is_password_like(value) or (value.isalpha() and len(value) >= (8 if bound.is_literal else 12))
-    if values.parts(label.name)[-1] in ("auth", "credentials", "creds") and not values.is_name(value):
-        return values.is_password_like(value)
+        is_word = value.isalpha() and not values.is_name(value) and (bound.is_literal or bound.ends_line)
+        return values.is_password_like(value) or (is_word and len(value) >= (8 if bound.is_literal else 12))
+    if values.parts(label.name)[-1] in ("auth", "credentials", "creds") and re.search(r"[^\w-]", value):
+        return values.is_password_like(value) and not values.is_name(value)
     is_digest = label.name.lower() == "key" and values.HEX.fullmatch(value) and len(value) not in (32, 64)
     return len(value) >= 16 and values.is_random(value) and not is_digest
 

@@ -66,7 +66,9 @@ def find(text: str, lower: str) -> Iterator[Label]:
         while start and stem.start() - start < 60 and (lower[start - 1] in "abcdefghijklmnopqrstuvwxyz0123456789_.-"):
             start -= 1
         name = text[start:end]
-        if len(name) < 100 and (kind := _kind(values.parts(name), lower[max(0, start - 16) : start].split()[-1:])):
+        if len(name) > 100 or name.lower() == "1password":
+            continue
+        if kind := _kind(values.parts(name), lower[max(0, start - 16) : start].split()[-1:]):
             is_word = name.replace(" ", "").isalpha() and (name[1:].islower() or name == "PIN")
             yield Label(kind, name, start, end, is_word)
 

@@ -37,12 +37,16 @@ def find(text: str, label: Label) -> Iterator[Secret]:
         start, value = _bare(word)
         is_linked = bool(_LINK.search(text, max(label.end, word.start() - 12), word.start()))
         is_last = place == len(words) - 1 or word[0][-1] == ","
-        is_plain = is_linked and text[label.end] != "," and _is_plain_value(word[0], value, label, is_last)
-        if is_plain or (_is_credential(value, label, is_linked, place) and not word[0].endswith("...")):
+        is_next = place == 0 and len(value) >= 16
+        is_plain = (is_linked or is_next) and text[label.end] != "," and _is_plain_value(word[0], value, label, is_last)
+        is_fragment = text.startswith("..", start + len(value)) or (start == label.end and label.name.isascii())
+        if not is_fragment and (is_plain or _is_credential(value, label, is_linked, place)):
             yield Secret(label.what, start, start + len(value))
     if label.kind == "password" and stop and stop[0] == ". " and (next_one := _NEXT_SENTENCE.match(text, stop.end())):
         value = next_one[1]
-        if values.is_password_like(value) and not (values.is_name(value) or values.HEX.fullmatch(value) or values.is_stand_in(value)):
+        if values.is_password_like(value) and not (
+            values.is_name(value) or values.HEX.fullmatch(value) or values.is_stand_in(value)
+        ):
             yield Secret(label.what, *next_one.span(1))
     if label.is_word and label.kind in ("password", "key"):
         yield from _before(text, label)
@@ -53,7 +57,9 @@ def _before(text: str, label: Label) -> Iterator[Secret]:
     sentence = _SENTENCE_END.split(text[max(0, label.start - _REACH) : label.start])[-1]
     for word in list(_WORD.finditer(text, label.start - len(sentence), label.start))[-_WORDS_BEFORE:]:
         start, value = _bare(word)
-        if re.match(r" (?:as|is|for) ", text[word.end() : word.end() + 5]) and _is_credential(value, label, False, _WORDS_BEFORE):
+        if re.match(r" (?:as|is|for) ", text[word.end() : word.end() + 5]) and _is_credential(
+            value, label, False, _WORDS_BEFORE
+        ):
             yield Secret(label.what, start, start + len(value))
 
 
@@ -65,16 +71,19 @@ def _bare(word: re.Match[str]) -> tuple[int, str]:
 def _is_credential(value: str, label: Label, is_linked: bool, distance: int) -> bool:
     if not 4 <= len(value) <= 300 or re.search(r"""["'`]|=[^=]""", value):
         return False
-    if values.is_random(value) and value.isalpha() and len(value) >= 16:
-        return label.kind != "pin" and (is_linked or label.kind not in ("maybe", "login"))
+    if value.isalpha():
+        is_close = is_linked or distance < 2 or (label.kind in ("password", "key") and not value.islower())
+        return label.kind != "pin" and len(value) >= 16 and is_close and values.is_random(value)
     is_password = label.kind in ("password", "phrase") and label.is_word
     if value.isdigit():
         is_expected = label.kind == "pin" or (is_password and len(value) > 5)
         return is_expected and is_linked and not values.is_date(value)
-    if label.kind == "pin" or (value.isalpha() and len(value) < 16):
+    if label.kind == "pin":
         return False
-    if values.HEX.fullmatch(value):  # it may be a commit, a digest or an id
-        is_token = label.kind != "login" and (len(value) == 32 or (is_linked and label.kind != "maybe"))
+    if values.HEX.fullmatch(value) and not (is_password and distance < 2):  # it may be a commit, a digest or an id
+        is_token = label.kind != "login" and (
+            len(value) == 32 or ((is_linked or not distance) and label.kind != "maybe")
+        )
         return is_token and values.is_random(value)
     if is_password:
         stands_out = values.is_password_like(value) and (is_linked or not values.is_name(value))
@@ -105,6 +114,7 @@ def _pairs(text: str, label: Label, end: int) -> Iterator[Secret]:
         is_account = user.lower() in ("admin", "root") or "@" in user
         is_introduced = text[label.end : pair.start()].rstrip("* ").endswith(":") and pair.end() == end
         is_word = pair["sign"] != " and " and value.isalpha() and (is_account or (is_introduced and len(value) >= 12))
+        is_word = is_word or (pair["sign"] == " / " and is_account)
         is_odd = (
             values.is_password_like(value) and (is_account or "/" not in value[1:]) and not values.HEX.fullmatch(value)
         )

@@ -47,7 +47,7 @@ def is_stand_in(value: str, is_literal: bool = False) -> bool:
         return True
     if is_random(value) and "(" not in value:
         return False
-    if _LOOSE_VARIABLE.match(value) or (_CONSTANT.fullmatch(value)) or is_path(value):
+    if _LOOSE_VARIABLE.match(value) or (_CONSTANT.fullmatch(value.partition("=")[0])) or is_path(value):
         return True
     return not is_literal and bool(_CODE.match(value))
 
@@ -86,7 +86,12 @@ def is_random(value: str) -> bool:
 
 def is_password_like(value: str) -> bool:
     """Whether it is no word, name or number, so that it stands out in a sentence."""
-    if len(value) < 6 or re.search(r"[^\w!-~]|[\u2e80-\ud7ff]", value) or not re.search("[A-Za-z]", value) or _NUMBER.fullmatch(value):
+    if (
+        len(value) < 6
+        or re.search(r"[^\w!-~]|[\u2e80-\ud7ff]", value)
+        or not re.search("[A-Za-z]", value)
+        or _NUMBER.fullmatch(value)
+    ):
         return False
     if is_random(value):
         return True
@@ -98,7 +103,7 @@ def is_password_like(value: str) -> bool:
         return False
     if is_name(value):
         return _has_every_kind(value) and not re.search(r"[/.:]", value) and len(max(parts(value), key=len)) > 3
-    return bool(re.search(r"\d|\w[!@#$%^&*+~]+\w", value)) and not re.fullmatch(r"[a-z]+[&+][a-z]+", value)
+    return bool(re.search(r"\d|\w[!@#$%^&*+~]+\w", value)) and not re.fullmatch(r"(?i)[a-z]+[&+][a-z]+", value)
 
 
 def is_date(value: str) -> bool:

@@ -1,6 +1,5 @@
 """Keeping purged text out of an export, where it was written again or an earlier release left it."""
 
-
 from forebear.decisions import rewording
 from forebear.formats import facts, text
 from forebear.model.record import Record
