@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 from support import Project
 
@@ -152,7 +153,9 @@ def test_files_and_a_server_give_the_same_results(served, tmp_path, days_later, 
     manual.write_text(MANUAL)
     files = {str(e.relative_to(project.root)): e.read_bytes() for e in project.root.rglob("*") if e.is_file()}
     local = project.workspace
-    served.sign_in("ratify", name="Ana")
+    # No real token of a person has this scope. It gives the calls below the same default as on one machine.
+    monkeypatch.setattr("forebear.server.tokens.scopes", SimpleNamespace(parse=str, is_private=lambda scope: False))
+    served.sign_in("ratify", "agent/main", name="Ana")
     with served.host.workspace("team") as hosted:
         hosted._context.store.save_all(files)
     (tmp_path / "elsewhere").mkdir()

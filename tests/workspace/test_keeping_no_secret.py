@@ -48,7 +48,7 @@ def test_private_text_in_a_hosts_note_or_a_document_is_not_copied_and_is_no_find
     project.note("ferry", "The ferry", REMARK)
     project.write("manual.md", REMARK)
     project.workspace.corpus.add(project.root / "manual.md")
-    assert project.texts("ferry coat") and project.findings("secret") == []
+    assert project.texts("ferry coat", scope="agent/dev") and project.findings("secret") == []
     assert b"quinsy" not in everything(project)
     with pytest.raises(Refused, match="all of the text is private"):
         project.workspace.remember("<private>quinsy</private>")

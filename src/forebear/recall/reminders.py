@@ -44,7 +44,8 @@ class Reminder:
         day = time.strftime("%Y-%m-%d", time.localtime(seen.at)) if seen.at else "undated"
         about = f"{seen.entity}: " * bool(seen.entity)
         source = seen.id if seen.entity or "/scopes/" in seen.ref else seen.ref
-        return f"- {day}{', disputed' * is_disputed}{', not the leading value' * self.is_outranked}: {about}{self.words} ({shorten(source, 200)})"
+        marks = ", disputed" * is_disputed + ", not the leading value" * self.is_outranked
+        return f"- {day}{marks}: {about}{self.words} ({shorten(source, 200)})"
 
 
 def terms_of(prompt: str) -> list[str]:

@@ -57,7 +57,7 @@ class Agent:
         self, serving: Serving, decisions: "Decisions", scope: str, host: str | None, session: str, vouched: bool
     ) -> None:
         self._scope, self._vouched = scopes.parse(scope), vouched
-        self._serving, self._decisions, self._host, self._session = serving, decisions, host, session
+        self._serving, self._decisions, self._host, self.session = serving, decisions, host, session
         self._context, self._indexer = serving.context, serving.indexer
 
     def recall(
@@ -74,7 +74,7 @@ class Agent:
         budget: int | None = None,
     ) -> Recalled:
         request = recalling.Request(query, k, self._scope, False, kind, entity, as_of, since, until, archived, budget)
-        with self._serving.turn(self._session), self._serving.by_words_while_loading():
+        with self._serving.turn(self.session), self._serving.by_words_while_loading():
             hits, failure = recalling.recall(self._context, self._indexer, request), self._indexer.embedder.failure
         return Recalled(hits, None if failure == SWITCHED_OFF else failure)
 
@@ -90,9 +90,7 @@ class Agent:
     def nearest(self, memory: str, k: int = 3) -> list[Hit]:
         """The other memories that are most like one, so that its writer can judge whether it replaces any."""
         with self._serving.turn(), self._serving.by_words_while_loading():
-            words = self._find(memory).text[:2000]
-            request = recalling.Request(words, k + 1, self._scope, False, ("fact", "note"), is_look=True)
-            return [hit for hit in recalling.recall(self._context, self._indexer, request) if hit.id != memory][:k]
+            return recalling.nearest(self._context, self._indexer, self._find(memory), self._scope, k)
 
     def remember(
         self,
@@ -170,7 +168,7 @@ class Agent:
         with self._serving.turn():
             if self._serving.is_model_loading():
                 raise Refused(f"Questions cannot be listed yet, since {LOADING}. Try again in a few minutes.")
-            found = questioning.open_questions(self._context, self._readable())
+            found = questioning.open_questions(self._context, self._indexer, self._readable())
             self._serving.shown.update((self._scope, each.id) for each in found)
         return found
 
@@ -181,7 +179,7 @@ class Agent:
             mine = self._scope, question.strip().lower()
             if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
                 raise NotFound(f"There is no open Question {question}. List the Questions again.")
-            kept = questioning.answer(self._context, mine[1], answer, self._scope)
+            kept = questioning.answer(self._context, self._indexer, mine[1], answer, self._scope)
             self._serving.shown.discard(mine)
             self._index_words()
         return kept
@@ -215,7 +213,7 @@ class Agent:
 
     def _clear_expired(self) -> None:
         """Words that are told again join their first telling, so in a thread that must not have expired."""
-        if scopes.is_thread(self._scope) and (oldest := threads.oldest_kept(self._context)):
+        if scopes.is_thread(self._scope) and (oldest := threads.oldest_stored(self._context)):
             marks = self._indexer.run(lambda: threads.marks(self._context, self._indexer, self._scope))
             if marks != self._context.marks():
                 threads.erase(self._context, self._indexer, self._scope, oldest)

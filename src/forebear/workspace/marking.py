@@ -59,9 +59,10 @@ def restore(context: Context, indexer: Indexer, memory_id: str, by: str) -> None
     if not context.marks().hides(memory_id, record.digest):
         if is_archived:
             return
-        if record.kind == "fact" and record.status == "superseded":
-            return reopening.reopen(context, record, by)
-        raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
+        if record.kind != "fact" or record.status != "superseded":
+            raise Refused(f"{memory_id} is not forgotten, superseded or archived.")
+        reopening.reopen(context, record, by)
+        return
     mark(
         context,
         with_copies(indexer, found),

@@ -12,8 +12,10 @@ _TYPE = r"(?:[ \t]*:[ \t]*&?[\w.<>\[\]|?' ]{1,30}?(?=[ \t]=)| (?:string|text)(?=
 # What stands between a label and its value. Each group is one kind of syntax.
 _BINDING = re.compile(
     rf"""(?P<tag>(?: [\w:]+="[^"\n]{{0,60}}")*>\s{{0,40}}(?:<!\[CDATA\[)?(?=[^<\n]{{1,300}}\s*(?:</|\]\]>)))"""
-    rf"""|{_CLOSE}(?:,?\s{{1,40}}\\?["']?(?:[vV]alue|default)\\?["']?[ \t]*[:=]|</\w+>\s{{0,40}}<(?:string|value)>(?P<inner>))[ \t]*"""
-    rf"""|{_CLOSE}{_TYPE}[ \t]*(?:(?P<arrow>=>|:=|\?=|<-|->|→|===?|:-(?=\S+\}}))|(?P<equals>[=＝])|(?P<colon>[:：](?!:)))(?:\*\*(?=\s))?"""
+    rf"""|{_CLOSE}(?:,?\s{{1,40}}\\?["']?(?:[vV]alue|default)\\?["']?[ \t]*[:=]|</\w+>\s{{0,40}}<(?:string"""
+    rf"""|value)>(?P<inner>))[ \t]*"""
+    rf"""|{_CLOSE}{_TYPE}[ \t]*(?:(?P<arrow>=>|:=|\?=|<-|->|→|===?|:-(?=\S+\}}))|(?P<equals>[=＝])|"""
+    rf"""(?P<colon>[:：](?!:)))(?:\*\*(?=\s))?"""
     r"""(?P<block>[ \t]*(?:[|>][+-]?)?\r?\n\s{0,40}(?:```\w*\n)?(?=\S+[ \t]*(?:\r?\n|$)))?[ \t]*"""
     r"""|(?P<field>" \{[^{}]{0,200}?\sdefault[ \t]*= )"""
     r"""|(?P<call>["']\)\.\w+\(|\\?["'](?:,|\)? \|\||\)? \?\?|\)? or) ?|\(| (?:\|\||\?\?) )(?=\\?["'])"""
@@ -21,7 +23,8 @@ _BINDING = re.compile(
     r"""|(?P<space>[ \t]+)"""
 )
 _VALUE = re.compile(
-    r"""(?:\*\*|[bruN@](?=["']))?(?:(?P<quote>\\?["'`]|\"\"\"|''')(?P<quoted>(?!["'`])(?:\\.|[^\n]){1,4000}?)(?P=quote)"""
+    r"""(?:\*\*|[bruN@](?=["']))?(?:(?P<quote>\\?["'`]|\"\"\"|''')(?P<quoted>(?!["'`])(?:\\.|[^\n]){1,4000}?)"""
+    r"""(?P=quote)"""
     r"""|[“‘「](?P<curly>[^\n”’」]{1,200})|["']?(?P<bare>(?:(?!\\[n"]|</|\]\]>|&\w+=|;[\w ]+=)[^\s"'`，。；]){1,4000}))"""
 )
 # A string in a constructor or a list. It may as well say where to look the value up.

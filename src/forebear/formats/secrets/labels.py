@@ -15,7 +15,8 @@ _FOREIGN: dict[str, Kind] = {
     **dict.fromkeys(("密钥", "令牌", "トークン", "токен"), "key"),
 }
 _STEM = re.compile(
-    f"{'|'.join(_FOREIGN)}|p(?:ass|wd?|sk|in|at|epper|hrase)|secret|token|key|cred|auth|log(?:ged |-| )?in|sign(?:-| )in|salt|sig|sessi|sessid|cookie"
+    f"{'|'.join(_FOREIGN)}|p(?:ass|wd?|sk|in|at|epper|hrase)|secret|token|key|cred|auth|log(?:ged |-| )?in"
+    f"|sign(?:-| )in|salt|sig|sessi|sessid|cookie"
     "|mnemonic|code"
 )
 _NAME_END = re.compile(r"[a-z0-9_]*(?:[.-][a-z0-9_]+)*")
@@ -28,17 +29,18 @@ _SHORT_PASSWORDS = {"pass", "pwd", "pw"}
 _MAYBE = {"key", "keys", "auth", "authorization", "salt", "pepper", "sig", "pat", "cookie", "secrets", "tokens"}
 _MAYBE |= {"passwords", "sessionid", "jsessionid", "phpsessid"}
 _LOGINS = {"login", "logins", "signin", "creds", "credential", "credentials"}
-_SECRET_KEYS = set(
-    """access account admin api app application auth client consumer crypto decryption deploy enc encryption hmac jwt
-    licence license master preshared private recovery role secret service shared signing subscription unseal webhook
-    """.split()
-)
+_SECRET_KEYS_TEXT = """
+access account admin api app application auth client consumer crypto decryption deploy enc encryption hmac jwt licence
+license master preshared private recovery role secret service shared signing subscription unseal webhook
+"""
+_SECRET_KEYS = set(_SECRET_KEYS_TEXT.split())
 _OPEN_KEYS = {"public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "page", "site", "host"}
 # After a label, these make it the name of something about the credential.
-_ABOUT = set(
-    """algorithm arn at count dir endpoint env expiry field file fingerprint header id ids label len length limit name
-    path policy prefix ref regex sha ttl type uri url version""".split()
-)
+_ABOUT_TEXT = """
+algorithm arn at count dir endpoint env expiry field file fingerprint header id ids label len length limit name path
+policy prefix ref regex sha ttl type uri url version
+"""
+_ABOUT = set(_ABOUT_TEXT.split())
 
 
 class Label(NamedTuple):

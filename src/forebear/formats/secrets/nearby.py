@@ -21,9 +21,9 @@ _DESCRIBES = re.compile(r"(?:ed|ing|ly|ble|ive|ion|ons|ent|al|ors|ers)$")
 
 
 def find(text: str, label: Label) -> Iterator[Secret]:
-    if text[label.end : label.end + 1] in ("(", "/") or text[max(0, label.start - 1) : label.start] == "/":
-        if label.kind != "password" or not label.is_word:  # a function or a path, unlike "user/password"
-            return
+    is_code = text[label.end : label.end + 1] in ("(", "/") or text[max(0, label.start - 1) : label.start] == "/"
+    if is_code and not (label.kind == "password" and label.is_word):  # a function or a path, unlike "user/password"
+        return
     if label.kind == "maybe" and not label.is_word:
         return
     stop = _SENTENCE_END.search(text, label.end, label.end + _REACH)

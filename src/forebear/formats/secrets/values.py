@@ -24,14 +24,15 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 CREDENTIAL_WORDS = {"password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "apikey"}
 # What settings, schemas and examples have in a credential's place.
-_STOCK = CREDENTIAL_WORDS | set(
-    """a abc access admin anon any api app auth bar bearer bool boolean bytes char ci client credential credentials db
-    default dev disabled empty enabled encrypted env environment expired false foo guest hash hashed hidden id include
-    inherit input int integer invalid jwt local missing my mysql name needed new nil no none not null number object off
-    ok old omit on optional origin pending postgres present prompt read refresh required role root same secrets service
-    session set some str string tbd test testing text the todo true undefined unknown unset user username valid value
-    varchar write wrong yes 1 2 123""".split()
-)
+_STOCK_TEXT = """
+a abc access admin anon any api app auth bar bearer bool boolean bytes char ci client credential credentials db
+default dev disabled empty enabled encrypted env environment expired false foo guest hash hashed hidden id include
+inherit input int integer invalid jwt local missing my mysql name needed new nil no none not null number object off ok
+old omit on optional origin pending postgres present prompt read refresh required role root same secrets service
+session set some str string tbd test testing text the todo true undefined unknown unset user username valid value
+varchar write wrong yes 1 2 123
+"""
+_STOCK = CREDENTIAL_WORDS | set(_STOCK_TEXT.split())
 
 
 def parts(name: str) -> list[str]:
