@@ -25,7 +25,8 @@ _BINDING = re.compile(
 _VALUE = re.compile(
     r"""(?:\*\*|[bruN@](?=["']))?(?:(?P<quote>\\?["'`]|\"\"\"|''')(?P<quoted>(?!["'`])(?:\\.|[^\n]){1,4000}?)"""
     r"""(?P=quote)"""
-    r"""|[“‘「](?P<curly>[^\n”’」]{1,200})|["']?(?P<bare>(?:(?!\\[n"]|</|\]\]>|&\w+=|;[\w ]+=)[^\s"'`，。；]){1,4000}))"""
+    r"""|[“‘「](?P<curly>[^\n”’」]{1,200})|["']?"""
+    r"""(?P<bare>(?:(?!\\[n"]|</|\]\]>|&\w+=|;[\w ]+=)[^\s"'`，。；]){1,4000}))"""
 )
 # A string in a constructor or a list. It may as well say where to look the value up.
 _WRAPPED = re.compile(r"""(?:(?:new )?[\w.:]{1,60}\(|\[)(["'])([^\s"']{6,300})\1""")
