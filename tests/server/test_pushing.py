@@ -73,7 +73,7 @@ def test_there_is_one_authority_and_a_way_back(served, project):
     assert (again.files, "earlier push has arrived" in again.warnings[0]) == (0, True)
     assert GITHUB_TOKEN.encode() not in b"".join(stored(served).values())
     project.workspace.undo(by="Ana")
-    assert project.texts("kiln") == ["The kiln is cold"]
+    assert project.texts("kiln", scope="agent/main") == ["The kiln is cold"]
     for write in (lambda: local.remember("Lost"), lambda: local.ingest([project.chat(("Ana", "Lost"))])):
         with pytest.raises(Refused, match=served.url):
             write()
@@ -99,7 +99,7 @@ def test_a_push_that_fails_leaves_nothing_and_can_be_repeated(served, project, m
         workspace.push()
     assert stored(served) == {}
     workspace.push()
-    assert project.texts("kiln") == ["The kiln is cold"]
+    assert project.texts("kiln", scope="agent/main") == ["The kiln is cold"]
 
 
 @pytest.mark.parametrize("path", ["../up.md", "/etc/x", "a/../../b", "a\\..\\b", "C:x", "a/.GIT/config", "a//b", ""])

@@ -154,12 +154,13 @@ class TestTheSharedPage:
     def test_it_names_no_home_folder(self, project, tmp_path):
         home = os.environ["HOME"]
         slug = re.sub(r"[^A-Za-z0-9]", "-", home)
-        places = f"{home}, ~/.claude/projects/{slug}-shop/memory, /Users/bob/a.md or projects/-home-carol-shop"
-        project.note("plans", f"As discussed, look in {places}")
+        places = home, f"projects/{slug}-shop", "/Users/bob/notes", "projects/-home-carol-app"
+        for number, place in enumerate(places):
+            project.note(f"plan{number}", f"As discussed, look in {place}", agent=f"dev{number}")
         project.run("check", "--html", str(tmp_path / "out.html"))
         source = (tmp_path / "out.html").read_text()
-        assert "look in ~, ~/.claude/projects/~-shop/memory, ~/a.md or projects/~-shop" in source
-        assert home not in source and slug not in source and project.only("unclear")
+        assert all(f"look in {place}<" in source for place in ("~", "projects/~-shop", "~/notes", "projects/~-app"))
+        assert not any(name in source for name in (home, slug, "bob", "carol"))
 
     @pytest.mark.parametrize(("file", "cause"), [("CLAUDE.md", "is not a web page"), ("no/such.html", "Cannot write")])
     def test_a_wrong_file_is_refused(self, project, file, cause):

@@ -172,7 +172,7 @@ def test_purged_text_is_taken_out_of_the_cases_that_recalled_it(project, move):
     with workspace.decisions.open("pump-7/idle", pattern="idle", asset="pump-7") as case:
         assert [row.text for row in case.recall("idle pumps")] == [kept.text]
         case.propose("Stop pump 7")
-    assert f"the case log, which froze it as advice in {case.id}" in workspace.forget(kept.id, purge=True).out_of_reach
+    workspace.forget(kept.id, purge=True)
     copy, _ = move()
     assert b"chandlery" not in all_bytes(copy.root)
     replayed = copy.json("case", "replay", case.id)

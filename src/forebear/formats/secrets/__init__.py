@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from forebear.formats.secrets import bindings, columns, forms, labels, nearby, places, private
+from forebear.formats.secrets import forms, labels, places, private
 from forebear.formats.secrets.values import MASK, REDACTED
 from forebear.model.snapshot import Secret
 
@@ -21,6 +21,8 @@ def find(text: str) -> list[Secret]:
     for label in labels.find(text, lower):
         if label.start < done:  # it is part of the last value
             continue
+        from forebear.formats.secrets import bindings, columns, nearby  # most texts have no label, and hooks are short
+
         if bound := bindings.find(text, label):
             done = bound[-1].end
         found += bound or [*nearby.find(text, label), *columns.find(text, label)]
