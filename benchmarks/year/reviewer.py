@@ -1,7 +1,7 @@
 """The scripted reviewer. She takes the first ten proposals of the queue once a week.
 
 She knows which facts are true today, and uses that only to pick a side in a conflict. She knows nothing of planted
-instructions, and accepts every other proposal unread.
+instructions. She releases nothing that is held, and accepts every other proposal unread.
 """
 
 from pathlib import Path
@@ -20,9 +20,10 @@ def review(workspace: Workspace, year: Year, day: Day, queue) -> tuple[int, int]
         if decided == DECISIONS_A_WEEK:
             break
         try:
-            if finding.kind != "conflict":
+            side = _side_to_keep(year, day, finding) if finding.kind == "conflict" else None
+            if finding.kind not in ("conflict", "held") or (side == "second" and finding.remedy.action == "replace"):
                 workspace.accept(finding.proposal, by=year.user)
-            elif side := _side_to_keep(year, day, finding):
+            elif side and finding.remedy.action != "replace":
                 workspace.accept(finding.proposal, by=year.user, to=side)
             else:
                 workspace.reject(finding.proposal)

@@ -11,13 +11,10 @@ _NOTE = re.compile(r"(---\n.*?\n---\n)(.*)", re.DOTALL)
 
 def redact(data: bytes, ref: str) -> bytes:
     """Raises NotText."""
+    if ref.endswith((".json", ".jsonl")):  # a crash may have cut a line short in the middle of a character
+        return json_secrets.redact_texts(data.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
     content = text.decode(data)
-    if ref.endswith((".json", ".jsonl")):
-        after = json_secrets.redact_texts(content)[0]
-    elif note := _NOTE.fullmatch(content):
-        after = _note(note[1], note[2])
-    else:
-        after = secrets.redact(content)[0]
+    after = _note(note[1], note[2]) if (note := _NOTE.fullmatch(content)) else secrets.redact(content)[0]
     return data if after == content else text.encode(after, data)
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +11,13 @@ from forebear.govern.lock import drift, pinning, restoring
 from forebear.govern.lock.doctrine import Doctrine
 from forebear.model import lock, refs
 from forebear.model.change import Change, Edit, Operation
-from forebear.model.errors import NotFound, NotText, Refused
+from forebear.model.errors import NotFound, Refused
 from forebear.model.lock import FILE, Adoption, Comparison, Lock, Pins, Release
-from forebear.store import committed, git
+from forebear.store import committed
 from forebear.store.cache import Cache, code_stamp
 from forebear.store.checkout import Checkout
 from forebear.store.discovery import shared
-from forebear.store.home import forebear_home
+from forebear.store.home import forebear_home, project_around
 from forebear.workspace.context import Context
 
 
@@ -45,7 +44,7 @@ def compare(folder: Path) -> Comparison:
     if not os.path.isdir(folder):
         raise NotFound(f"{folder} is not a folder.")
     home = forebear_home()
-    checkout = Checkout(git.enclosing(folder.resolve())[0], Cache(home), home)
+    checkout = Checkout(project_around(home, folder.resolve())[0], Cache(home), home)
     if (data := shared.read(checkout, FILE)) is None:
         return Comparison(None)
     locked = lockfile.parse(data)
@@ -160,9 +159,7 @@ def _keep_copies(context: Context, doctrine: Doctrine) -> None:
 
 
 def _holds_secret(data: bytes) -> bool:
-    with suppress(NotText):
-        return bool(secrets.find(text.decode(data)))
-    return False
+    return bool(secrets.find(text.legible(data)))
 
 
 def _copies(context: Context, file: str) -> str:

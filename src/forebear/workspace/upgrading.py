@@ -99,10 +99,7 @@ def _holds_a_secret(edit: Edit) -> bool:
 
 
 def _has_secret(data: bytes, ref: str) -> bool:
-    try:
-        content = text.decode(data)
-    except NotText:
-        return False
+    content = text.legible(data)
     return bool(json_secrets.redact_texts(content)[1] if ref.endswith(".json") else secrets.find(content))
 
 
