@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import re
 
 import pytest
 from casework import run
@@ -150,6 +151,17 @@ class TestTheSharedPage:
         assert not (page.all("script") or page.all("link") or "url(" in page.source)
         digest = base64.b64encode(hashlib.sha256(page.all("style")[0].raw.encode()).digest()).decode()
         assert f"default-src 'none'; style-src 'sha256-{digest}'" in page.source
+
+    def test_it_names_no_home_folder(self, project, tmp_path):
+        home = os.environ["HOME"]
+        slug = re.sub(r"[^A-Za-z0-9]", "-", home)
+        places = home, f"projects/{slug}-shop", "/Users/bob/notes", "projects/-home-carol-app"
+        for number, place in enumerate(places):
+            project.note(f"plan{number}", f"As discussed, look in {place}", agent=f"dev{number}")
+        project.run("check", "--html", str(tmp_path / "out.html"))
+        source = (tmp_path / "out.html").read_text()
+        assert all(f"look in {place}<" in source for place in ("~", "projects/~-shop", "~/notes", "projects/~-app"))
+        assert not any(name in source for name in (home, slug, "bob", "carol"))
 
     @pytest.mark.parametrize(("file", "cause"), [("CLAUDE.md", "is not a web page"), ("no/such.html", "Cannot write")])
     def test_a_wrong_file_is_refused(self, project, file, cause):

@@ -98,6 +98,18 @@ class Context:
         self._lifecycle: tuple[str | None, Lifecycle] = None, Lifecycle()
         self._clock: tuple[str | None, Clock] = None, Clock()
 
+    def upgrade(self) -> bool:
+        """Bring what an earlier release stored up to date, and say if that worked. It is too slow for a hook."""
+        if not self.store.stamp(places.redacted(self.store.private)):
+            from forebear.workspace import upgrading
+
+            try:
+                upgrading.redact_again(self)
+            except ForebearError as error:  # it must not shut anybody out of their memory
+                self.progress.notice(f"{error} Stored data is not yet redacted by this release's rules.")
+                return False
+        return True
+
     @property
     def lasting_root(self) -> Path:
         """The main checkout, which outlives a worktree. Those of a bare repository have none."""
