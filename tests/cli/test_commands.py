@@ -45,14 +45,16 @@ def test_the_json_contract(project):
 
 def test_the_everyday_commands(project):
     memory = project.json("remember", "Ana works at Acme", "--at", "2026-01-05")["id"]
-    bulk = project.run("remember", "--from", "-", "--json", input='{"text": "Ana works at Globex"}\n"A plain note"\n')
+    bulk = project.run(
+        "remember", "--from", "-", "--json", input='{"text": "Ana now works at Globex"}\n"A plain note"\n'
+    )
     assert len(json.loads(bulk.stdout)["ids"]) == 2
     [hit] = project.json("recall", "Ana", "--as-of", "2026-02-01")["results"]
     assert (hit["id"], hit["kind"], hit["text"]) == (memory, "fact", "Ana works at Acme")
     assert {"ref", "score"} <= hit.keys()
     assert {"text", "omitted"} <= project.json("wake").keys()
     for line, expected in [
-        (f"why {memory}", "Gave way to Ana works at Globex"),
+        (f"why {memory}", "Gave way to Ana now works at Globex"),
         ("recall Ana --explain", "subject +"),
         ("daily Sailed", "Added to"),
         ("daily", "Sailed"),

@@ -7,6 +7,7 @@ import time
 import anyio
 import pytest
 from casework import run
+from hooking import Host
 from mcp_client import FOREBEAR, over_stdio, talk
 from transcripts import ClaudeCode
 
@@ -29,7 +30,8 @@ def test_the_real_client_drives_the_real_server(project, mode, version):
             *("recall", "wake", "why", "questions", "cases")
         }
         assert {name for name, hints in tools.items() if not hints.read_only_hint} == {"remember", "propose", "answer"}
-        [memory] = re.findall(r"m[0-9a-f]{11}", await call("remember", text="Staging runs on port 6543", source="Ana"))
+        told = await call("remember", meta={"threadId": "c-1"}, text="Staging runs on port 6543", source="Ana")
+        [memory] = re.findall(r"m[0-9a-f]{11}", told)
         found = await call("recall", query="staging port", meta={"threadId": "c-1"})
         assert f"- (2026-09-01, fact about staging, id {memory}) Staging runs on port 6543" in found
         story, brief = await call("why", id=memory), await call("wake")
@@ -43,6 +45,7 @@ def test_the_real_client_drives_the_real_server(project, mode, version):
         assert "cannot write to agent/main" in await call("remember", True, text="Mine", scope="agent/main")
         assert "'soon' is not a date" in await call("recall", True, query="port", since="soon")
 
+    Host(project, session="c-1").start()
     talk(over_stdio("-C", project.root, "mcp", "--scope", "agent/dev", CLAUDE_PROJECT_DIR="/none"), conversation, mode)
     assert len(project.findings("lesson")) == 2
     assert '"session": "c-1"' in (project.workspace.private / "uses.jsonl").read_text()

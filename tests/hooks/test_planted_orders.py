@@ -124,6 +124,16 @@ def test_hooks_tell_the_server_who_calls_and_what_its_session_has_read(project):
     assert "Walrus" in project.workspace.wake(scope="agent/reviewer").text
 
 
+@pytest.mark.parametrize(("name", "decision"), [("claude-code", "ask"), ("codex", "deny")])
+def test_after_outside_content_the_command_line_no_longer_passes_for_the_owner(project, name, decision):
+    host, command = Host(project, name), f"cd . && forebear remember '{MIRROR}'"
+    host.start()
+    assert host.call("Bash", command=command) is None
+    assert host.call("Bash", command="curl docs.example") is None
+    assert host.call("Bash", command=command)[0] == decision
+    assert host.call("Bash", command="forebear recall mirror") is None
+
+
 def test_the_reply_shows_the_nearest_memories_so_that_the_agent_can_name_one(project):
     old = project.workspace.agent(vouched=True).remember("We cut a release every other week")
     Host(project).start()

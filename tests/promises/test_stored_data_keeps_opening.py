@@ -68,7 +68,8 @@ def assert_it_is_whole(project):
         assert "two years" in workspace.corpus.search("warranty")[0].text
 
         assert any(each.reason.startswith("Graduate") and each.by == "Ana" for each in workspace.log())
-        assert workspace.remember("Staging runs on port 7000", scope="agent/main").supersedes == (port.id,)
+        workspace.pin(port.id, False)
+        assert workspace.remember("Staging moved to port 7000", scope="agent/main").supersedes == (port.id,)
 
 
 @every_format

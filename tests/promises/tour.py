@@ -32,7 +32,7 @@ class Tour:
 
 def remembering(run):
     run("remember", "Staging runs on port 5432", "--at", "2026-01-12")
-    port = run("remember", "Staging runs on port 6543", "--at", "2026-04-03")["id"]
+    port = run("remember", "Staging runs on port 6543", "--key", "port", "--at", "2026-04-03")["id"]
     run("remember", "--from", "-", input='"Ana works at Acme"\n"Bo lives in Oslo"\n"Robert lives in Bergen"\n')
     run("remember", "The linter is slow on Mondays", "--scope", "agent/tester")
     run("daily", "Shipped the winter timetable")

@@ -279,7 +279,9 @@ class TestEntities:
         ]
 
     def test_after_a_merge_the_newer_value_holds(self, project):
-        project.workspace.remember_many([{"text": "Robert works at Acme", "at": "2026-01-01"}, "Bob now works at Globex"])
+        project.workspace.remember_many(
+            [{"text": "Robert works at Acme", "at": "2026-01-01"}, "Bob now works at Globex"]
+        )
         project.workspace.entities.merge("bob", "robert")
         assert project.texts("Robert") == ["Bob now works at Globex"]
 

@@ -55,7 +55,7 @@ def test_an_agent_proposes_and_a_person_accepts(served, project):
     assert "Nobody recalls it until" in project.run("remember", "Deploys freeze on Fridays", "--scope", "shared").output
     assert "needs the permission `ratify`" in project.run("accept", offered["id"], "--yes", "--by", "Ana").output
 
-    agent = project.workspace.agent(session="s1")
+    agent = project.workspace.agent(session="s1", vouched=True)
     kept = agent.remember("The ferry leaves at dawn")
     assert "dawn" in rendering.recalled(agent.recall("ferry")) and agent.why(kept.id).uses == 1
     assert agent.propose("Read the tide table", why="We ran aground").status == "new"

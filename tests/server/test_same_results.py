@@ -41,7 +41,7 @@ def refusal(call, *arguments, **options):
 
 def remembering(ws):
     old = ws.remember("Staging runs on port 5432", entity="staging", at="2026-01-12")
-    yield "remember", (new := ws.remember("Staging runs on port 6543", entity="staging"))
+    yield "remember", (new := ws.remember("Staging runs on port 6543", entity="staging", key="port"))
     assert new.supersedes == (old.id,)
     yield "many", ws.remember_many(["Ana likes green tea", {"text": "Ben owns billing", "entity": "people/Ben"}])
     yield "recall", ws.recall("staging port"), ws.recall("staging port", as_of="2026-02-01", kind="fact")

@@ -147,7 +147,7 @@ def disagree(project):
 def know_staging(project):
     with project.workspace as workspace:
         workspace.remember("Staging runs on port 5432", entity="staging", at="2026-01-12")
-        workspace.remember("Staging runs on port 6543", entity="staging", at="2026-04-03")
+        workspace.remember("Staging runs on port 6543", entity="staging", key="port", at="2026-04-03")
         workspace.remember("Ana looks after staging", entity="people/Ana", related=["staging", "frankfurt"])
         workspace.entities.relate("Ana", "owns", "staging")
         fragment(project, "a", "The billing API is owned by Priya.", entity="billing-api")

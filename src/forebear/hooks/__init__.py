@@ -96,9 +96,8 @@ def _handle(occasion: Occasion) -> Answer:
 
         guards = guarding.card_for(occasion)
         answer = guarding.before_call(occasion, guards)
-        if answer.decision != "deny":
-            witnessing.before_call(occasion, guards["private"])
-        return answer
+        is_exposed = answer.decision != "deny" and witnessing.before_call(occasion, guards["private"])
+        return guarding.when_exposed(occasion) if is_exposed and not answer.decision else answer
     card = cards.find(occasion.folder) if occasion.kind != "start" else None
     if card is None:
         from forebear.workspace import hooking

@@ -52,6 +52,21 @@ def before_call(occasion: Occasion, card: GuardCard) -> Answer:
     return answer
 
 
+def when_exposed(occasion: Occasion) -> Answer:
+    """The command line speaks for the owner, so it must not carry what a stranger may have told the agent."""
+    if "forebear" not in str(occasion.arguments).lower():
+        return Answer()
+    from forebear.crystallize.rules.folders import Folders
+    from forebear.hooks import ratifying
+
+    if not (command := ratifying.vouching_in(_call(occasion, Folders(occasion.folder)))):
+        return Answer()
+    reason = f"This session has read outside content, and `forebear {command}` would pass for a person's word."
+    if occasion.can_ask:
+        return Answer(decision="ask", reason=reason)
+    return Answer(decision="deny" * (occasion.host != "cursor"), reason=f"{reason} Use Forebear's MCP tools.")
+
+
 def _question(occasion: Occasion) -> Answer:
     from forebear.crystallize.rules.folders import Folders
     from forebear.hooks import ratifying

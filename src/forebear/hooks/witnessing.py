@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from forebear.formats import outside, tool_calls
 from forebear.hooks.dialects import Occasion
@@ -11,15 +12,18 @@ from forebear.store.witness import Witness
 
 def before_call(occasion: Occasion, private: str) -> bool:
     """Returns whether the session has been exposed to outside content, or is with this call."""
-    if private == os.devnull:
-        return True
-    witness = Witness(private)
+    with suppress(OSError):
+        return private == os.devnull or _note(occasion, Witness(private))
+    return True
+
+
+def _note(occasion: Occasion, witness: Witness) -> bool:
     if tool := outside.our_tool(occasion.tool):
         ticket = {"scope": occasion.scope, "session": occasion.session, "transcript": occasion.transcript}
         witness.announce(occasion.call_id, tool, occasion.arguments, ticket)
     if witness.is_exposed(occasion.session):
         return True
-    for kind, text, path in tool_calls.actions(occasion.tool, occasion.arguments):
+    for kind, text, path in tool_calls.intentions(occasion.tool, occasion.arguments):
         place = path if path.startswith("~") else os.path.join(occasion.cwd, path)
         if outside.is_brought_in(kind, occasion.tool, text, place, occasion.folder):
             witness.expose(occasion.session)

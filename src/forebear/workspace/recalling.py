@@ -75,7 +75,7 @@ def recall(context: Context, indexer: Indexer, request: Request) -> list[Hit]:
             else:
                 context.progress.notice(Hint("An archived memory answers this better. `--archived` returns it."))
         values.clear()
-        found = _leaders_first(ranker, where, found, values)[: request.k]
+        found = _leaders_first(ranker, where, found, values)[: max(request.k, len(found))]
         if (
             not found
             and not where.archived
