@@ -218,7 +218,7 @@ class TestTend:
             ClaudeCode(project, key).say("From now on, write dates in ISO format.").save()
         project.workspace.tend()
         status = project.json("status")
-        assert (status["healthy"], status["proposals_by_kind"], status["due"]) == (True, {"lesson": 1}, [])
+        assert (status["problems"], status["proposals_by_kind"], status["due"]) == ([], {"lesson": 1}, [])
         assert status["steps"]["ingest"]["last_success"].startswith("2026-09-01")
 
     def test_a_failing_step_is_reported_and_retried_and_stops_no_other(self, project):

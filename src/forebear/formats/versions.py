@@ -30,6 +30,11 @@ _JOURNAL = re.compile(r"/journal/(?:head|latest|c\d+/entry)\.json$")
 _COMPILED = tuple((re.compile(path), re.compile(marker)) for path, marker in _MARKERS)
 
 
+def latest(ref: str) -> int:
+    """The format that this release writes there."""
+    return JOURNAL_FORMAT if _JOURNAL.search(ref) else FORMAT
+
+
 def newer(data: bytes | None, ref: str) -> str | None:
     """The format that the file states, if that is later than this release's."""
     markers = [marker for path, marker in _COMPILED if path.search(ref)]
@@ -37,8 +42,7 @@ def newer(data: bytes | None, ref: str) -> str | None:
         return None
     content = text.legible(data if ref.endswith((".md", ".toml")) else data[:HEAD_BYTES])
     stated = (found[1] for marker in markers if (found := marker.search(content)))
-    known = JOURNAL_FORMAT if _JOURNAL.search(ref) else FORMAT
-    return next((each for each in stated if float(each) > known), None)  # `int` refuses thousands of digits
+    return next((each for each in stated if float(each) > latest(ref)), None)  # `int` refuses thousands of digits
 
 
 def refuse_to_read_newer(data: bytes | None, ref: str) -> None:

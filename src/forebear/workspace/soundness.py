@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forebear.capture import damage
-from forebear.formats import facts, records, registry, text
+from forebear.formats import facts, records, registry, text, versions
 from forebear.model import refs
 from forebear.model.errors import Unreadable
 from forebear.model.memory import AGENT_CONTEXTS
@@ -61,7 +61,7 @@ def _of_other_files(context: Context) -> Iterator[str]:
     def read(data: bytes, ref: str) -> None:
         if ref not in memories:
             if ref.endswith(".json") and refs.is_within(ref, store.private):
-                records.load(data, object, ref)
+                records.load(data, object, ref, versions.latest(ref))
         elif facts.is_facts_file(ref):
             facts.FactFile(text.decode(data), ref)
         elif refs.name(ref) == registry.FILE:
