@@ -100,6 +100,7 @@ ConvertTo-SecureString '§' -AsPlainText
 requests.get(url, auth=("ana", "§"))
 smtp.login("ana@shop.test", "§")
 I changed the Postgres password to §
+§ is the password for the demo account
 The password for the staging box is §, do not share it.
 The wifi password is "§".
 Grafana login: admin / §

@@ -94,3 +94,7 @@ def test_long_repeats_take_linear_time(unit):
     started = time.process_time()
     secrets.find(unit * (200_000 // len(unit)))
     assert time.process_time() - started < 10
+
+
+def test_a_quoted_passphrase_in_a_sentence_may_have_spaces():
+    assert secrets.redact('The GPG passphrase is "velvet mango stairs orbit".')[0].count("mango") == 0

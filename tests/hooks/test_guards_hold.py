@@ -135,6 +135,7 @@ with-env test npm install
 cd "$APP"; cd .. && git -C .. push -f
 find . -name x -exec ls {} + -exec rm -rf {} +
 direnv exec . git push --force
+docker run --rm -v "$PWD":/w -w /w alpine/git:2.45 push --force
 direnv exec . bash -c 'git push -f'
 mise exec node@20 -- npm install
 nix develop -c git push -f

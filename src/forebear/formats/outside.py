@@ -1,9 +1,11 @@
-"""Whether a tool call may bring in content that a stranger wrote. A tool that is not known to stay inside may."""
+"""Whether a tool call may bring in content that a stranger wrote. What is not known to stay inside may."""
 
 from __future__ import annotations
 
 import os
 import re
+
+from forebear.formats import local_programs
 
 _INSIDE = frozenset(
     """grep glob ls lsp list_directory search_file_content grep_search codebase_search readlints todowrite todoread
@@ -13,12 +15,7 @@ _INSIDE = frozenset(
 DELEGATING = frozenset(("task", "agent", "sendmessage", "spawn_agent", "send_input", "wait", "close_agent"))
 """Hooks see what a subagent does. Its parent's transcript does not."""
 _OURS = re.compile(r"forebear[_.:]+(recall|remember|wake|why|propose|questions|answer|cases)$")
-_CLIENTS = "curl|wget|xh|https?(?= )|aria2c|lynx|w3m|gh|glab|ssh|scp|sftp|rsync|nc|ncat|telnet|ftp|mail|mutt|himalaya"
-_NETWORK = re.compile(
-    rf"(?:^|[;&|(`\n])\s*(?:(?:sudo|env|time|xargs|\w+=\S*)\s+)*(?:\S*/)?(?:{_CLIENTS})(?=\s|$)"
-    r"|\bgit\s+(?:-C\s+\S+\s+)?(?:clone|fetch|pull)\b|\bnpm\s+(?:view|info|show)\b"
-    r"|\w://(?!(?:[^\s/@]*@)?(?:localhost|127\.0\.0\.1)(?![\w.@-]))"
-)
+_URL = re.compile(r"\w://(?!(?:[^\s/@]*@)?(?:localhost|127\.0\.0\.1)(?![\w.@-]))")
 # Where downloads and mail lie. What follows `>` is written, and not read.
 _PLACE = re.compile(
     r"""(?<![\w./>-])(?<!> )(?:~|\$HOME|\.\.|/(?:tmp|var|private|home|root|Users|mnt|Volumes))/[^\s'";|&)]*"""
@@ -39,8 +36,10 @@ def is_brought_in(kind: str, tool: str, text: str, path: str, root: str) -> bool
     """For one action of `tool_calls`. A relative path is inside the project."""
     if kind == "read":
         return _is_foreign(path, root)
-    if kind == "ran" and _NETWORK.search(text):
-        return True
+    if kind == "ran":
+        programs = local_programs.run_by(text)
+        if not programs <= local_programs.KNOWN or (programs - local_programs.OFFLINE and _URL.search(text)):
+            return True
     if kind == "wrote" or our_tool(tool) or tool.lower() in DELEGATING:
         return False
     if kind == "used" and tool.lower() not in _INSIDE:

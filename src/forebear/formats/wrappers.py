@@ -48,6 +48,8 @@ _MOST_LAYERS, _MOST_WORDS = 12, 40
 def program(word: str) -> str:
     """Without its folder, release or Windows ending. An unknown `$GIT` is taken for what it is named after."""
     name = word.replace("\\", "/").rpartition("/")[2].strip("${}").lower()
+    image, _, tag = name.partition(":")
+    name = image if tag[:1].isdigit() or tag == "latest" else name
     name = name.partition("@")[0].removesuffix(".exe").removesuffix(".cmd") or word
     return _ALIASES.get(name, name)
 

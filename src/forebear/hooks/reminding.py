@@ -33,7 +33,9 @@ _NOT_A_PERSON = ("<task-notification>", "<local-command", "<bash-")
 def on_start(occasion: Occasion, card: Card) -> Answer:
     log = HookLog(card["private"])
     log.start(occasion.host)
-    if occasion.name != "SubagentStart" and occasion.source in ("", "startup", "clear"):
+    if occasion.name == "SubagentStart":
+        Witness(card["private"]).see_subagent(occasion.session)
+    elif occasion.source in ("", "startup", "clear"):
         Witness(card["private"]).watch(occasion.session)
     if occasion.host == "gemini":
         log.keep(occasion.listener, _READ_TO, [], anew=True)

@@ -23,6 +23,10 @@ def _note(occasion: Occasion, witness: Witness) -> bool:
         witness.announce(occasion.call_id, tool, occasion.arguments, ticket)
     if witness.is_exposed(occasion.session):
         return True
+    if occasion.tool.lower() in outside.DELEGATING:
+        witness.delegate(occasion.session)
+    if occasion.scope != "agent/main":
+        witness.see_subagent(occasion.session)
     for kind, text, path in tool_calls.intentions(occasion.tool, occasion.arguments):
         place = path if path.startswith("~") else os.path.join(occasion.cwd, path)
         if outside.is_brought_in(kind, occasion.tool, text, place, occasion.folder):

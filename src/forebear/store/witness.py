@@ -10,6 +10,7 @@ from forebear.store import quick
 from forebear.store.hook_log import HookLog
 
 _TOPIC, _WATCHED, _OUTSIDE = "origin", "watched", "outside"
+_DELEGATED, _SUBAGENT_SEEN = "delegated", "subagent-seen"
 _TICKET_SECONDS = 3600
 """A person may take a while to allow a call."""
 
@@ -27,11 +28,20 @@ class Witness:
     def expose(self, session: str) -> None:
         self._log.keep(session, _TOPIC, [_OUTSIDE])
 
+    def delegate(self, session: str) -> None:
+        self._log.keep(session, _TOPIC, [_DELEGATED])
+
+    def see_subagent(self, session: str) -> None:
+        if _SUBAGENT_SEEN not in self._log.recalled(session, _TOPIC):
+            self._log.keep(session, _TOPIC, [_SUBAGENT_SEEN])
+
     def is_exposed(self, session: str) -> bool:
         return _OUTSIDE in self._log.recalled(session, _TOPIC)
 
     def is_clean(self, session: str) -> bool:
-        return bool(session) and self._log.recalled(session, _TOPIC) == {_WATCHED}
+        """A host may run a subagent without hooks, or as a session of its own. Then its reading is unknown."""
+        noted = self._log.recalled(session, _TOPIC) if session else set()
+        return _WATCHED in noted and _OUTSIDE not in noted and (_DELEGATED not in noted or _SUBAGENT_SEEN in noted)
 
     def announce(self, call_id: str, tool: str, arguments: object, ticket: dict[str, str]) -> None:
         """Under both names, since only some hosts tell the server a call's id."""

@@ -17,6 +17,7 @@ _PAIR = re.compile(
 # After these, a word is the value or says something about it, as in "is required".
 _LINK = re.compile(r"(?:\b(?:is|was|to|now|ist|est|es)|[:=：是为は→—]| -)[ \t]*$")
 _NEXT_SENTENCE = re.compile(r"""(?:\w+ ){0,3}\w+(?: is(?: now)?|'s|:) [`"']?([^\s`"']{6,100}?)[`"'.]*(?:\s|$)""")
+_QUOTED_WORDS = re.compile(r'["“]([^\s"”]+(?: [^\s"”]+){2,23})["”]')
 _DESCRIBES = re.compile(r"(?:ed|ing|ly|ble|ive|ion|ons|ent|al|ors|ers)$")
 
 
@@ -36,6 +37,11 @@ def find(text: str, label: Label) -> Iterator[Secret]:
     for place, word in enumerate(words):
         start, value = _bare(word)
         is_linked = bool(_LINK.search(text, max(label.end, word.start() - 12), word.start()))
+        if is_linked and label.kind in ("password", "phrase") and label.is_word and place == 1:
+            quoted = _QUOTED_WORDS.match(text, word.start())
+            if quoted and not values.is_stand_in(quoted[1]):
+                yield Secret(label.what, *quoted.span(1))
+                return
         is_last = place == len(words) - 1 or word[0][-1] == ","
         is_next = place == 0 and len(value) >= 16
         is_plain = (is_linked or is_next) and text[label.end] != "," and _is_plain_value(word[0], value, label, is_last)
@@ -57,9 +63,9 @@ def _before(text: str, label: Label) -> Iterator[Secret]:
     sentence = _SENTENCE_END.split(text[max(0, label.start - _REACH) : label.start])[-1]
     for word in list(_WORD.finditer(text, label.start - len(sentence), label.start))[-_WORDS_BEFORE:]:
         start, value = _bare(word)
-        if re.match(r" (?:as|is|for) ", text[word.end() : word.end() + 5]) and _is_credential(
-            value, label, False, _WORDS_BEFORE
-        ):
+        link = re.match(r" (?:as|is|for) ", text[word.end() : word.end() + 5])
+        is_linked = text[word.end() : label.start] == " is the " and label.kind == "password"
+        if link and _is_credential(value, label, is_linked, _WORDS_BEFORE):
             yield Secret(label.what, start, start + len(value))
 
 
