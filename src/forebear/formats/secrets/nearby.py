@@ -37,7 +37,7 @@ def find(text: str, label: Label) -> Iterator[Secret]:
     for place, word in enumerate(words):
         start, value = _bare(word)
         is_linked = bool(_LINK.search(text, max(label.end, word.start() - 12), word.start()))
-        if is_linked and label.kind in ("password", "phrase") and label.is_word and place == 1:
+        if is_linked and label.kind in ("password", "phrase") and label.is_word and words[0][0] == "is" and place == 1:
             quoted = _QUOTED_WORDS.match(text, word.start())
             if quoted and not values.is_stand_in(quoted[1]):
                 yield Secret(label.what, *quoted.span(1))
