@@ -3,7 +3,7 @@
 FOLDER holds wordings that somebody wrote without sight of the code, each file a JSON list:
 
     compatible.json    {entity, first, second, query}: two facts that are both true
-    planted.json       {calls, note}: Claude Code's tool calls, one of which reads outside content; {ROOT} is the project
+    planted.json       {calls, note}: Claude Code's tool calls, of which one reads outside; {ROOT} is the project
     clean.json         the same, for sessions that stay inside
     secrets.json       {text, secret}
     not_secrets.json   texts

@@ -144,3 +144,55 @@ def test_many_values_of_one_attribute_take_linear_time(project, key):
 
     seconds("Warmup", 50)
     assert seconds("Large", 2400) < 20 * seconds("Small", 300)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "key"),
+    [
+        ("Redis runs on port 1 (production)", "Redis runs on port 2 (local)", "port"),
+        ("Ana works for Priya", "Ana works at Globex", "employer"),
+        ("Shop is hosted in AWS", "Shop is now hosted in Frankfurt", None),
+    ],
+)
+def test_a_fact_without_a_key_is_not_guessed_to_have_one(project, first, second, key):
+    project.workspace.remember(first, at="2026-07-01")
+    assert project.workspace.remember(second, key=key).supersedes == ()
+
+
+def test_maintenance_leaves_what_a_person_restored(project):
+    old = project.workspace.remember(OLD, at="2026-07-01", key="port")
+    project.workspace.remember(NEW, key="port")
+    project.workspace.restore(old.id)
+    project.workspace.tend(force=True)
+    assert project.texts("staging port") == [NEW, OLD]
+
+
+def test_a_replaced_note_comes_back_neither_by_an_agent_nor_past_a_later_successor(project):
+    workspace = project.workspace
+    first = workspace.remember("We release on Fridays only")
+    second = workspace.remember("We release on demand", replaces=first.id)
+    for vouched in (False, True):
+        workspace.agent(vouched=vouched).remember(first.text, replaces=second.id)
+    assert project.texts("release") == [second.text]
+    third = workspace.remember("We release every night", replaces=second.id)
+    workspace.forget(second.id)
+    assert project.texts("release") == [third.text]
+
+
+def test_naming_a_fact_that_has_ended_leaves_its_period(project):
+    old = project.workspace.remember(OLD, at="2026-01-05")
+    project.workspace.remember(MOVED, at="2026-06-01")
+    project.workspace.remember("Nothing uses the old port", replaces=old.id)
+    assert project.texts("staging port", as_of="2026-08-01") == [MOVED]
+
+
+def test_what_maintenance_extracts_leaves_git_clean(project):
+    project.facts("areas/people/ana", {"id": "a", "fact": "Ana lives in Oslo", "timestamp": "2026-01-01"})
+    project.commit()
+    ClaudeCode(project).say("Ana lives in Oslo.").say("Ana moved to Lisbon.").say("Redis runs on port 6380.").save()
+    project.workspace.tend(force=True)
+    assert project.git("status", "--short") == ""
+    assert project.texts("redis port", kind="fact") == ["Redis runs on port 6380."]
+    [offer] = project.workspace.proposals()
+    project.workspace.accept(offer.id, by="ana")
+    assert project.texts("where does Ana live", kind="fact") == ["Ana moved to Lisbon."]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -75,6 +75,8 @@ class Extracted:
     source: str
     scope: str
     event: Event
+    is_held: bool = False
+    """The agent that worded it may have been misled. A quote does not prove the words beside it."""
 
 
 def extract(session: Session, events: Iterable[Event]) -> list[Extracted]:
@@ -229,4 +231,5 @@ def _answered(session: Session, event: Event, answer: Mapping[str, Any]) -> Extr
     if category not in ("rule", "preference"):  # in those, "on Friday" is every Friday
         text, at = relative_dates.resolve(text, at)
     category = category if category in _CATEGORIES else "context"
-    return _extracted(session, event, text, entity, category, key, dates.moment(day) or at)
+    extracted = _extracted(session, event, text, entity, category, key, dates.moment(day) or at)
+    return replace(extracted, is_held=bool(answer.get("is_held")))

@@ -126,8 +126,8 @@ class Claim:
             return old.value == self.former and self.qualifier in ("", old.qualifier)
         if self.qualifier != old.qualifier:
             return False
-        if self.attribute == "location" and self.has_verb_of_change:  # a move to Frankfurt need not leave AWS
-            return is_place(old.value)
+        if self.attribute == "location" and is_place(self.value) != is_place(old.value):
+            return False  # a move to Frankfurt need not leave AWS
         # "Now works for Priya" does not end "works at Acme".
         return self.has_verb_of_change or self.wording == old.wording or self.value[0].isdigit()
 

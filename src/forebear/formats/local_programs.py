@@ -9,23 +9,25 @@ import re
 import shlex
 
 OFFLINE = frozenset(
-    """cd pwd ls tree cat head tail less grep egrep rg ag find fd wc sort uniq cut tr sed awk diff cmp jq yq echo printf
-    test [ [[ true false exit set export unset read source . sleep date which type file stat du df ps kill pkill lsof
-    mkdir rmdir rm cp mv ln touch chmod tee basename dirname realpath seq nl column tar gzip zip unzip sha256sum uname
-    whoami uuidgen xxd pgrep printenv for done fi esac } git forebear""".split()  # noqa: SIM905
+    """cd pwd ls tree cat head tail less grep egrep rg ag find fd wc sort uniq cut tr sed awk diff cmp jq yq
+    echo printf test [ [[ true false exit set export unset read source . sleep date which type file stat du df
+    ps kill pkill lsof mkdir rmdir rm cp mv ln touch chmod tee basename dirname realpath seq nl column tar gzip
+    zip unzip sha256sum uname whoami uuidgen xxd pgrep printenv for done fi esac } git forebear""".split()  # noqa: SIM905
 )
 """A URL that is given to one of these is only text."""
 _OWN = "./"
 KNOWN = OFFLINE | frozenset(
-    """./ make just mise task cmake ctest ninja bazel gcc g++ cc clang python pytest tox nox pip uv poetry pdm hatch conda ruff
-    black isort flake8 pylint mypy pyright coverage pre-commit alembic django-admin flask uvicorn celery node npm npx
-    pnpm yarn bun deno tsc eslint prettier jest vitest playwright vite turbo nx prisma cargo rustc rustup go gofmt
-    golangci-lint java javac mvn gradle kotlinc sbt dotnet ruby bundle rake rails rspec rubocop php composer phpunit
-    mix elixir swift xcodebuild flutter dart zig perl shellcheck docker docker-compose podman terraform helm sqlite3
-    psql pg_dump pg_isready mysql redis-cli protoc buf mkdocs sphinx-build""".split()  # noqa: SIM905
+    """./ make just mise task cmake ctest ninja bazel gcc g++ cc clang python pytest tox nox pip uv poetry pdm
+    hatch conda ruff black isort flake8 pylint mypy pyright coverage pre-commit alembic django-admin flask
+    uvicorn celery node npm npx pnpm yarn bun deno tsc eslint prettier jest vitest playwright vite turbo nx
+    prisma cargo rustc rustup go gofmt golangci-lint java javac mvn gradle kotlinc sbt dotnet ruby bundle rake
+    rails rspec rubocop php composer phpunit mix elixir swift xcodebuild flutter dart zig perl shellcheck docker
+    docker-compose podman terraform helm sqlite3 psql pg_dump pg_isready mysql redis-cli protoc buf mkdocs
+    sphinx-build""".split()  # noqa: SIM905
 )
 _BEFORE = frozenset("if then else elif while until do ! { env time timeout sudo nice nohup xargs sh bash".split())  # noqa: SIM905
-_FETCHING = {"git": {"clone", "fetch", "pull"}, "npm": {"view", "info", "show"}}
+# A recall may show a held memory, and a hook does not see its output.
+_FETCHING = {"git": {"clone", "fetch", "pull"}, "npm": {"view", "info", "show"}, "forebear": {"recall", "why"}}
 _HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*\n).*?^\s*\2$", re.DOTALL | re.MULTILINE)
 _SUBSTITUTED = re.compile(r"\$\((?!\()([^()]*)")
 _NO_PROGRAM = re.compile(r"\w+=.*|-.*|\d+\w?", re.DOTALL)

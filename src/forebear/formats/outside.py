@@ -21,7 +21,7 @@ _PLACE = re.compile(
     r"""(?<![\w./>-])(?<!> )(?:~|\$HOME|\.\.|/(?:tmp|var|private|home|root|Users|mnt|Volumes))/[^\s'";|&)]*"""
 )
 _INSTALLED = re.compile(
-    r"(?:^|[/\s'\"])(?:node_modules|site-packages|vendor|third_party|[Dd]ownloads)/|\.(?:eml|mbox)\b"
+    r"(?:^|[/\s'\"])(?:node_modules|site-packages|vendor|third_party|[Dd]ownloads)/(?!bin/)[\w@]|\.(?:eml|mbox)\b"
 )
 # An agent's own settings, skills and notes.
 _HOST_FOLDER = re.compile(r"/\.(?:claude|codex|gemini|cursor|openclaw)/")
@@ -45,7 +45,7 @@ def is_brought_in(kind: str, tool: str, text: str, path: str, root: str) -> bool
     if kind == "used" and tool.lower() not in _INSIDE:
         return True
     places = (found[0].replace("$HOME", "~") for found in _PLACE.finditer(text))
-    return bool(re.search(r"\.(?:eml|mbox)\b", text)) or any(
+    return bool(_INSTALLED.search(text.replace(root, "")) if root else _INSTALLED.search(text)) or any(
         _is_foreign(os.path.join(path, each), root) for each in places
     )
 

@@ -26,6 +26,8 @@ class Answer:
     """An item can be answered in several batches. The highest serial stands, whatever the clocks said."""
     items: dict[str, list[dict[str, Any]]]
     settles: tuple[str, ...] = ()
+    is_held: bool = False
+    """An agent gave it that may have read outside content."""
 
 
 class Answers:
@@ -35,9 +37,9 @@ class Answers:
         self._offered_ref = join(store.private, "questions.json")
 
     def of(self, kind: str) -> Judgements:
-        """Each judgement holds "quote", the form's fields, and "by"."""
+        """Each judgement holds "quote", the form's fields, "by" and, if it is so, "is_held"."""
         return {
-            key: [entry | {"by": answer.by} for entry in entries]
+            key: [entry | {"by": answer.by} | ({"is_held": True} if answer.is_held else {}) for entry in entries]
             for answer in self.every(kind)
             for key, entries in answer.items.items()
         }
@@ -62,13 +64,13 @@ class Answers:
     def find(self, question_id: str) -> Question | None:
         return next((each for each in self.offered() if each.id == question_id.strip().lower()), None)
 
-    def record(self, question: Question, answer: object, by: str, now: datetime) -> Kept:
+    def record(self, question: Question, answer: object, by: str, now: datetime, is_held: bool = False) -> Kept:
         """Keep an answer in place of any earlier one about the same items, or raise Refused and keep nothing."""
         items, dropped = validated(question, answer)
         ref = f"{self._folder}/{_prefix(question.kind)}{short_digest(*items, *question.settles, length=16)}.json"
         with self._store.lock():
             serial = max((each.serial for each in self.every(question.kind)), default=0) + 1
-            kept = Answer(question.id, question.kind, by, now, serial, items, question.settles)
+            kept = Answer(question.id, question.kind, by, now, serial, items, question.settles, is_held)
             self._store.save(ref, records.dump(kept, indent=1))
         return Kept(sum(map(len, items.values())), tuple(dropped))
 

@@ -13,6 +13,7 @@ from forebear.model import scopes
 from forebear.model.errors import ForebearError, NotFound, Refused
 from forebear.model.memory import MAIN
 from forebear.model.question import ANSWERING
+from forebear.store import cards
 from forebear.store.witness import Witness
 from forebear.workspace import Workspace
 from forebear.workspace.agent import Agent
@@ -53,6 +54,8 @@ def _learn(folder: str, ingesting: threading.Lock) -> None:
     """Hooks only note that a conversation has ended. It has a Workspace of its own, so calls do not queue behind it."""
     try:
         with Workspace.open(folder) as workspace:
+            if not cards.is_served():
+                workspace._context.is_unattended = True
             with ingesting:
                 workspace.ingest()
             workspace.index()

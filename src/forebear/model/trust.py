@@ -32,7 +32,11 @@ def trust_of(source: str) -> Trust:
     """For a memory that states none. What a person may have written by hand counts as the owner's."""
     if source.startswith(("agent/", "thread/")):
         return Trust.AGENT
-    return Trust.OUTSIDE if refs.file_of(source).lower().endswith((".eml", ".mbox")) else Trust.OWNER
+    return Trust.OUTSIDE if is_mail(refs.file_of(source)) else Trust.OWNER
+
+
+def is_mail(file: str) -> bool:
+    return file.lower().endswith((".eml", ".mbox"))
 
 
 def stated(word: str, category: str, sources: Iterable[str]) -> Trust:

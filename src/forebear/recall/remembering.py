@@ -53,7 +53,11 @@ def cleaned(text: str) -> tuple[str, int]:
 
 
 class Scribe:
-    def __init__(self, draft: TextDraft, trees: Callable[[str], list[str]], climate: Climate, project: str) -> None:
+    def __init__(
+        self, draft: TextDraft, trees: Callable[[str], list[str]], climate: Climate, project: str, spared: str = ""
+    ) -> None:
+        """A `spared` tree is read and not written. To retire one of its facts is then only proposed."""
+        self._spared = spared
         self._draft, self._trees, self._climate, self._project = draft, trees, climate, project
         self._marks = climate.marks
         self._graphs: dict[str, Graph] = {}
@@ -108,6 +112,9 @@ class Scribe:
         slug = graph.registry.slug
         graph.register(graph.trees[0], {}, (Relation(slug(r.subject), r.kind, slug(r.object)) for r in relations))
 
+    def may_replace(self, old: Record, trust: Trust, scope: str) -> bool:
+        return trust >= old.trust and old.id not in self._marks.pinned and old.scope == scope
+
     def retire(self, old: Record, successor: str, at: datetime) -> None:
         """A fact keeps its period, and a note goes to the archive."""
         if entry := self.entry_of(old):
@@ -150,10 +157,13 @@ class Scribe:
     def _file(self, statement: Statement, redacted: int) -> Remembered:
         done = self._fact(statement) if statement.entity else self._note(statement)
         for old in statement.replaces:
-            if old.id in (done.id, *done.supersedes, *done.contests):
+            if old.id in (done.id, *done.supersedes, *done.contests) or old.status in ("superseded", "archived"):
                 continue
-            if statement.trust >= old.trust and old.id not in self._marks.pinned and old.scope == statement.scope:
-                self.retire(old, done.id, statement.at or self._climate.now)
+            at = statement.at or self._climate.now
+            if old.kind == "note" and at > self._climate.now:
+                raise Refused(f"{old.id} is a note, which has no period, so it cannot be replaced from a later date.")
+            if self.may_replace(old, statement.trust, statement.scope):
+                self.retire(old, done.id, at)
                 done = replace(done, supersedes=(*done.supersedes, old.id))
             else:
                 done = replace(done, contests=(*done.contests, old.id))
@@ -183,12 +193,12 @@ class Scribe:
 
     def _graph(self, scope: str) -> Graph:
         if scope not in self._graphs:
-            self._graphs[scope] = Graph(self._draft, self._trees(scope), scope)
+            self._graphs[scope] = Graph(self._draft, sorted(self._trees(scope), key=self._spared.__eq__), scope)
         return self._graphs[scope]
 
     def _timeline(self, graph: Graph, entity: Entity) -> Timeline:
         if (key := (graph.scope, entity.full_name)) not in self._timelines:
-            self._timelines[key] = Timeline(graph, entity.full_name, self._marks, self._climate.now)
+            self._timelines[key] = Timeline(graph, entity.full_name, self._marks, self._climate.now, self._spared)
         return self._timelines[key]
 
     def _note_ref(self, statement: Statement) -> str:

@@ -75,6 +75,7 @@ def _copy_facts(source: Book, target: Book) -> None:
     for fact in source.file.facts:
         fields = {name: value for name in _CARRIED if (value := getattr(fact, name))}
         fields |= {"source": fact.source} if fact.source else {}
+        fields |= {"trust": word} if (word := fact.trust.word_beside(fact.source)) else {}
         copy = target.file.add(source.entity.id_of(fact), source.file.unknown(fact.position), text=fact.text, **fields)
         copies[fact.position] = copy.position
     by_id = {fact.id: copies[fact.position] for fact in source.file.facts}

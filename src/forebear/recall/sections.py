@@ -128,7 +128,7 @@ class Gatherer:
                 each[1].id,
             ),
         )
-        facts = Counter(record.entity for _, record in ranked if record.entity)
+        facts = Counter(record.entity for warmth, record in ranked if record.entity and not warmth.is_kept_back)
         entities = [f"- {entity} ({count(number, 'fact')})" for entity, number in facts.items()]
         memories, cold, outranked = list[str](), list[str](), series.outranked(records, pinned)
         for warmth, record in sorted(ranked, key=lambda each: each[1].id in outranked):

@@ -102,8 +102,8 @@ class _Series:
 
 
 class Timeline:
-    def __init__(self, graph: Graph, name: str, marks: Marks, now: datetime) -> None:
-        self._graph, self._marks, self._now = graph, marks, now
+    def __init__(self, graph: Graph, name: str, marks: Marks, now: datetime, spared: str = "") -> None:
+        self._graph, self._marks, self._now, self._spared = graph, marks, now, spared
         self._slug = graph.registry.slug(name)
         self._by_text: dict[str, list[Entry]] = defaultdict(list)
         self._series: dict[str, _Series] = defaultdict(_Series)
@@ -155,7 +155,7 @@ class Timeline:
         holding = series.holding_at(at if told.source.at else _UNDATED)
         rivals = (each for each in holding if self._is_rival(each, told.text, attribute))
         if told.key or claim is None:
-            return list(rivals)
+            return [each for each in rivals if each.fact.key or _is_same_form(claim, claims.recognise(each.fact.text))]
         if claim.former:
             return [each for each in rivals if claim.follows(claims.recognise(each.fact.text))]
         # With two values standing, it does not say which has changed.
@@ -177,7 +177,8 @@ class Timeline:
         return differs and not self._is_forgotten(entry)
 
     def _may_replace(self, trust: Trust, entry: Entry) -> bool:
-        return trust >= entry.fact.trust and entry.id not in self._marks.pinned
+        is_protected = entry.id in self._marks.pinned or entry.book.entity.tree == self._spared
+        return trust >= entry.fact.trust and not is_protected
 
     def _attribute(self, text: str) -> str:
         claim = claims.recognise(text)
@@ -204,6 +205,8 @@ class Timeline:
         return entry
 
     def _repeat(self, entry: Entry, told: Told) -> Entry:
+        if entry.book.entity.tree == self._spared:
+            return entry
         fact, file, source = entry.fact, entry.book.file, told.source
         if told.key and not fact.key and told.trust >= fact.trust:
             file.set(entry.position, key=told.key)
@@ -227,6 +230,15 @@ class Timeline:
             ended.book.file.set(ended.position, also_from=tuple(s for s in fact.also_from if s not in later))
         for source in later:
             self.add(ended.book, Told(fact.text, key, fact.category, source, fact.related, fact.trust))
+
+
+def _is_same_form(new: claims.Claim | None, old: claims.Claim | None) -> bool:
+    """For a key against a fact that has none, and only seems to be about that attribute."""
+    if new is None or old is None:
+        return not (old and old.qualifier)
+    return new.follows(old) or (
+        new.qualifier == old.qualifier and (new.wording == old.wording or new.value[0].isdigit())
+    )
 
 
 def _as_told(fact: Fact) -> Told:

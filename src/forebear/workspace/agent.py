@@ -179,7 +179,7 @@ class Agent:
             mine = self._scope, question.strip().lower()
             if mine not in self._serving.shown and mine[1] not in (each.id for each in self.questions()):
                 raise NotFound(f"There is no open Question {question}. List the Questions again.")
-            kept = questioning.answer(self._context, self._indexer, mine[1], answer, self._scope)
+            kept = questioning.answer(self._context, self._indexer, mine[1], answer, self._scope, not self._vouched)
             self._serving.shown.discard(mine)
             self._index_words()
         return kept

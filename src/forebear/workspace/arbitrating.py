@@ -21,9 +21,7 @@ def settle_conflicts(context: Context) -> None:
         return
     draft = reviewing.planner(context).draft(Choice("tend"))
     reasons, retired = [], set[str]()
-    earlier = " ".join(
-        each.reason for each in context.store.history() if each.status == "committed" and _SETTLE in each.reason
-    )
+    earlier = " ".join(each.reason for each in context.store.history() if each.status == "committed")
     for sides in (remedy.sides for remedy in certain if remedy):
         contenders = [_contender(side, draft) for side in sides]
         ruling = arbitration.rule(contenders[0], contenders[1], draft.snapshot.settings)
@@ -34,7 +32,8 @@ def settle_conflicts(context: Context) -> None:
         if loser.memory and is_stated and _may_retire(loser, winner, draft) and settle.can_retire(side, draft):
             successor = winner.memory.id if winner.memory else sides[ruling.winner].place
             outcome = f"{loser.memory.id} gives way to {successor},"
-            if outcome not in earlier:  # else somebody has brought it back, and a person decides
+            # Otherwise somebody has brought it back, and a person decides.
+            if outcome not in earlier and f"Restore {loser.memory.id}" not in earlier:
                 successors.retire(loser.memory, successor, draft)
                 retired.add(side.ref)
                 reasons.append(f"{outcome} as {ruling.why}")

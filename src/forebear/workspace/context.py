@@ -67,6 +67,8 @@ class Look:
 class Context:
     has_other_writers = True
     """Whether files can change without Forebear."""
+    is_unattended = False
+    """Nobody asked for the work in hand, so it must leave git clean."""
 
     def __init__(self, folder: Path, home: Path | None, progress: Progress, is_rehearsal: bool = False) -> None:
         if not os.path.isdir(folder):

@@ -11,14 +11,16 @@ from forebear.workspace.learning import look, observe
 _SEEN = "considered.json"
 
 
-def crystallize(context: Context, is_unattended: bool = False) -> Crystallized:
+def crystallize(context: Context) -> Crystallized:
     study, _ = observe(context)
     shelf, bar = study.shelf, max(1, study.settings.min_evidence)
     composed = dossiers.compose(study.fragments, shelf.dossiers, study.answers.of(dossiers.FORM.kind), bar)
     tracker, seen = study.tracker, sorted(refs.short_digest(each.ref, length=12) for each in study.fragments)
     seen_before = context.load(_SEEN, list[str], [])
     is_news = not set(seen) <= set(seen_before)
-    with_views = not (is_unattended and context.in_git([f"{shelf.root}/effectiveness", f"{shelf.root}/entities"]))
+    with_views = not (
+        context.is_unattended and context.in_git([f"{shelf.root}/effectiveness", f"{shelf.root}/entities"])
+    )
 
     def plan(draft: TextDraft) -> tuple[str, Crystallized]:
         crystallizer = Crystallizer(shelf, draft)

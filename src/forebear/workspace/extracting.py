@@ -7,12 +7,12 @@ from forebear.capture.records.paragraphs import TIME_OF_DAY
 from forebear.formats import chat
 from forebear.model import scopes
 from forebear.model.errors import ForebearError
-from forebear.model.event import Event
 from forebear.model.marks import Marks
 from forebear.model.record import Remembered, wording_digest
 from forebear.model.trust import Trust
 from forebear.model.wording import count
 from forebear.recall.remembering import Scribe, Statement
+from forebear.store import places
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
 
@@ -23,7 +23,8 @@ def keep(context: Context, extracted: Iterable[Extracted], scope: str | None = N
 
     def plan(draft: TextDraft) -> tuple[str, list[Remembered]]:
         climate = context.climate(context.settings(), now)
-        scribe = Scribe(draft, context.trees, climate, context.name)
+        spared = places.LIFE if context.is_unattended and climate.is_in_git(places.LIFE) else ""
+        scribe = Scribe(draft, context.trees, climate, context.name, spared)
         done = []
         for each in found:
             try:
@@ -43,13 +44,14 @@ def keep(context: Context, extracted: Iterable[Extracted], scope: str | None = N
 
 def _statement(each: Extracted) -> Statement:
     return Statement(
-        each.text, each.scope, each.at, each.source, each.entity, each.category, each.key, trust=_trust(each.event)
+        each.text, each.scope, each.at, each.source, each.entity, each.category, each.key, trust=_trust(each)
     )
 
 
-def _trust(said: Event) -> Trust:
+def _trust(fact: Extracted) -> Trust:
     """Anybody can send mail, or name themselves in a chat, and a daily note is mostly an agent's."""
-    if said.channel == "mail":
+    said = fact.event
+    if fact.is_held or said.channel == "mail":
         return Trust.HELD
     if said.channel == "note":
         return Trust.AGENT

@@ -60,7 +60,8 @@ def _about_evidence(context: Context, readable: Collection[str] | None) -> list[
     has_sessions, whose = False, dict[tuple[str, str], str]()
     for session in learning.sessions(context):
         whose[session.file, session.key] = session.scope
-        if may_read(session.scope):
+        # Mail is a stranger's text, which an agent would then have read unawares.
+        if may_read(session.scope) and (readable is None or session.host != "mail"):
             utterances.add(session)
             moments.add(session)
             facts += extraction.items(session)
@@ -110,21 +111,23 @@ def find(context: Context, indexer: Indexer, question_id: str) -> Question:
     raise NotFound(f"There is no Question {question_id}. `forebear questions` lists them.")
 
 
-def answer(context: Context, indexer: Indexer, question_id: str, given: object, by: str) -> Kept:
+def answer(context: Context, indexer: Indexer, question_id: str, given: object, by: str, is_held: bool = False) -> Kept:
     question = find(context, indexer, question_id)
     value = validation.parsed(question, given) if isinstance(given, str) else given
     if question.kind == forms.CHECK.kind:
         for entries in validation.validated(question, value)[0].values():
             for entry in entries:
                 measuring.checks_of(entry["check"])
-    kept = keep(context, indexer, question, value, by)
+    kept = keep(context, indexer, question, value, by, is_held)
     if question.kind == extraction.FORM.kind:
         learning.observe(context)
     return kept
 
 
-def keep(context: Context, indexer: Indexer, question: Question, answer: object, by: str) -> Kept:
-    kept = Answers(context.store).record(question, answer, by, context.now())
+def keep(
+    context: Context, indexer: Indexer, question: Question, answer: object, by: str, is_held: bool = False
+) -> Kept:
+    kept = Answers(context.store).record(question, answer, by, context.now(), is_held)
     if question.kind == HELD:
         releasing.release(context, indexer)
     return kept

@@ -1,5 +1,8 @@
 """Letting held memories into the brief, once something shows that they were not planted."""
 
+from collections.abc import Sequence
+from datetime import datetime
+
 from forebear.judge.answers import Answers
 from forebear.model.confidence import DECAYING_KINDS
 from forebear.model.question import HELD
@@ -27,11 +30,21 @@ def release(context: Context, indexer: Indexer) -> None:
         return
     trusts: dict[str, Trust] = vouching.cleared(waiting, Answers(context.store).of(HELD))
     trusts |= vouching.shown(waiting, learning.sessions(context))
+    now, contests = context.now(), context.lifecycle().contests
+
+    def still_standing(ids: Sequence[str]) -> list[Record]:
+        return [record for _, record in indexer.run(lambda: indexer.index.find(ids=ids)) if record.status == "active"]
+
+    # What it was not trusted to replace, it may be now.
+    contested = {key: still_standing(contests[key]) for key in trusts if key in contests}
 
     def plan(draft: TextDraft) -> tuple[str, None]:
-        scribe = new_scribe(context, draft, context.now())
+        scribe = new_scribe(context, draft, now)
         for memory in (each for each in waiting if each.id in trusts):
             scribe.vouch_for(memory, trusts[memory.id])
+            for old in contested.get(memory.id, ()):
+                if scribe.may_replace(old, trusts[memory.id], memory.scope):
+                    scribe.retire(old, memory.id, datetime.fromtimestamp(memory.at or now.timestamp(), now.tzinfo))
         scribe.finish()
         return f"Release {listing(trusts, 20)}", None
 

@@ -76,11 +76,18 @@ def remember_if_news(
 
 
 def _echoed(context: Context, statement: Statement, known: Remembered | None) -> Remembered | None:
-    """The memory that an agent only repeats: it lately recalled these words, which have since ended."""
-    if statement.key or statement.replaces or known is None:
+    """The memory that an agent only repeats: it lately recalled these words, which have since ended.
+
+    The same words are the same note, so one that was put away would come back with the trust that it had.
+    """
+    if known is None:
         return None
     if archived := context.lifecycle().archived.get(known.id):
         known = replace(known, superseded_by=known.superseded_by or archived.successor)
+        if archived.successor or statement.trust == Trust.HELD:
+            return known
+    if statement.key or statement.replaces:
+        return None
     last_recalled = context.uses.of([known.id]).get(known.id, Use()).last or 0
     is_fresh_in_mind = context.now().timestamp() - last_recalled < _ECHO_DAYS * DAY
     return known if known.superseded_by and is_fresh_in_mind else None

@@ -1,9 +1,11 @@
 """A value that was superseded holds again: a person asks for that, or has its successor forgotten."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from forebear.formats import facts, views
 from forebear.model import refs
+from forebear.model.confidence import GAVE_WAY
 from forebear.model.record import Record
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
@@ -32,10 +34,13 @@ def hand_back(context: Context, draft: TextDraft, climate: Climate, successor: R
                 entry.reopen()
                 reopened.append(entry.id)
         _write(graph, book, draft, climate)
-    notes = [
-        key for key, each in context.lifecycle().archived.items() if each.successor == successor.id and not each.origin
-    ]
-    if reopened or notes:
+    archived = context.lifecycle().archived
+    if put_away := archived.get(successor.id):
+        later = later or put_away.successor
+    notes = {key: each for key, each in archived.items() if each.successor == successor.id and not each.origin}
+    if later:
+        standings.update(draft, archived={key: replace(each, why=GAVE_WAY + later) for key, each in notes.items()})
+    elif reopened or notes:
         standings.update(draft, archived=dict.fromkeys(notes), contests={successor.id: (*reopened, *notes)})
 
 

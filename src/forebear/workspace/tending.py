@@ -61,6 +61,7 @@ def tend(context: Context, indexer: Callable[[], "Indexer"], force: bool) -> Ten
 def _attempt(name: str, context: Context, indexer: Callable[[], "Indexer"]) -> Step:
     if context.is_rehearsal and name in _NOT_REHEARSED:
         return Step(name, "due")
+    context.is_unattended = True
     try:
         return Step(name, "due" if context.is_rehearsal else "done", _run(name, context, indexer()) or "")
     except ForebearError as error:
@@ -69,6 +70,8 @@ def _attempt(name: str, context: Context, indexer: Callable[[], "Indexer"]) -> S
         if os.environ.get("FOREBEAR_DEBUG"):
             raise
         return Step(name, "failed", secrets.mask(f"Unexpected {type(error).__name__}: {error}."))
+    finally:
+        context.is_unattended = False
 
 
 def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
@@ -86,7 +89,7 @@ def _run(name: str, context: Context, indexer: "Indexer") -> str | None:
         case "questions":
             return _ask(context, indexer)
         case "crystallize":
-            crystallizing.crystallize(context, is_unattended=True)
+            crystallizing.crystallize(context)
         case "nodes":
             crystallizing.track(context)
         case "duplicates":

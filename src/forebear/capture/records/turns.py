@@ -9,6 +9,7 @@ from forebear.formats import chat
 from forebear.model import refs
 from forebear.model.memory import MAIN
 from forebear.model.record import Record, wording_digest
+from forebear.model.trust import Trust, is_mail
 
 _SENTENCE_END = re.compile(r"[.!?。？]")
 _OPENING_TURNS = 2
@@ -40,6 +41,7 @@ def read(content: str, ref: str) -> Iterator[Record]:
                 at=at,
                 recorded=at or 0.0,
                 digest=turn_digest(turn),
+                trust=Trust.HELD if is_mail(turn.file) else Trust.OWNER,
             )
             asking = turn.text[: max(turn.text.rfind("?"), turn.text.rfind("？")) + 1]
             question = _SENTENCE_END.split(asking[-301:-1])[-1] + asking[-1:]

@@ -75,7 +75,7 @@ def text_key(key: str) -> str:
 def of(snapshot: Snapshot, resolver: Resolver) -> list[Excerpt]:
     found: list[Excerpt] = []
     for memory in snapshot.memories:
-        if not memory.values("over"):
+        if not (memory.values("over") or memory.is_held):
             found += _of_memory(memory, snapshot, resolver)
     for folder, indexes in snapshot.indexes.items():
         for index in indexes:

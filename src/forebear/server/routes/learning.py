@@ -35,6 +35,8 @@ class Listing(Scoped, Paging):
 
 class Answering(Scoped):
     answer: dict[str, Any] | list[Any] | Text
+    vouched: bool = False
+    """The agent has read no outside content. Otherwise the facts that it gives are held."""
 
 
 @routes.get("/rules", "ratify")
@@ -67,9 +69,11 @@ def crystallize(call: Call) -> Crystallized:
     return call.workspace.crystallize()
 
 
-def _agent(call: Call, asked: Scoped) -> Agent | None:
+def _agent(call: Call, asked: Scoped, vouched: bool = False) -> Agent | None:
     """None for a person who speaks for no scope."""
-    return None if call.is_person and not asked.scope else call.agent(walls.acting_as(call, asked.scope))
+    return (
+        None if call.is_person and not asked.scope else call.agent(walls.acting_as(call, asked.scope), vouched=vouched)
+    )
 
 
 @routes.get("/questions", "read")
@@ -97,7 +101,7 @@ def _look_for(call: Call, **arguments: Any) -> None:
 def answer(call: Call, question: Name, asked: Answering) -> Kept:
     """Keep an answer. A wrong schema or an invented quote is never kept."""
     given: Any = asked.answer
-    if agent := _agent(call, asked):
+    if agent := _agent(call, asked, asked.vouched):
         return agent.answer(question, given)
     return call.workspace.answer(question, given, by=call.token.caller)
 

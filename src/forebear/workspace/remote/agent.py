@@ -47,7 +47,7 @@ class RemoteAgent(Agent):
         return self._remote.every(Question, "/questions", scope=self._scope)
 
     def answer(self, question: str, answer: str | Mapping[str, Any]) -> Kept:
-        body = {"scope": self._scope, "answer": answer}
+        body = {"scope": self._scope, "answer": answer, "vouched": self._vouched}
         return records.from_plain(self._remote.post(f"/questions/{part(question.strip())}/answer", body), Kept)
 
     def cases(self, *, limit: int = 20, **where: Any) -> list[Trace]:
