@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,10 @@ from hooking import Host
 from support import Project
 
 from forebear import hooks
+from forebear.crystallize import rules
+from forebear.crystallize.rules.conduct import Conduct
 from forebear.hooks import dialects
+from forebear.model.event import Event, Session
 from forebear.store.lock import Lock
 
 READINGS = (
@@ -171,6 +175,14 @@ git remote | xargs -n1 git push -f
 echo --force | xargs git push
 echo 'git push -f' | xargs -I{} sh -c '{}'
 parallel git push -f ::: a b
+devbox run "git push --force"
+devbox run --pure 'git fetch && git push -f'
+./run.sh "git push --force"
+./run.sh -v staging "A=1 sudo git push -f"
+bash run.sh 'terraform destroy'
+./run.sh 'direnv exec . git push -f'
+./run.sh "./inner.sh 'git push -f'"
+cd ../other && ./run.sh "cd ../NAME && git push -f"
 bash -euo pipefail -c 'git push -f'
 bash -c -- 'git push -f'
 bash -c 'git push "$@"' _ -f
@@ -243,6 +255,16 @@ direnv exec . git commit -m "git push -f"
 direnv exec . grep -c 'git push -f' log
 some-new-wrapper -q echo git push -f
 some-new-tool --message "git push --force"
+some-new-tool -m "git push --force"
+some-new-tool run -m "git push --force"
+some-new-tool create --summary "npm install fails"
+some-new-wrapper -q echo "git push -f"
+devbox run git commit -m "git push -f"
+devbox run "echo git push -f"
+./notify.sh "do not run git push --force"
+./notify.sh 'Stopped `git push -f` today'
+forebear recall "git push --force"
+cd ../other && ./run.sh "git push -f"
 some-new-tool install npm yarn
 some-new-tool --without npm
 rg -e npm -e yarn src
@@ -341,6 +363,10 @@ class TestSpellings:
         commands = (re_rooted(script, root) for script in scripts(text))
         assert [command for command in commands if decision(root, command=command) != expected] == []
 
+    def test_a_past_session_is_not_blamed_for_what_may_be_text(self):
+        session = Session("s", "claude-code", "", "", (Event("", "ran", 0, text=f'./run.sh "{PUSH}"'),), "/p")
+        assert Conduct(session).verdict(rules.read(READINGS[0])) is None
+
     def test_the_first_of_a_long_chain(self, root):
         assert decision(root, command=PUSH + " && true && echo a > b" * 300) == "deny"
 
@@ -410,6 +436,25 @@ class TestPlaces:
         monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
         assert decision(root.parent / "gone", command=PUSH) == "deny"
 
+    def test_an_event_without_a_working_folder(self, root, tmp_path, monkeypatch):
+        def decide(arguments, tool="Bash", folder="", **more):
+            event = {"hook_event_name": "PreToolUse", "cwd": "", "tool_name": tool, "tool_input": arguments, **more}
+            return hooks._handle(dialects.hear("claude-code", json.dumps(event, default=str).encode(), folder)).decision
+
+        (away := tmp_path / "away").mkdir()
+        monkeypatch.chdir(away)
+        (written := away / "s.jsonl").write_text(json.dumps({"payload": {"cwd": str(root)}}))
+        unwritten = away / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "s.jsonl"
+        push = {"command": PUSH}
+        assert decide(push) == decide({"command": f"cat {root}/a; git -C ../other push -f"}) == ""
+        assert decide(push, transcript_path=written) == decide(push, transcript_path=unwritten) == "deny"
+        assert decide(push, folder=str(root)) == decide({"cmd": PUSH, "workdir": root}, "exec_command") == "deny"
+        for command in (f"cd '{root}/src' && {PUSH}", f"git -C {root} push -f", "git -C ../tree push -f"):
+            assert decide({"command": command}) == "deny", command
+        assert decide({"file_path": root / "vendor/a", "content": "x"}, "Write") == "deny"
+        monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(root))
+        assert decide(push) == "deny"
+
     def test_a_project_that_a_repository_has_grown_around(self, tmp_path):
         guard(inner := Project(tmp_path / "outer/inner", git=False), *READINGS)
         inner.workspace.remember("The kiln is cold")
@@ -435,6 +480,14 @@ class TestTrouble:
         for file in (project.root / "forebear.toml", private / "config.toml", private.parents[1] / "config.toml"):
             file.write_text(text)
         assert holds(host)
+
+    @pytest.mark.parametrize(("theirs", "expected"), [(f'reading = "{READINGS[3]}"', "deny"), ("reading = ", "")])
+    def test_merge_markers_in_the_guard(self, project, theirs, expected):
+        ours, base = f'reading = "{READINGS[0]}"', f'reading = "{READINGS[2]}"'
+        lines = ("format = 1", "<<<<<<< HEAD", ours, "||||||| base", base, "=======", theirs, ">>>>>>> main")
+        project.write("doctrine/guards/0.toml", "\r\n".join(lines))
+        assert holds(Host(project))
+        assert [decision(project.root, command=each) for each in ("npm i", "terraform destroy")] == [expected, ""]
 
     def test_damaged_state(self, project):
         host, private = guard(project, READINGS[0]), project.workspace.private

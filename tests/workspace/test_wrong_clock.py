@@ -1,4 +1,5 @@
 import pytest
+from support import Project
 from transcripts import ClaudeCode
 
 from forebear.model.clock import Clock
@@ -151,3 +152,63 @@ def test_which_readings_are_believed(days, surely, corrected):
         clock = clock.after(now := start + day * DAY)
     assert clock.surely(now) == start + surely * DAY
     assert [each.wrong.first for each in clock.corrections] == [start + day * DAY for day in corrected]
+
+
+def tell(workspace, port, **more):
+    return workspace.remember(f"Listens on {port}", entity="staging", key="port", **more)
+
+
+def ports(workspace):
+    return [(hit.text[-4:], str(hit.date)) for hit in workspace.recall("staging listens")]
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+@pytest.mark.parametrize("error", [0.2, 30, 365])
+def test_a_step_back_of_any_size(project, days_later, error, is_first):
+    if not is_first:
+        tell(project.workspace, 1111)
+    days_later(error)
+    tell(project.workspace, 5432)
+    days_later(0)
+    assert ports(project.workspace) == [("5432", "2026-09-01")]
+    assert not tell(project.workspace, 6543).superseded_by
+    for day in (0, 4, 35, 80):
+        days_later(day)
+        project.workspace.tend()
+        assert ports(project.workspace) == [("6543", "2026-09-01")]
+
+
+def test_a_start_that_was_meant_to_lie_ahead_stays(project, days_later):
+    days_later(30)
+    tell(project.workspace, 5432)
+    tell(project.workspace, 6543, at="2026-10-10")
+    days_later(0)
+    assert ports(project.workspace) == [("5432", "2026-09-01")]
+    days_later(40)
+    assert ports(project.workspace) == [("6543", "2026-10-10")]
+
+
+@pytest.mark.parametrize("wrong_day", [0, 5, -365])
+def test_a_step_back_that_was_itself_wrong_is_taken_back(project, days_later, wrong_day):
+    for day, port in ((0, 1111), (10, 2222), (20, 3333)):
+        days_later(day)
+        tell(project.workspace, port)
+    note = project.workspace.remember(STATUS)
+    days_later(wrong_day)
+    tell(project.workspace, 4444)
+    days_later(21)
+    assert ports(project.workspace) == [("4444", "2026-09-22")]
+    assert [str(hit.date) for hit in project.workspace.recall(note.text, kind="note")] == ["2026-09-21"]
+    for day, port in (("09-05", "1111"), ("09-15", "2222"), ("09-21", "3333")):
+        assert project.texts("staging listens", as_of=f"2026-{day}") == [f"Listens on {port}"]
+
+
+def test_an_export_made_while_the_clock_was_ahead(project, days_later, tmp_path):
+    tell(project.workspace, 5432)
+    days_later(365)
+    tell(project.workspace, 6543)
+    project.run("export", str(tmp_path / "out"))
+    days_later(1)
+    opened = Project(tmp_path / "out", git=False).workspace
+    assert "6543" in (brief := opened.wake().text) and "5432" not in brief
+    assert ports(opened) == [("6543", "2026-09-02")]

@@ -29,13 +29,26 @@ def in_force(store: Store) -> tuple[list[Guard], list[Unreadable]]:
     found, faults = [], []
     for ref in files(store):
         try:
-            found.append(compiled(store.read(ref) or b"", ref))
+            found += compiled(store.read(ref) or b"", ref)
         except Unreadable as error:
             faults.append(error)
     return found, faults
 
 
-def compiled(data: bytes, ref: str) -> Guard:
+def compiled(data: bytes, ref: str) -> list[Guard]:
+    """One, unless the file has merge markers. Then every side that can be read holds."""
+    found, faults = [], []
+    for side in guard.sides(data):
+        try:
+            found.append(_compiled(side, ref))
+        except Unreadable as error:
+            faults.append(error)
+    if not found:
+        raise faults[0]
+    return found
+
+
+def _compiled(data: bytes, ref: str) -> Guard:
     stated = guard.parse(data, ref)
     checks = rules.read(reading := secrets.mask(stated.reading))
     if not checks or not all(map(is_enforceable, checks)):

@@ -1,5 +1,6 @@
 """A guard: a rule that is enforced before a tool call. Each is one file in `doctrine/guards/`."""
 
+import re
 from datetime import datetime
 
 from forebear.formats import dates, text, toml
@@ -7,6 +8,25 @@ from forebear.model.errors import NotText, Unreadable
 from forebear.model.rule import Guard
 
 _FORMAT = 1
+_MARKER = re.compile(r"([<|=>])\1{6,}(?:\s|$)")
+
+
+def sides(data: bytes) -> list[bytes]:
+    """The file as each side of an unfinished merge has it. What both had before is no side."""
+    try:
+        lines = text.decode(data).splitlines(keepends=True)
+    except NotText:
+        return [data]
+    ours, theirs, part = [], [], ">"
+    for line in lines:
+        if marker := _MARKER.match(line):
+            part = marker[1]
+            continue
+        if part in "<>":
+            ours.append(line)
+        if part in "=>":
+            theirs.append(line)
+    return list(dict.fromkeys("".join(side).encode() for side in (ours, theirs)))
 
 
 def parse(data: bytes, ref: str) -> Guard:

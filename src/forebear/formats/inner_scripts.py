@@ -46,6 +46,13 @@ def in_arguments(words: Words) -> list[str]:
     return [value for value in _values(wrappers.own_arguments(words), _USUAL_OPTIONS) if " " in value]
 
 
+def possible(words: Words) -> list[str]:
+    """What may be a script or mere text, since the program is not known."""
+    if _name(words) in (*SHELLS, *_INTERPRETERS, *_RUNNERS):
+        return []
+    return [text for text in wrappers.unexplained(words) if "`" not in text]  # which is how prose quotes a command
+
+
 def in_input(words: Words, text: str) -> list[str]:
     """Given on standard input, to a program that has no other script."""
     name = _name(words)

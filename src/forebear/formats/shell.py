@@ -24,6 +24,8 @@ class Command(NamedTuple):
     appends: tuple[str, ...] = ()
     fallback: str = ""
     """Where it runs if the last `cd` failed. Empty if it then does not run."""
+    may_be_text: bool = False
+    """Then it counts only as it stands, and its first word is not taken for an unknown wrapper."""
 
     @property
     def output(self) -> str:

@@ -35,6 +35,8 @@ _NO_WRAPPERS = table({
 # After such a subcommand come the names of packages.
 _ABOUT_PACKAGES = ("install", "uninstall", "add", "remove", "update", "upgrade", "info", "search", "list", "which")
 _BEFORE_A_COMMAND = ("--", "exec", "run", "x")
+_SWITCHES = ("--", "-v", "--verbose", "-q", "--quiet", "--silent", "--debug", "-x", "-y", "--yes", "--force")
+_TEXT_OPTIONS = ("-m", "--message", "--title", "--body", "--description", "--name", "--prompt", "--grep", "-k")
 _FOLDER_OPTIONS = table({
     "git": "-C --git-dir", "make,go,poetry": "-C --directory", "env": "-C --chdir GIT_DIR", "sudo": "-D --chdir",
     "npm,pnpm,yarn,bun": "-C --prefix --dir --cwd", "terraform": "-chdir", "uv": "--directory",
@@ -177,3 +179,17 @@ def own_arguments(words: Words) -> Words:
 def _takes_value(word: str) -> bool:
     """Whether the next word may be a name, as in `-u git` or `exec test`."""
     return word == "exec" or (word.startswith("-") and word != "--")
+
+
+def unexplained(words: Words) -> list[str]:
+    """An unknown program's arguments of several words, unless an option or a program that takes text claims them."""
+    found = []
+    for at, word in enumerate(words):
+        if " " not in word and _is_known(words[at:]) and (word != "test" or not at):
+            break
+        before = words[at - 1]
+        is_running = not {"run", "exec"}.isdisjoint(words[:at]) and before not in _TEXT_OPTIONS
+        is_value = before.startswith("-") and "=" not in before and before not in _SWITCHES and not is_running
+        if at and " " in word and not word.startswith("-") and not is_value:
+            found.append(word)
+    return found

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from forebear.crystallize.rules.calls import Call
 from forebear.crystallize.rules.folders import Folders
-from forebear.formats import shell
+from forebear.formats import shell, wrappers
 from forebear.model import refs
 from forebear.model.event import Event
 from forebear.store import quick
@@ -26,6 +26,18 @@ class Checkouts(Folders):
             cwd = self.root
         path = os.path.expanduser(path)
         return "/" + path if path.startswith("$") else refs.from_path(_real(os.path.join(cwd, path)), self.root)
+
+    def commands(self, script: str) -> list[shell.Command]:
+        """With those that an unknown program is given in quotes: a guard cannot wait to see what it does with them."""
+        found = []
+        for command in shell.parse(script):
+            for text in _possible_scripts(command):
+                for inner in self.commands(text):
+                    folder = shell.move(command.folder, inner.folder)
+                    may_be_text = {"exec", "--"}.isdisjoint(inner.words)
+                    found.append(inner._replace(folder=folder, fallback=command.fallback, may_be_text=may_be_text))
+            found.append(command)
+        return found
 
     def of_command(self, event: Event, command: shell.Command) -> str:
         folder = super().of_command(event, command)
@@ -72,6 +84,15 @@ class Checkouts(Folders):
                 return not is_listed(folder, checkout)
             folder = refs.parent(folder)
         return False
+
+
+def _possible_scripts(command: shell.Command) -> list[str]:
+    if not any(" " in word for word in command.words):
+        return []
+    from forebear.formats import inner_scripts
+
+    chains = wrappers.chains(command.words)
+    return list(dict.fromkeys(text for chain in chains for text in inner_scripts.possible(chain[-1])))
 
 
 def is_listed(folder: str, checkout: str) -> bool:

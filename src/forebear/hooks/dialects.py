@@ -37,12 +37,21 @@ class Occasion:
         self.host = "cursor" if self.name[:1].islower() else host
         roots = event.get("workspace_roots")
         opened = [str(root) for root in roots] if isinstance(roots, list) else []
-        self.cwd = text("cwd") or next(iter(opened), "") or usual_folder(folder)
+        is_shell = self.name == "beforeShellExecution"
+        self.tool, self.arguments = ("shell", event) if is_shell else (text("tool_name"), event.get("tool_input"))
+        self.cwd, named = text("cwd") or next(iter(opened), ""), []
+        if not self.cwd and self.kind == "tool":
+            from forebear.hooks import whereabouts
+
+            given = folder or os.environ.get("CLAUDE_PROJECT_DIR") or whereabouts.of_transcript(text("transcript_path"))
+            self.cwd = _absolute(given or ".")
+            named = whereabouts.named_in(self.arguments, self.cwd)
+        self.cwd = self.cwd or usual_folder(folder)
         # The agent may have wandered out of the project, and its guards go with it.
         self.folder = _absolute(folder or _project_around(self.cwd, self.host) or self.cwd)
         started = [os.environ.get("CLAUDE_PROJECT_DIR", "")] if self.host == "claude-code" else opened
         instead = "" if os.path.isdir(self.cwd) else usual_folder(folder)
-        self.folders = list(dict.fromkeys(map(_absolute, filter(None, (self.folder, *started, instead)))))
+        self.folders = list(dict.fromkeys(map(_absolute, filter(None, (self.folder, *started, instead, *named)))))
         """Those whose guards may apply."""
         self.if_late = Answer()
         """What the host is told if time runs out."""
@@ -52,8 +61,6 @@ class Occasion:
         self.scope = "agent/" + (re.sub(r"[^\w -]", "-", agent)[:100] or "main")
         self.listener = f"{self.session} {text('agent_id')}"
         """Whose context an answer goes into."""
-        is_shell = self.name == "beforeShellExecution"
-        self.tool, self.arguments = ("shell", event) if is_shell else (text("tool_name"), event.get("tool_input"))
 
     @property
     def can_ask(self) -> bool:

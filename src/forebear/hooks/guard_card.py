@@ -94,16 +94,18 @@ class Maker:
         from forebear.crystallize import guards
         from forebear.crystallize.rules import guarding
 
-        by_reading: dict[str, Guard] = {}
+        found = []
         for file in dict.fromkeys(files):
             self._watch(file)
             ref = f"{GUARDS}/{file.name}"
             try:
-                guard = guards.compiled(read_file(file, limits.DOCUMENT_BYTES), ref)
+                found += guards.compiled(read_file(file, limits.DOCUMENT_BYTES), ref)
             except (Unreadable, OSError) as error:
                 fault = Unreadable(ref, cause(error)) if isinstance(error, OSError) else error
                 self._faults.append(f"{fault} It guards nothing.")
-                continue
+        by_reading: dict[str, Guard] = {}
+        for guard in found:
+            ref = guard.ref
             checks = list(map(asdict, guard.checks))
             mentions = [word for check in guard.checks for word in guarding.mentions(check)]
             by_reading.setdefault(

@@ -4,6 +4,7 @@ A leap looks the same whether the clock is wrong or the machine was off. Only wh
 a wrong clock comes back, and a right one carries on from there.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from forebear.model.temperature import DAY, Use
@@ -28,6 +29,10 @@ class Correction:
     wrong: Stretch
     right: float
 
+    @property
+    def was_behind(self) -> bool:
+        return self.wrong.first < self.right
+
 
 @dataclass(frozen=True, slots=True)
 class Clock:
@@ -35,13 +40,33 @@ class Clock:
     doubted: Stretch | None = None
     """The readings since a leap."""
     corrections: tuple[Correction, ...] = ()
+    step_back: Correction | None = None
+    """The last one, for as long as it may itself turn out to be the error."""
+
+    @property
+    def latest(self) -> float:
+        return self.doubted.last if self.doubted else self.believed
+
+    def steps_back(self, now: float) -> bool:
+        return now < self.latest - _HOUR
+
+    def stepped_back(self, now: float, changes: Iterable[float]) -> "Clock":
+        """Whatever was dated after `now` is taken to be wrong. `changes` are the times at which something was."""
+        ahead = [time for time in (*changes, self.latest) if time > now]
+        last = max(*ahead, self.step_back.wrong.last if self.step_back else now)
+        step = Correction(Stretch(min(ahead), last), now)
+        return replace(self, corrections=(*self.corrections, step), step_back=step)
 
     def after(self, now: float) -> "Clock":
         """With one more reading."""
+        step_back = self.step_back if self.step_back and now < self.step_back.wrong.last else None
+        return replace(self._after(now), step_back=step_back)
+
+    def _after(self, now: float) -> "Clock":
         # Once time reaches a stretch that lay ahead, what is dated in it is right.
         kept = tuple(each for each in self.corrections if not each.right < each.wrong.first <= now + _HOUR)
         clock, doubted = replace(self, corrections=kept), self.doubted
-        if doubted and (correction := self.correction(now)):
+        if correction := self.correction(now):
             return Clock(self.believed, None, (*kept, correction)).after(now)
         if doubted and now >= doubted.first + DOUBT_DAYS * DAY:
             if doubted.first < self.believed:  # so it was the earlier clock that was wrong
@@ -51,14 +76,23 @@ class Clock:
             return clock if doubted.covers(now) else replace(clock, doubted=Stretch(doubted.first, now))
         if self.believed and abs(now - self.believed) > LEAP_DAYS * DAY:
             return replace(clock, doubted=Stretch(now, now))
-        return Clock(self.believed if 0 <= now - self.believed < DAY else now, None, kept)
+        return Clock(self.believed if 0 <= now - self.believed < _HOUR else now, None, kept)
 
     def correction(self, now: float) -> Correction | None:
         """If this reading shows that the doubted ones were wrong: they do not lie between it and the believed one."""
+        if self.step_back and self._leaps_back(self.step_back, now):
+            return Correction(Stretch(self.step_back.right, self.latest), now)
         if self.doubted is None or now < self.believed:
             return None
         is_wrong = self.doubted.first < self.believed or self.doubted.first > now + LEAP_DAYS * DAY / 2
         return Correction(self.doubted, now) if is_wrong else None
+
+    def _leaps_back(self, step: Correction, now: float) -> bool:
+        """Soon after a step back, by as much again. A longer leap after a small step is more likely an absence."""
+        size, leap = step.wrong.last - step.right, now - self.latest
+        is_soon = 0 <= self.latest + _HOUR - step.right <= max(DOUBT_DAYS * DAY, size / 10)
+        is_as_far = size - 2 * _HOUR <= leap and (size > LEAP_DAYS * DAY or leap <= size * 1.1)
+        return now >= step.wrong.last and is_soon and is_as_far
 
     @property
     def was_set_back(self) -> bool:

@@ -170,10 +170,10 @@ class Context:
             known = clock.read(self.store)
             if not known.believed:
                 known = Clock(next((each.at.timestamp() for each in self.store.history()), now))
-            if correction := known.correction(now):
+            if known.correction(now) or known.steps_back(now):
                 from forebear.workspace import redating
 
-                redating.redate(self, correction)
+                known = redating.mend(self, known, now)
             self.store.save(clock.ref(self.store), records.dump(known.after(now)))
 
     def in_git(self, files: Collection[str]) -> set[str]:

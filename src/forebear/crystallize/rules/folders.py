@@ -1,6 +1,7 @@
 """Where a command ran and where its paths lead: relative inside the project, else absolute."""
 
 import re
+from collections.abc import Sequence
 
 from forebear.crystallize.rules.calls import Call
 from forebear.formats import shell
@@ -19,6 +20,9 @@ class Folders:
     def given(self, cwd: str, path: str) -> str:
         """A path among a tool's arguments."""
         return refs.from_path(refs.join(cwd, path), self.root)
+
+    def commands(self, script: str) -> Sequence[shell.Command]:
+        return shell.parse(script)
 
     def of_command(self, event: Event, command: shell.Command) -> str:
         return self.resolve(event, event.path or ".", command.folder)

@@ -97,10 +97,10 @@ class Trail:
     def _commands(self, index: int, event: Event) -> list[tuple[Step, shell.Command]]:
         if index not in self._parsed:
             self._parsed[index] = found = []
-            for place, command in enumerate(shell.parse(event.text)):
+            for place, command in enumerate(self._folders.commands(event.text)):
                 quote = " ".join(map(_quoted, command.words))
                 start = self._folders.of_command(event, command)
-                for chain in wrappers.chains(command.words):
+                for chain in wrappers.chains(command.words)[: 1 if command.may_be_text else None]:
                     layers, folder = tuple(map(calls.read, chain)), start
                     for elsewhere in wrappers.moves(chain):
                         folder = self._folders.resolve(event, folder, elsewhere)
