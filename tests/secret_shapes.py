@@ -235,4 +235,17 @@ return &Result{Pass: CheckTypeLint}
 client({ auth: oauth2Client })
 token = read("deploy_token")
 Text in `<private>` tags is never stored.
+DB_PASSWORD=/run/secrets/postgresqlpwd
+DB_PASSWORD=/secrets
+DB_PASSWORD=$MYSQLPASSWORD
+DB_PASSWORD="$dbPassword2"
+DB_PASSWORD=$vaultValue
+DB_PASSWORD='$DB_PASS'
+"SELECT 1 FROM users WHERE password='$hashedPassword'"
+Reset your password to continue.
+I sent the password to Marianne.
+I changed the password to something.
+Use `bcrypt` as the password hasher.
+Use the hostname as the password.
+`Vaultwarden` is the password manager.
 """.strip().split("\n")

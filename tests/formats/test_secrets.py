@@ -67,6 +67,36 @@ def test_private_text(text, kept):
     assert secrets.redact(text)[0] == (kept or text)
 
 
+def test_a_lone_tag_in_a_file_hides_only_its_own_line():
+    text = "- a\n- b</private> c\n- d <private> e\n- f <private>g\nh</private> i\n- j"
+    assert secrets.redact(text, "line")[0] == "- a\n[redacted] c\n- d [redacted]\n- f [redacted] i\n- j"
+    assert secrets.redact(text, "nothing")[0] == text.replace("<private>g\nh</private>", "[redacted]")
+
+
+def test_private_text_may_span_pages():
+    pages = ["a <private>b", "c", "d</private> e", "f <private> g\nh"]
+    assert secrets.without_private_across(pages) == ["a [redacted]", "[redacted]", "[redacted] e", "f [redacted]\nh"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "value"),
+    [
+        ("DB_PASSWORD=§", "/qwhzkrmtplvbnxsdfgjc"),
+        ("DB_PASSWORD=§", "/Summer2024"),
+        ('PASSWORD="§"', "$qwhzkrmtplvbnxsdfgjc"),
+        ("DB_PASSWORD='§'", "$uperSecretPass"),
+        ("password: '§'", "$uperSecretPass"),
+        ("DB_PASSWORD=§", "$uperSecret9"),
+        ("use § as the password", "qwhzkrmtplvbnxsdfgjc"),
+        ("Use § as the admin password for staging.", "swordfish"),
+        ("I changed the Postgres password to §", "swordfish"),
+        ("We reset the password for staging to §, as agreed.", "swordfish"),
+    ],
+)
+def test_a_password_that_looks_like_a_path_a_variable_or_a_word(shape, value):
+    assert secrets.redact(shape.replace("§", value))[0] == shape.replace("§", "[redacted]")
+
+
 def test_json_stays_json_and_keeps_its_ids():
     word, key = secret_shapes.words()[0], made_up(32, HEX)
     given = {"password": f'{word}"1', "key": key, "env": [{"name": "DB_PASS", "value": word}]}

@@ -1,6 +1,7 @@
 """Private text by every door, the second redaction on upgrade, and a purge that reaches cases."""
 
 import json
+import shutil
 
 import pytest
 from casework import run
@@ -8,8 +9,9 @@ from secret_shapes import made_up
 from transcripts import ClaudeCode, Codex
 
 from forebear.formats import secrets
-from forebear.model.errors import Refused
+from forebear.model.errors import NotFound, Refused, WriteFailed
 from forebear.store import places
+from forebear.store.files import FileStore
 from forebear.workspace.hosted import Host
 
 REMARK = "The ferry leaves at dawn. <private>Ana has\n\n# a\n\nquinsy\n\n# b\n\ntoday</private> Bring a coat."
@@ -57,7 +59,7 @@ def test_private_text_in_a_hosts_note_or_a_document_is_not_copied_and_is_no_find
 def store_unredacted(project, monkeypatch):
     """As a release did that knew neither."""
     with monkeypatch.context() as patch:
-        patch.setattr(secrets, "find", lambda text: [])
+        patch.setattr(secrets, "find", lambda *_: [])
         for door in DOORS.values():
             door(project, f"{SETTING}\n<private>quinsy</private>")
         project.workspace.remember(f"DB_PASS={SECRET}{'z' * 60} is for the quay")
@@ -93,7 +95,7 @@ def test_a_stored_item_keeps_its_form(project, monkeypatch):
     from forebear.integrations.langgraph import ForebearStore
 
     with monkeypatch.context() as patch:
-        patch.setattr(secrets, "find", lambda text: [])
+        patch.setattr(secrets, "find", lambda *_: [])
         ForebearStore(project.workspace).put(("ana",), "db", {"password": SECRET, "note": f"a: b # {SETTING}"})
     (project.workspace.private / places.redacted(".")).unlink()
     value = ForebearStore(project.workspace).get(("ana",), "db").value
@@ -115,7 +117,7 @@ def test_a_server_redacts_its_database_when_it_starts(project, served, database_
     project.workspace.remember(REMARK)
     assert "quinsy" not in stored()
     with monkeypatch.context() as patch:
-        patch.setattr(secrets, "find", lambda text: [])
+        patch.setattr(secrets, "find", lambda *_: [])
         project.workspace.remember(SETTING, entity="ferry", scope="shared")
         assert SETTING in project.texts("ferry app") and SECRET in stored()
     with Host(Database(database_url)):
@@ -137,3 +139,91 @@ def test_a_purge_reaches_cases_and_they_still_replay(project):
         for decisions in (workspace.decisions, other.decisions):
             assert decisions.trace(first).closure.reason == "[purged]"
             assert [decisions.replay(each.id) == each.verdict for each in decisions.cases()] == [True, True]
+
+
+def test_an_upgrade_erases_nothing_because_of_a_lone_tag(project, monkeypatch):
+    entries = ["The parser must skip the <private> element", "Ana approved the budget", "It ends with </private> too"]
+    with monkeypatch.context() as patch:
+        patch.setattr(secrets, "find", lambda *_: [])
+        for entry in entries:
+            project.workspace.add_daily(entry)
+        project.workspace.remember(f"{entries[0]}\n\nDeploys need two approvals")
+    before = {file: file.read_bytes() for file in project.workspace.private.glob("scopes/**/*.md")}
+    (project.workspace.private / places.redacted(".")).unlink()
+    assert [each.expired for each in project.workspace.log()] == [False] * 4
+    assert len(before) > 1 and {file: file.read_bytes() for file in before} == before
+
+
+def test_a_lone_tag_in_a_file_hides_no_other_entry(project):
+    project.write("memory/2026-01-02.md", "- skip the <private> quinsy\n- Ana approved the budget\n")
+    assert any("Ana approved the budget" in text for text in project.texts("Ana approved budget"))
+    assert b"quinsy" not in everything(project)
+
+
+def test_a_backup_that_is_copied_in_after_status_is_redacted(project, monkeypatch, tmp_path):
+    store_unredacted(project, monkeypatch)
+    private = project.workspace.private
+    shutil.copytree(private, tmp_path / "backup", ignore=shutil.ignore_patterns("redacted-*", "workspace.json"))
+    shutil.rmtree(private)
+    project.workspace.status()
+    shutil.copytree(tmp_path / "backup", project.workspace.private, dirs_exist_ok=True)
+    assert SECRET.encode() in everything_at(private)
+    assert project.texts("ferry app") and SECRET.encode() not in everything(project)
+
+
+def everything_at(folder):
+    return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize("change", ["c1", "c2"])
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_damaged_journal_entry_stops_neither_a_purge_nor_an_upgrade(project, monkeypatch, change, is_gone):
+    project.workspace.remember("The quay closes at ten")
+    memory = project.workspace.remember("Mallory sleeps on the night shift")
+    with monkeypatch.context() as patch:
+        patch.setattr(secrets, "find", lambda *_: [])
+        project.workspace.remember(SETTING)
+    private = project.workspace.private
+    (entry := private / f"journal/{change}/entry.json").write_bytes(b'{"for')
+    if is_gone:
+        entry.unlink()
+    (private / places.redacted(".")).unlink()
+    assert project.workspace.forget(memory.id, purge=True).purged
+    assert b"mallory" not in everything(project) and SECRET.encode() not in everything(project)
+
+
+def test_a_purge_that_stopped_part_way_is_reported_and_goes_on(project, monkeypatch):
+    def fail(*_):
+        raise WriteFailed("The disk is full.")
+
+    memory = project.workspace.remember("Mallory sleeps on the night shift")
+    with monkeypatch.context() as patch, pytest.raises(WriteFailed):
+        patch.setattr(FileStore, "erase", fail)
+        project.workspace.forget(memory.id, purge=True)
+    assert any(f"forget {memory.id} --purge" in each for each in project.workspace.status().problems)
+    with pytest.raises(NotFound, match="stopped part way"):
+        project.workspace.why(memory.id)
+    assert project.workspace.forget(memory.id, purge=True).erased_changes == ("c2", "c1")
+    assert b"mallory" not in everything(project) and not project.workspace.status().problems
+
+
+def test_status_names_journal_contents_that_were_emptied(project):
+    project.workspace.remember("The quay closes at ten")
+    (project.workspace.private / "journal/c1/contents").write_bytes(b"")
+    assert ["c1/contents is damaged" in each for each in project.workspace.status().problems] == [True]
+
+
+def test_turns_that_were_never_measured_are_missed_unless_they_were_purged(project):
+    chat = ClaudeCode(project)
+    for number in range(6):
+        chat.say(f"The pump number {number} is blue")
+    project.workspace.ingest([chat.save()])
+    project.workspace.forget(project.workspace.recall("pump number")[0].id, purge=True)
+    private = project.workspace.private
+    (private / places.lengths(".")).unlink()
+    assert not project.workspace.status().problems
+    lines = (file := private / "turns/000001.jsonl").read_text().splitlines(keepends=True)
+    file.write_text("".join(lines[:3]))
+    assert ["000001.jsonl is damaged" in each for each in project.workspace.status().problems] == [True]
+    project.workspace.ingest()
+    assert len(file.read_text().splitlines()) == len(lines) and not project.workspace.status().problems

@@ -1,14 +1,17 @@
 """Which of a workspace's files cannot be read, are newer than this release, or have lost part of what they held."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from forebear.capture import turns
-from forebear.formats import evidence, versions
+from forebear.formats import evidence, records, versions
+from forebear.formats.transcripts import daily_note
 from forebear.model import refs
 from forebear.model.errors import NotText, Unreadable
-from forebear.store import lengths, places
+from forebear.model.marks import Marks
+from forebear.store import ledger, lengths, places
 from forebear.store.base import Store
 from forebear.store.cache import Cache, code_stamp
 from forebear.store.evidence import Evidence, events_of
@@ -65,11 +68,37 @@ def of_ledger(store: Store, cache: Cache) -> list[str]:
 def missing(store: Store, conditions: dict[str, Condition]) -> dict[str, int]:
     """How many turns or events each file lacks, beyond what is known to be lost. A file that is gone lacks all."""
     least = {f"{store.private}/{name}": length for name, length in lengths.load(store).least.items()}
-    # Of a file that was never measured, only the broken lines tell.
+    folder = places.turns(store.private)
+    is_measured = any(refs.is_within(ref, folder) for ref in least)
     for ref, each in conditions.items():
         least.setdefault(ref, each.length + each.broken)
+    of_turns = {ref: each for ref, each in conditions.items() if refs.is_within(ref, folder)}
+    if of_turns and not is_measured and not any(each.fault for each in of_turns.values()):
+        # Nothing says which file lost them, and a repair can add them to the last.
+        broken = sum(each.broken for each in of_turns.values())
+        least[max(of_turns)] += max(0, _absent_turns(store, conditions) - broken)
     found = {ref: conditions.get(ref, Condition("")) for ref in least}
     return {ref: least[ref] - each.length for ref, each in found.items() if not each.fault and each.length < least[ref]}
+
+
+def _absent_turns(store: Store, conditions: dict[str, Condition]) -> int:
+    """Those that both the ledger and the evidence vouch for. The ledger alone also counts what was purged."""
+    if store.stamp(places.pending_batch(store.private)):  # the next ingest adds them
+        return 0
+    marks = records.load(data, Marks, ref) if (data := store.read(ref := places.marks(store.private))) else Marks()
+    purged, copies = {each.digest for each in marks.forgotten if each.purged}, Evidence(store)
+    sources = ledger.sources_in(store.read(ref := places.sources(store.private)) or b"", ref).values()
+    counted = {(held.copy, key): held.turns for source in sources for key, held in source.sessions.items()}
+    copied = Counter[ledger.Owner]()
+    for copy in copies.copies():
+        if (its := conditions.get(copies.ref(copy))) and not its.fault:
+            for stretch in (each for each in copies.stretches(copy) if each.host != daily_note.HOST):
+                copied[copy, stretch.key] += len(turns.of_stretch(stretch, 0, purged))
+    wanted = Counter[str]()
+    for (copy, key), number in copied.items():  # two copies of a session may share their turns
+        wanted[key] = max(wanted[key], min(number, counted.get((copy, key), 0)))
+    there = Counter(turn.session for ref in turns.files(store) for turn in turns.parse(store.read(ref) or b"", ref))
+    return (wanted - there).total()
 
 
 def unit(ref: str) -> str:

@@ -129,7 +129,7 @@ class UncutSieve(Sieve):
 def _redacted(text: str, most: int) -> str:
     """The start of a text. Secrets are looked for beyond the cut, so that it cannot leave half of one."""
     kept = text[:most]
-    for secret in reversed(secrets.find(text[: most + _LONGEST_SECRET])):
+    for secret in reversed(secrets.find(text[: most + _LONGEST_SECRET], "message")):
         if secret.start < most:
             kept = kept[: secret.start] + secrets.REDACTED + kept[secret.end :]
     return _storable(kept)

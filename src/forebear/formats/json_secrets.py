@@ -10,22 +10,22 @@ _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _ENTRY = re.compile(rf'(?:(?P<key>{_STRING})(?P<gap>\s*+:\s*+)(?="))?(?P<value>{_STRING})|".*')
 
 
-def redact(text: str) -> tuple[str, int]:
+def redact(text: str, lone: secrets.Reach = "message") -> tuple[str, int]:
     """The text without its secrets, and how many it had. A key such as "password" counts as its value's label."""
-    return _redact(text, has_labels=True)
+    return _redact(text, lone, has_labels=True)
 
 
 def redact_texts(text: str) -> tuple[str, int]:
-    """For Forebear's own records, whose keys label no secret."""
-    return _redact(text, has_labels=False)
+    """For Forebear's stored records, whose keys label no secret. A lone tag erases nothing of them."""
+    return _redact(text, "nothing", has_labels=False)
 
 
-def _redact(text: str, has_labels: bool) -> tuple[str, int]:
+def _redact(text: str, lone: secrets.Reach, has_labels: bool) -> tuple[str, int]:
     total, previous = 0, ""
 
     def clean(token: str, label: str = "") -> str:
         nonlocal total
-        value, found = secrets.redact(_decoded(token))
+        value, found = secrets.redact(_decoded(token), lone)
         if label and _is_labelled(value, label):
             value, found = secrets.REDACTED, found + 1
         total += found

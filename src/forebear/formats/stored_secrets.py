@@ -1,4 +1,4 @@
-"""Redacting one of Forebear's own files, so that it keeps its form."""
+"""Redacting one of Forebear's own files, so that it keeps its form. A lone <private> tag erases nothing."""
 
 import json
 import re
@@ -14,13 +14,22 @@ def redact(data: bytes, ref: str) -> bytes:
     if ref.endswith((".json", ".jsonl")):  # a crash may have cut a line short in the middle of a character
         return json_secrets.redact_texts(data.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape")
     content = text.decode(data)
-    after = _note(note[1], note[2]) if (note := _NOTE.fullmatch(content)) else secrets.redact(content)[0]
+    if note := _NOTE.fullmatch(content):
+        after = _note(note[1], note[2])
+    else:
+        after = "".join(secrets.redact(entry, "nothing")[0] for entry in entries(content, ref))
     return data if after == content else text.encode(after, data)
+
+
+def entries(content: str, ref: str) -> list[str]:
+    """Lessons and a day's entries came one by one, so tags in two of them are no pair."""
+    is_list = ref.endswith(("MEMORY.md", "proposed-lessons.md"))
+    return re.split(r"(?m)^(?=- )" if is_list else r"(?m)^(?=- \d\d:\d\d )", content)
 
 
 def _note(header: str, body: str) -> str:
     is_json = "\nitem: json " in header and "\nvalue: json " not in header
-    after, found = (json_secrets.redact if is_json else secrets.redact)(body)
+    after, found = (json_secrets.redact if is_json else secrets.redact)(body, "nothing")
     if found and "\nrecorded: " in header:  # its name is the start of its text, and may end in half of a secret
         name = json.dumps(shorten(markdown.plain(after.strip()), 60), ensure_ascii=False)
         header = re.sub(r'(?m)^name: ".*"$', lambda _: f"name: {name}", header)
@@ -30,10 +39,10 @@ def _note(header: str, body: str) -> str:
 def _field(line: str) -> str:
     key, sign, value = line.partition(": ")
     if key == "value" and value.startswith("json "):
-        after, found = json_secrets.redact(value.removeprefix("json "))
+        after, found = json_secrets.redact(value.removeprefix("json "), "nothing")
         return f"value: json {item_note.compact(json.loads(after))}" if found else line
     if key == "item":  # its address
         return line
     if (value or line).lstrip(" -").startswith('"'):
         return json_secrets.redact_texts(line)[0]
-    return key + sign + secrets.redact(value)[0]
+    return key + sign + secrets.redact(value, "nothing")[0]

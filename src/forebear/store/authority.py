@@ -1,6 +1,6 @@
 """A workspace has one authority. Once it has been pushed to a server, its files can only be read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,6 +8,7 @@ from forebear.formats import export, records
 from forebear.model import refs
 from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Refused
+from forebear.store import places
 from forebear.store.files import FileStore
 
 FILE = "pushed.json"
@@ -27,16 +28,26 @@ class Pushed:
 class LocalStore(FileStore):
     """It looks before each write, so that a process which was started before the push hears of it too."""
 
+    mark_of_redaction: bytes | None = None
+    """To be written with the first text that is stored, since all that follows is redacted by today's rules."""
+
     def pushed(self) -> Pushed | None:
         ref = f"{self.private}/{FILE}"
         return records.load(data, Pushed, ref) if (data := self.read(ref)) else None
 
     def save(self, ref: str, data: bytes) -> None:
         self._refuse_if_state(ref)
+        self._mark_if_first(ref)
         super().save(ref, data)
+
+    def save_all(self, files: Mapping[str, bytes | None]) -> None:
+        for ref in files:
+            self._mark_if_first(ref)
+        super().save_all(files)
 
     def append(self, ref: str, data: bytes) -> None:
         self._refuse_if_state(ref)
+        self._mark_if_first(ref)
         super().append(ref, data)
 
     def remove(self, ref: str) -> None:
@@ -52,7 +63,14 @@ class LocalStore(FileStore):
             undone = self._entry(change.undoes).by if change.undoes else None
             if PULL not in (by, undone):
                 self._refuse()
+            self._mark_if_first(f"{self.private}/journal")
             return super().apply(change, by, now)
+
+    def _mark_if_first(self, ref: str) -> None:
+        if (mark := self.mark_of_redaction) and refs.from_path(ref, self.private).partition("/")[0] in places.STORED:
+            self.mark_of_redaction = None
+            if self.is_blank():
+                super().save(places.redacted(self.private), mark)
 
     def _refuse_if_state(self, ref: str) -> None:
         if export.travels(path := refs.from_path(ref, self.private)) and path != ref and path not in _DERIVED:

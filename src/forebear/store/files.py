@@ -14,7 +14,7 @@ from forebear.model.change import Change, Edit, Operation
 from forebear.model.errors import Conflicted, Refused, Stale, Unreadable, WriteFailed
 from forebear.model.progress import Progress
 from forebear.model.refs import is_outside
-from forebear.store import clock, inverting
+from forebear.store import clock, inverting, places
 from forebear.store.disk import Disk, cause, read_file, read_head, replace_durably
 from forebear.store.journal import Entry, File, Journal, Place, Version
 from forebear.store.lock import Lock
@@ -96,15 +96,27 @@ class FileStore:
     def stamp(self, ref: str) -> str | None:
         return stamp(ref if is_outside(ref) else f"{self.roots.checkout}/{ref}")
 
+    def is_blank(self) -> bool:
+        """Whether it holds no text yet, outside of what can be worked out again."""
+        return places.STORED.isdisjoint(self.names(self.private))
+
     def revision(self) -> str | None:
         return stamp(f"{self.roots.private}/journal/head.json")
 
     def erase(self, holds: Callable[[Edit], bool]) -> list[str]:
         with self.lock(), _writing("the journal"):
             self.recover()
-            erased = [entry for entry in self._journal.entries() if not entry.expired and self._may_hold(entry, holds)]
-            self._journal.erase({entry.number for entry in erased})
+            entries = self._journal.entries()
+            erased = [each for each in entries.values() if each and not each.expired and self._may_hold(each, holds)]
+            # Without its entry a Change cannot be undone, and nothing says what its contents hold.
+            damaged = (number for number, entry in entries.items() if not entry)
+            self._journal.erase({*damaged, *(entry.number for entry in erased)})
         return [entry.id for entry in erased]
+
+    def cut_short(self) -> list[str]:
+        """The journal's contents that have lost a part."""
+        with self.lock():
+            return [self.roots.ref(path) for path in self._journal.cut_short()]
 
     def _may_hold(self, entry: Entry, holds: Callable[[Edit], bool]) -> bool:
         try:

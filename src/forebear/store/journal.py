@@ -13,7 +13,7 @@ from typing import Literal
 from forebear.formats import delta, records
 from forebear.formats.records import JOURNAL_FORMAT
 from forebear.model.change import Edit, Status
-from forebear.model.errors import Unreadable
+from forebear.model.errors import NewerFormat, Unreadable
 from forebear.model.refs import digest, short_digest
 from forebear.store import chains
 from forebear.store.chains import Chains, Contents, Kept
@@ -128,8 +128,33 @@ class Journal:
     def stamp(self, change_id: str) -> str | None:
         return stamp(f"{self._folder}/{change_id}/entry.json")
 
-    def entries(self) -> list[Entry]:
-        return list(filter(None, map(self.entry, self.ids())))
+    def entries(self) -> dict[int, Entry | None]:
+        """Of every folder, newest first. None stands for an entry that is damaged or gone."""
+        numbers = (int(each.name[1:]) for each in self._folder.glob("c*") if each.name[1:].isdecimal())
+        return {number: self._sound_entry(number) for number in sorted(numbers, reverse=True)}
+
+    def _sound_entry(self, number: int) -> Entry | None:
+        path = self._folder / f"c{number}" / "entry.json"
+        try:
+            return records.load(self._disk.read(path) or b"", Entry, str(path), JOURNAL_FORMAT)
+        except NewerFormat:
+            raise
+        except Unreadable:
+            return None
+
+    def cut_short(self) -> list[Path]:
+        """The contents that are gone, or hold less than they should."""
+        kept = (each for each in self.entries().values() if each and not each.expired and each.status == "committed")
+        return [self._folder / entry.id / "contents" for entry in kept if not self._is_whole(entry)]
+
+    def _is_whole(self, entry: Entry) -> bool:
+        data = self._disk.read(self._folder / entry.id / "contents") or b""
+        if not entry.has_deltas:
+            return len(data) == sum(each.size for file in entry.files for each in (file.before, file.after) if each)
+        header, _, rest = data.partition(b"\n")
+        with suppress(*_DAMAGE):
+            return bool(len(rest) == sum((before or 0) + (after or 0) for before, after, _ in json.loads(header)))
+        return False
 
     def contents(self, entry: Entry) -> list[Contents]:
         """Each file's bytes before and after."""
@@ -168,14 +193,14 @@ class Journal:
     def erase(self, numbers: Collection[int]) -> None:
         """Drop these Changes' contents. Wherever it is cut short, every Change that is left can still be read."""
         entries = self.entries()
-        for entry in entries:
+        for entry in filter(None, entries.values()):
             if entry.has_deltas and not entry.expired and entry.number not in numbers:
                 self._detach(entry, numbers)
-        for entry in reversed(entries):
-            if entry.number in numbers:
-                self.write(replace(entry, expired=True))
-            if entry.number in numbers or entry.expired:  # a crash may have left an expired one's contents
-                self.drop_contents(entry.id)
+        for number, known in reversed(entries.items()):
+            if known and number in numbers:
+                self.write(replace(known, expired=True))
+            if number in numbers or (known and known.expired):  # a crash may have left an expired one's contents
+                self.drop_contents(f"c{number}")
         self._chains.forget()
 
     def _detach(self, entry: Entry, going: Collection[int]) -> None:
@@ -196,13 +221,13 @@ class Journal:
         if head.oldest and head.oldest >= before:
             return
         for number in range(head.expired_through + 1, head.last + 1):
-            entry = self.entry(f"c{number}")
+            entry = self._sound_entry(number)
             if entry and entry.at >= before:
                 self._write_head(replace(head, expired_through=number - 1, oldest=entry.at))
                 return
             if entry:
                 self.write(replace(entry, expired=True))
-                self.drop_contents(entry.id)
+            self.drop_contents(f"c{number}")
             self._write_head(replace(head, expired_through=number))
 
     def _write_head(self, head: Head) -> None:

@@ -65,13 +65,9 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.sources_ref, self.owners_ref = places.sources(store.private), places.owners(store.private)
-        self.sources: dict[str, Source] = {}
-        lines = (store.read(self.sources_ref) or b"").splitlines()
-        for line in lines:
-            if _is_whole(line):
-                source = records.load(line, Source, self.sources_ref)
-                self.sources[source.name] = source
-        if len(lines) > 2 * len(self.sources) + 20:
+        data = store.read(self.sources_ref) or b""
+        self.sources = sources_in(data, self.sources_ref)
+        if len(data.splitlines()) > 2 * len(self.sources) + 20:
             self.save()
 
     def save(self) -> None:
@@ -97,6 +93,11 @@ class Ledger:
             if _is_whole(line):
                 copy, key, marks = records.load(line, list[str], self.owners_ref)
                 yield (copy, key), [int(each, 16) for each in marks.split()]
+
+
+def sources_in(data: bytes, ref: str) -> dict[str, Source]:
+    found = (records.load(line, Source, ref) for line in data.splitlines() if _is_whole(line))
+    return {source.name: source for source in found}
 
 
 def source_name(file: str, scope: str) -> str:

@@ -2,10 +2,18 @@
 
 from collections.abc import Collection
 
+from forebear.model.refs import short_digest
+
 LIFE = "life"
 NOTES = "notes"
 DAILY = "daily"
 ARCHIVE = "archive"
+# What is redacted again. Not settings, nor the copies of ratified doctrine, which must match their hashes.
+WITH_TEXT = (
+    *("scopes", "turns", "evidence", "memory", "answers", "corpus", "bank", "suggestions", "hooks", "outbox"),
+    *("MEMORY.md", "proposed-lessons.md", "verdicts.json", "lines.json", "observed.json", "sent.json"),
+)
+STORED = frozenset((*WITH_TEXT, "journal", "cases"))
 _TREE_TOPS = {"projects", "areas", "resources", "archives", "archive", "people", "companies"}
 
 
@@ -62,6 +70,19 @@ def cases_rewritten(private: str) -> str:
 def redacted(private: str) -> str:
     """There once all has been redacted by today's rules. Raise the number when they find more."""
     return f"{private}/redacted-2.json"
+
+
+def redacted_caches(private: str) -> str:
+    """Stands in for that mark while nothing is stored, so that a backup which is copied in is still redacted."""
+    return redacted(f"{private}/cache")
+
+
+def purges(private: str) -> str:
+    return f"{private}/purges"
+
+
+def purge(private: str, memory_id: str) -> str:
+    return f"{purges(private)}/{short_digest(memory_id)}.json"
 
 
 def marks(private: str) -> str:

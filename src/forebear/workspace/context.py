@@ -100,7 +100,11 @@ class Context:
 
     def upgrade(self) -> bool:
         """Bring what an earlier release stored up to date, and say if that worked. It is too slow for a hook."""
-        if not self.store.stamp(places.redacted(self.store.private)):
+        store = self.store
+        if store.stamp(places.redacted(store.private)):
+            return True
+        blank = store if isinstance(store, LocalStore) and store.is_blank() else None
+        if not (blank and store.stamp(places.redacted_caches(store.private))):
             from forebear.workspace import upgrading
 
             try:
@@ -108,6 +112,8 @@ class Context:
             except ForebearError as error:  # it must not shut anybody out of their memory
                 self.progress.notice(f"{error} Stored data is not yet redacted by this release's rules.")
                 return False
+        if blank:
+            blank.mark_of_redaction = store.read(places.redacted_caches(store.private))
         return True
 
     @property

@@ -32,6 +32,8 @@ def look_up(context: Context, indexer: Indexer, memory_id: str) -> Found:
     if found := indexer.run(current) or indexer.run(lambda: indexer.index.find(ids=[memory_id]), fresh=True):
         return found
     if any(each.id == memory_id and each.purged for each in context.marks().forgotten):
+        if context.store.stamp(places.purge(context.store.private, memory_id)):
+            raise NotFound(f"The purge stopped part way. Run `forebear forget {memory_id} --purge --yes` to finish it.")
         raise NotFound(f"{memory_id} was purged.")
     raise NotFound(f"There is no memory {memory_id}. `forebear recall` shows ids.")
 

@@ -1,11 +1,14 @@
 """Erasing a memory's text from everything that holds it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
+from forebear.capture import turns
 from forebear.decisions import rewording
-from forebear.formats import export, text, versions
+from forebear.formats import export, records, text, versions
 from forebear.model import refs
 from forebear.model.change import Edit
+from forebear.model.errors import ForebearError
 from forebear.model.marks import Forgotten, Marks
 from forebear.model.record import Filter
 from forebear.model.story import Forgetting
@@ -18,11 +21,37 @@ from forebear.workspace.context import Context
 from forebear.workspace.indexing import Indexer
 
 
+@dataclass(frozen=True, slots=True)
+class Purge:
+    """Stored until all is erased, since after the first step nothing else says what to look for."""
+
+    tombstone: Forgotten
+    found: marking.Found
+    texts: list[str]
+    files: list[str]
+
+
 def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
+    """One that stopped part way goes on."""
+    return _finish(context, indexer, unfinished(context, memory_id) or _begin(context, indexer, memory_id, by))
+
+
+def unfinished(context: Context, memory_id: str) -> Purge | None:
+    ref = places.purge(context.store.private, memory_id)
+    begun = records.load(data, Purge, ref) if (data := context.store.read(ref)) else None
+    return begun if begun and begun.tombstone in context.marks().forgotten else None
+
+
+def _noted(store: Store, begun: Purge) -> Purge:
+    store.save(places.purge(store.private, begun.tombstone.id), records.dump(begun))
+    return begun
+
+
+def _begin(context: Context, indexer: Indexer, memory_id: str, by: str) -> Purge:
     store = context.store
     found = marking.with_copies(indexer, marking.look_up(context, indexer, memory_id))
     forgetting.refuse_doctrine(record for _, record in found)
-    files, texts = {file for file, _ in found}, [record.text for _, record in found]
+    files, texts = [file for file, _ in found], [record.text for _, record in found]
     tombstone = Forgotten(memory_id, found[0][1].digest, context.now(), purged=True)
 
     def with_it(marks: Marks) -> Marks:
@@ -30,23 +59,41 @@ def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forget
         return Marks((*marks.forgotten, tombstone), tuple(each for each in marks.pinned if each != memory_id))
 
     with store.lock():
-        # Refused now, since a purge that stops part way cannot be run again.
-        versions.refuse_to_change_newer(proposed := store.read(ref := places.proposed_lessons(store.private)), ref)
-        cases = _cases_without(store, found)
-        texts += marking.mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
-        rewriting.save(store, cases)
-        holds = forgetting.tracer(texts)
+        # What a newer release wrote refuses the purge before anything is changed.
+        versions.refuse_to_change_newer(store.read(ref := places.proposed_lessons(store.private)), ref)
+        _cases_without(store, found)
+        begun = _noted(store, Purge(tombstone, found, texts, files))
+        try:
+            dropped = marking.mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
+        except ForebearError:
+            if not unfinished(context, memory_id):
+                store.remove(places.purge(store.private, memory_id))
+            raise
+        return _noted(store, replace(begun, texts=[*texts, *dropped]))
+
+
+def _finish(context: Context, indexer: Indexer, begun: Purge) -> Forgetting:
+    """Every step can be repeated."""
+    store, memory_id, found, texts = context.store, begun.tombstone.id, begun.found, begun.texts
+    holds = forgetting.tracer(texts)
+    with store.lock():
+        rewriting.save(store, _cases_without(store, found))
         for file, record in found:
-            if record.kind == "turn":
+            if record.kind == "turn" and any(
+                each.id == record.id for each in turns.parse(store.read(file) or b"", file)
+            ):
                 forgetting.remove_turn(store, file, record.id)
-        if proposed:
+        if proposed := store.read(ref := places.proposed_lessons(store.private)):
             store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.legible(line))))
         derived, quoting = unlearning.erase(context, texts)
-        erased = store.erase(lambda edit: _has_trace(edit, files | derived, holds))
+        files = {*begun.files, *derived}
+        _noted(store, replace(begun, files=sorted(files)))
+        erased = store.erase(lambda edit: _has_trace(edit, files, holds))
         context.clear_caches()
         for name in ("proposals.json", *(f"reports/{name}" for name in store.names(f"{store.private}/reports"))):
             store.remove(f"{store.private}/{name}")
     indexer.run(indexer.index.scrub, fresh=True)
+    store.remove(places.purge(store.private, memory_id))
     others = [f"{ref}, which quotes it" for ref in quoting]
     return Forgetting(memory_id, True, tuple(erased), (*others, *_out_of_reach(context, indexer, found, holds)))
 

@@ -10,7 +10,9 @@ from forebear.model.memory import AGENT_CONTEXTS
 from forebear.model.wording import count
 from forebear.store import lengths, places
 from forebear.store.base import Store
+from forebear.store.files import FileStore
 from forebear.workspace.context import Context
+from forebear.workspace.purging import Purge
 
 _SHOWN = 20
 # Examined as copies or surfaces; or worked out again; or not in Forebear's formats.
@@ -20,7 +22,7 @@ _REBUILT = ("proposals.json", "queue.json", "questions.json", "schedule.json", "
 
 def problems(context: Context) -> list[str]:
     found: list[str] = []
-    for look in (_of_copies, _of_other_files):
+    for look in (_of_copies, _of_other_files, _of_changes):
         try:
             found += look(context)
         except Unreadable as error:
@@ -71,6 +73,16 @@ def _of_other_files(context: Context) -> Iterator[str]:
 
     conditions = damage.examine(store, context.cache, "files-examined", sorted({*memories, *own}), read)
     yield from (str(Unreadable(ref, each.fault)) for ref, each in conditions.items() if each.fault)
+
+
+def _of_changes(context: Context) -> Iterator[str]:
+    store = context.store
+    for name in store.names(places.purges(store.private)):
+        if name.endswith(".json") and (data := store.read(ref := f"{places.purges(store.private)}/{name}")):
+            memory = records.load(data, Purge, ref).tombstone.id
+            yield f"A purge stopped part way. Run `forebear forget {memory} --purge --yes` to finish it."
+    for ref in store.cut_short() if isinstance(store, FileStore) else ():
+        yield f"{ref} is damaged, so that change, and earlier ones of its files, may not be undone."
 
 
 def _below(store: Store, ref: str) -> list[str]:

@@ -21,9 +21,6 @@ from forebear.store.files import FileStore
 from forebear.store.library import rewriting
 from forebear.workspace.context import Context
 
-# Not settings, nor the copies of ratified doctrine, which must match their hashes.
-_FOLDERS = ("scopes", "turns", "evidence", "memory", "answers", "corpus", "bank", "suggestions", "hooks", "outbox")
-_FILES = ("MEMORY.md", "proposed-lessons.md", "verdicts.json", "lines.json", "observed.json", "sent.json")
 _WORKED_OUT_AGAIN = ("proposals.json", "questions.json", "reports")
 
 
@@ -40,12 +37,14 @@ def redact_again(context: Context) -> None:
     with store.lock():
         if store.stamp(done):
             return
+        if isinstance(store, FileStore) and store.is_blank():
+            done = places.redacted_caches(store.private)
         changed = _redact_files(context, store)
         store.erase(_holds_a_secret)
     _clear_index(context, is_stale=bool(changed))
     if changed or context.has_other_writers:  # a cache may quote a host's note too
         context.clear_caches()
-    context.save(refs.name(done), Redacted(changed))
+    context.save(refs.from_path(done, store.private), Redacted(changed))
     if changed:
         context.progress.notice(f"This release recognises more secrets, and redacted {count(changed, 'stored file')}.")
 
@@ -69,7 +68,7 @@ def _redact_files(context: Context, store: Store) -> int:
 
 def _stored(context: Context) -> Iterator[tuple[str, bytes]]:
     store, is_local = context.store, context.has_other_writers
-    tops = [f"{store.private}/{name}" for name in (*_FOLDERS, *_FILES)]
+    tops = [f"{store.private}/{name}" for name in places.WITH_TEXT]
     if not is_local:  # a server has only copies, which the push redacted by the rules of its day
         surfaces = context.layout(context.settings()).surfaces
         tops += ["memory", *(each.ref for each in surfaces if each.kind in (*NOTE_FOLDERS, "life", "lessons"))]
@@ -87,7 +86,7 @@ def _stored(context: Context) -> Iterator[tuple[str, bytes]]:
 def _redacted_cases(log: bytes, ref: str) -> bytes:
     def line(one: bytes) -> bytes:
         try:
-            return rewording.reworded(one, ref, lambda words: secrets.redact(words)[0])
+            return rewording.reworded(one, ref, lambda words: secrets.redact(words, "nothing")[0])
         except Unreadable:  # it is damaged or newer, and whatever needs it says so
             return one
 
@@ -100,7 +99,9 @@ def _holds_a_secret(edit: Edit) -> bool:
 
 def _has_secret(data: bytes, ref: str) -> bool:
     content = text.legible(data)
-    return bool(json_secrets.redact_texts(content)[1] if ref.endswith(".json") else secrets.find(content))
+    if ref.endswith(".json"):
+        return bool(json_secrets.redact_texts(content)[1])
+    return any(secrets.find(entry, "nothing") for entry in stored_secrets.entries(content, ref))
 
 
 def _clear_index(context: Context, is_stale: bool) -> None:
@@ -111,7 +112,7 @@ def _clear_index(context: Context, is_stale: bool) -> None:
         try:
             with index.session():
                 records = () if is_stale else index.every(Filter(None, archived=True, valid_at=-1))
-                is_stale = is_stale or any(secrets.find(record.text) for record in records)
+                is_stale = is_stale or any(secrets.find(record.text, "nothing") for record in records)
         except Damaged:
             is_stale = True
         if is_stale:

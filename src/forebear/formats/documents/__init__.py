@@ -38,10 +38,13 @@ def read(data: bytes, ref: str) -> Reading:
         raise Unreadable(ref, str(error)) from None
     chunks: list[Chunk] = []
     blank_pages, redacted, size = [], 0, 0
+    whole: list[Chunk] = []
     for part in parts:
         if (size := size + len(part.text)) > CHARACTERS:
             raise Unreadable(ref, f"it has over {CHARACTERS:,} characters of text; split it")
-        body, found = secrets.redact(_tidy(part.text))
+        whole.append(part)
+    for part, words in zip(whole, secrets.without_private_across([_tidy(each.text) for each in whole]), strict=True):
+        body, found = secrets.redact(words, "line")
         redacted += found
         headings = tuple(map(_label, part.headings))
         chunks += (replace(part, text=piece, headings=headings) for piece in _cut(body))

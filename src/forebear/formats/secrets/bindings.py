@@ -63,11 +63,21 @@ def find(text: str, label: Label) -> list[Secret]:
     is_aside = left_off[:1] == ")" and before.endswith(" (") and bool(binding["colon"])
     ends_line = is_aside or (left_off in ("", ".") and bool(_LINE_END.match(text, match.end())))
     bound = _Bound(value, is_set_off and match["quote"] != "`", is_set_off, ends_line, left_off[:1] in (",", ")"))
+    if match["quote"] == "'" and not binding["space"] and _is_not_expanded(value, label):
+        return [Secret(label.what, *match.span(group))]
     if len(value) < 4 or left_off.startswith("...") or values.is_stand_in(value[:200], bound.is_literal):
         return []
     if _is_credential(before, label, binding, bound):
         return [Secret(label.what, match.start(group), match.start(group) + len(value))]
     return []
+
+
+def _is_not_expanded(value: str, label: Label) -> bool:
+    """Single quotes keep a dollar sign as it is, unless they stand within double ones, as in a query."""
+    name = value[1:]
+    if value[0] != "$" or label.kind not in ("password", "key") or name.isupper() or values.is_stand_in(name):
+        return False
+    return values.is_odd_name(name) and (label.name.isupper() or not name.islower())
 
 
 def _is_no_name(value: str, label: Label) -> bool:

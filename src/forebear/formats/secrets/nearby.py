@@ -19,6 +19,14 @@ _LINK = re.compile(r"(?:\b(?:is|was|to|now|ist|est|es)|[:=：是为は→—]| -
 _NEXT_SENTENCE = re.compile(r"""(?:\w+ ){0,3}\w+(?: is(?: now)?|'s|:) [`"']?([^\s`"']{6,100}?)[`"'.]*(?:\s|$)""")
 _QUOTED_WORDS = re.compile(r'["“]([^\s"”]+(?: [^\s"”]+){2,23})["”]')
 _DESCRIBES = re.compile(r"(?:ed|ing|ly|ble|ive|ion|ons|ent|al|ors|ers)$")
+# Only these make a short word the value: "changed the password to X", and "use X as the password".
+_SETS = re.compile(r"(?i)\b(?:chang|(?:re)?set|updat|rotat|switch)\w* (?:(?!a |your )[\w'-]+ ){0,4}$")
+_SET_TO = re.compile(r" (?:(?:for|of|on|from) (?:\S+ ){1,4})?to ")
+_USES = re.compile(r"(?i)\b(?:us(?:e|es|ed|ing)|try|enter|type|with) $")
+_NO_VALUE = re.compile(r"(?i)(?:some|any|no|what)(?:thing|ever)|expire|continue|proceed|another|random")
+_NAMED_AS = re.compile(r" (?:as|is|was) (?:[\w'-]+ ){0,3}")
+# Otherwise the label only describes the next word, as in "password manager".
+_ENDS_PHRASE = re.compile(r"[ \t]*(?:$|[\n.,;!)])| (?:for|of|on|to|in|at|and|when|now)\b")
 
 
 def find(text: str, label: Label) -> Iterator[Secret]:
@@ -45,6 +53,9 @@ def find(text: str, label: Label) -> Iterator[Secret]:
         is_last = place == len(words) - 1 or word[0][-1] == ","
         is_next = place == 0 and len(value) >= 16
         is_plain = (is_linked or is_next) and text[label.end] != "," and _is_plain_value(word[0], value, label, is_last)
+        if is_last and _SET_TO.fullmatch(text, label.end, word.start()):
+            is_set = _SETS.search(text, max(0, label.start - 80), label.start)
+            is_plain = is_plain or bool(is_set and _is_short_value(value.rstrip("!"), label))
         is_fragment = text.startswith("..", start + len(value)) or (start == label.end and label.name.isascii())
         if not is_fragment and (is_plain or _is_credential(value, label, is_linked, place)):
             yield Secret(label.what, start, start + len(value))
@@ -65,7 +76,12 @@ def _before(text: str, label: Label) -> Iterator[Secret]:
         start, value = _bare(word)
         link = re.match(r" (?:as|is|for) ", text[word.end() : word.end() + 5])
         is_linked = text[word.end() : label.start] == " is the " and label.kind == "password"
-        if link and _is_credential(value, label, is_linked, _WORDS_BEFORE):
+        is_plain = False
+        if _NAMED_AS.fullmatch(text, word.end(), label.start) and _ENDS_PHRASE.match(text, label.end):
+            is_used = _USES.search(text, max(0, word.start() - 8), word.start()) and _is_short_value(value, label)
+            is_random = value.isalpha() and len(value) >= 16 and values.is_random(value)
+            is_plain = bool(is_used) or is_random or _is_plain_value(word[0], value, label, is_last=True)
+        if is_plain or (link and _is_credential(value, label, is_linked, _WORDS_BEFORE)):
             yield Secret(label.what, start, start + len(value))
 
 
@@ -111,6 +127,12 @@ def _is_plain_value(written: str, value: str, label: Label, is_last: bool) -> bo
     is_word = len(value) < 12 or (len(value) < 16 and _DESCRIBES.search(value))
     is_long = value.count("-") >= 3 or ("-" not in value and not is_word)
     return is_long and (is_last or len(value) >= 16 or "-" in value) and not values.is_stand_in(value)
+
+
+def _is_short_value(value: str, label: Label) -> bool:
+    if label.kind != "password" or not label.is_word or not re.fullmatch("[A-Za-z][a-z]{5,}", value):
+        return False
+    return not (_DESCRIBES.search(value) or _NO_VALUE.fullmatch(value) or values.is_stand_in(value))
 
 
 def _pairs(text: str, label: Label, end: int) -> Iterator[Secret]:

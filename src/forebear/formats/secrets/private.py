@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from forebear.model.snapshot import Secret
 
@@ -9,22 +10,28 @@ WHAT = "private text"
 _TAG = re.compile(r"<(/?)private(?: [^<>\n=]{1,30}=[^<>\n]{1,100})? *>")
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
-    """A tag without its partner hides all that may belong to it, since the text may have been cut."""
-    depth = start = done = 0
-    is_part_of_word = False
+Reach = Literal["message", "line", "nothing"]
+"""What a tag without its partner hides. A message may have been cut, but a file's other lines may be other entries."""
+
+
+def find(text: str, lower: str, lone: Reach) -> Iterator[Secret]:
+    """Passages may lie within each other."""
+    opened: list[re.Match[str]] = []
+    done = 0
     for tag in _TAG.finditer(lower):
-        before, after = text[max(0, tag.start() - 1) : tag.start()], text[tag.end() : tag.end() + 1]
-        if before == after == "`":  # it is spoken of
+        if text[tag.start() - 1 : tag.start()] == text[tag.end() : tag.end() + 1] == "`":  # it is spoken of
             continue
         if not tag[1]:
-            if not depth:
-                start, is_part_of_word = tag.start(), before.isascii() and before.isalnum()
-            depth += 1
-        elif depth > 1:
-            depth -= 1
-        else:
-            yield Secret(WHAT, start if depth else done, tag.end())
-            depth, done = 0, tag.end()
-    if depth and not is_part_of_word:  # as in List<Private>
-        yield Secret(WHAT, start, len(text.rstrip()))
+            opened.append(tag)
+        elif opened:
+            yield Secret(WHAT, opened.pop().start(), done := tag.end())
+        elif lone != "nothing":
+            start = done if lone == "message" else max(done, text.rfind("\n", done, tag.start()) + 1)
+            yield Secret(WHAT, start, done := tag.end())
+    end = 0
+    for start in (tag.start() for tag in opened if lone != "nothing"):
+        before = text[start - 1 : start]
+        if start >= end and not (before.isascii() and before.isalnum()):  # unlike List<Private>
+            line_end = text.find("\n", start) if lone == "line" else -1
+            end = len(text) if line_end < 0 else line_end
+            yield Secret(WHAT, start, start + len(text[start:end].rstrip()))

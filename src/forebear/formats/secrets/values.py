@@ -42,6 +42,8 @@ def parts(name: str) -> list[str]:
 
 def is_stand_in(value: str, is_literal: bool = False) -> bool:
     """A placeholder, a variable, a piece of code, or the place where the credential is."""
+    if value[:1] == "$" and _is_no_variable(value[1:]) and not _PLACEHOLDER.search(value):
+        return False
     if _PLACEHOLDER.search(value) or _VARIABLE.match(value) or _ADDRESS.match(value) or value.startswith("--"):
         return True
     if not any(map(str.isalnum, value)) or (re.fullmatch(r"[\w .|-]+", value, re.ASCII) and _is_stock(value)):
@@ -53,11 +55,28 @@ def is_stand_in(value: str, is_literal: bool = False) -> bool:
     return not is_literal and bool(_CODE.match(value))
 
 
+def is_odd_name(name: str) -> bool:
+    """Whether it is one run of letters and digits, and not put together from what programs call a credential."""
+    return len(name) > 6 and name.isalnum() and not all(part in _STOCK or part.isdigit() for part in parts(name))
+
+
+def _is_no_variable(name: str) -> bool:
+    """After a dollar sign."""
+    if not is_odd_name(name):
+        return False
+    if name.isalpha():
+        is_telling = any(word in name.lower() for word in CREDENTIAL_WORDS if len(word) > 2)
+        return is_random(name) and not is_telling
+    return _has_every_kind(name) and name[-1].isdigit()
+
+
 def is_path(value: str) -> bool:
     if not _PATH.match(value) or re.search(r"[!#%^&+=]", value):
         return False
     has_ending = bool(re.search(r"\.[a-z][a-z0-9]{1,6}(?::[\d,-]+)?$", value))
     names = re.split(r"[/\\._-]", value)
+    if len(names) == 2 and not names[0] and (is_password_like(names[1]) or is_random(names[1]) or len(names[1]) > 15):
+        return False  # no folder leads to it, and nobody would name a file so
     return has_ending or not any(len(name) > 5 and _has_every_kind(name) and not _is_wordy(name) for name in names)
 
 

@@ -46,7 +46,7 @@ class Files(Bound):
         found = self._at(ref, self._marks())
         if ref in found:
             self._use([memory_id(ref)])
-            return secrets.redact(text.decode_file(found[ref], path))[0]
+            return secrets.redact(text.decode_file(found[ref], path), "line")[0]
         if not found and ref != self._folder:
             raise NotFound(f"The path {path} does not exist. Please provide a valid path.")
         return {ROOT + each.removeprefix(self._folder): len(data) for each, data in found.items()}
@@ -66,7 +66,7 @@ class Files(Bound):
         def plan(draft: TextDraft, ref: str, found: dict[str, bytes]) -> str:
             if ref not in found:
                 raise NotFound(f"The path {path} does not exist. Please provide a valid path.")
-            return self._write(draft, ref, edit(secrets.redact(text.decode_file(found[ref], path))[0]))
+            return self._write(draft, ref, edit(secrets.redact(text.decode_file(found[ref], path), "line")[0]))
 
         return self._change("Edit", path, plan)
 
@@ -108,7 +108,7 @@ class Files(Bound):
         if len(content) > MOST_CHARACTERS:
             raise Refused(f"The file would have {len(content):,} characters, and the limit is {MOST_CHARACTERS:,}.")
         content = re.sub(r"\r\n?", "\n", content.replace("\0", "")).encode(errors="replace").decode()
-        draft.write(ref, content := secrets.redact(content)[0])
+        draft.write(ref, content := secrets.redact(content, "line")[0])
         self._revive(draft, {memory_id(ref): wording_digest(self.scope, note.body(content).strip(), "")})
         return content
 

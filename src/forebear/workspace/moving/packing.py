@@ -196,9 +196,11 @@ def _without_secrets(ref: str, data: bytes) -> tuple[bytes, int]:
     """Raises NotText."""
     redact = json_secrets.redact if ref.lower().endswith((".json", ".jsonl")) else secrets.redact
     if b"\0" not in data and not text.is_text(data):
-        content, found = redact(data.decode("latin-1"))  # one character a byte, so all others go back as they were
+        content, found = redact(
+            data.decode("latin-1"), "line"
+        )  # one character a byte, so all others go back as they were
         return content.encode("latin-1", "replace") if found else data, found
-    content, found = redact(text.decode(data))
+    content, found = redact(text.decode(data), "line")
     return text.encode(content, data) if found else data, found
 
 
