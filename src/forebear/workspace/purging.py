@@ -10,7 +10,7 @@ from forebear.model import refs
 from forebear.model.change import Edit
 from forebear.model.errors import ForebearError
 from forebear.model.marks import Forgotten, Marks
-from forebear.model.record import Filter
+from forebear.model.record import Filter, Record
 from forebear.model.story import Forgetting
 from forebear.recall import forgetting
 from forebear.store import places
@@ -26,9 +26,11 @@ class Purge:
     """Stored until all is erased, since after the first step nothing else says what to look for."""
 
     tombstone: Forgotten
-    found: marking.Found
-    texts: list[str]
+    parts: list[Record]
     files: list[str]
+    """Each part's."""
+    texts: list[str]
+    derived: tuple[str, ...] = ()
 
 
 def purge(context: Context, indexer: Indexer, memory_id: str, by: str) -> Forgetting:
@@ -62,7 +64,7 @@ def _begin(context: Context, indexer: Indexer, memory_id: str, by: str) -> Purge
         # What a newer release wrote refuses the purge before anything is changed.
         versions.refuse_to_change_newer(store.read(ref := places.proposed_lessons(store.private)), ref)
         _cases_without(store, found)
-        begun = _noted(store, Purge(tombstone, found, texts, files))
+        begun = _noted(store, Purge(tombstone, [record for _, record in found], files, texts))
         try:
             dropped = marking.mark(context, found, with_it, f"Purge {memory_id}", by, purge=True)
         except ForebearError:
@@ -74,8 +76,8 @@ def _begin(context: Context, indexer: Indexer, memory_id: str, by: str) -> Purge
 
 def _finish(context: Context, indexer: Indexer, begun: Purge) -> Forgetting:
     """Every step can be repeated."""
-    store, memory_id, found, texts = context.store, begun.tombstone.id, begun.found, begun.texts
-    holds = forgetting.tracer(texts)
+    store, memory_id, texts = context.store, begun.tombstone.id, begun.texts
+    found, holds = list(zip(begun.files, begun.parts, strict=True)), forgetting.tracer(texts)
     with store.lock():
         rewriting.save(store, _cases_without(store, found))
         for file, record in found:
@@ -86,8 +88,8 @@ def _finish(context: Context, indexer: Indexer, begun: Purge) -> Forgetting:
         if proposed := store.read(ref := places.proposed_lessons(store.private)):
             store.save(ref, b"".join(line for line in proposed.splitlines(True) if not holds(text.legible(line))))
         derived, quoting = unlearning.erase(context, texts)
-        files = {*begun.files, *derived}
-        _noted(store, replace(begun, files=sorted(files)))
+        begun = _noted(store, replace(begun, derived=(*begun.derived, *derived)))
+        files = {*begun.files, *begun.derived}
         erased = store.erase(lambda edit: _has_trace(edit, files, holds))
         context.clear_caches()
         for name in ("proposals.json", *(f"reports/{name}" for name in store.names(f"{store.private}/reports"))):
