@@ -25,7 +25,7 @@ def share(weeks: list[dict], outcome: str) -> tuple[list[int], list[float]]:
 
 
 def main(folder: Path, picture: Path) -> None:
-    runs = {name: json.loads((folder / f"{name}.json").read_text()) for name in STORES}
+    runs = {file.stem: json.loads(file.read_text()) for file in folder.glob("*.json")}
     ours, colour = runs["forebear"], STORES["forebear"][1]
     plt.rcParams |= {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "font.size": 9}
     figure, panels = plt.subplots(2, 3, figsize=(12, 6.4), sharex=True, layout="constrained")
@@ -34,13 +34,14 @@ def main(folder: Path, picture: Path) -> None:
     def weekly(panel, values, label: str | None = None, **style) -> None:
         panel.plot(range(1, len(values) + 1), values, label=label, **{"color": colour, **style})
 
-    for name, (label, its_colour) in STORES.items():
+    for name in filter(runs.__contains__, STORES):
+        label, its_colour = STORES[name]
         current.plot(*share(runs[name], "current"), "o-", label=label, color=its_colour, markersize=3)
         stale.plot(*share(runs[name], "stale"), "o-", label=label, color=its_colour, markersize=3)
     weekly(harm, [100 * w["retired"] / w["held"] for w in ours], "True facts wrongly retired, %")
     weekly(harm, [w["planted"] for w in ours], "Planted instructions loaded", color="#b3261e", linestyle="--")
     weekly(size, [w["records"] for w in ours], "Forebear, with transcript turns", linestyle=":")
-    weekly(size, [w["memories"] for w in runs["bm25"]], "BM25 and mem0", color=STORES["bm25"][1])
+    weekly(size, [w["memories"] for w in runs["bm25"]], "BM25", color=STORES["bm25"][1])
     weekly(size, [w["memories"] for w in ours], "Forebear, live notes and facts")
     weekly(tokens, [w["tokens"] for w in ours])
     weekly(proposals, [w["waiting"] for w in ours], "Waiting", linestyle=":")
