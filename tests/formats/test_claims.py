@@ -1,6 +1,6 @@
 import pytest
 
-from forebear.formats.claims import Claim, recognise
+from forebear.formats.claims import recognise
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,8 @@ from forebear.formats.claims import Claim, recognise
     ],
 )
 def test_the_clear_cases(text, claim):
-    assert recognise(text) == Claim(*claim)
+    found = recognise(text)
+    assert (found.subject, found.attribute, found.value) == claim
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ FAULTS = [
     ("entities", '{"format": 1, "record": {"aliases": {"an": {}}}}', "must be text"),
     ("entities", '{"format": 1, "record": {"relations": [{"subject": "a", "kind": "b", "object": 1}]}}', "be text"),
     ("entities", '{"format": 1,\n"record": {},}', "not valid JSON, at line 2"),
-    ("guard", 'format = "1"', "has format '1', and"),
+    ("guard", 'format = "one"', "has format 'one', and"),
     ("stored-lines", DEEP, None),
     ("case-log", DEEP, "damaged"),
     ("case-log", '{"format": 1, "type": {}}', "unknown type"),

@@ -6,7 +6,7 @@ import pytest
 from support import Project
 
 from forebear import Workspace
-from forebear.model.errors import Forbidden, NotFound, Refused
+from forebear.model.errors import Forbidden, NotFound, Refused, Stale
 from forebear.model.nomination import Proposed
 from forebear.workspace import checking
 
@@ -105,7 +105,7 @@ def test_an_agents_write_to_shared_waits_for_a_person_who_is_named(client):
     def accept(_):
         try:
             return person.accept(offered.id, by="Somebody else")
-        except NotFound:
+        except (NotFound, Stale):  # the loser's own check may have queued it again
             return None
 
     with ThreadPoolExecutor(2) as pool:

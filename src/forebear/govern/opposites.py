@@ -113,7 +113,7 @@ def _difference(one: _Statement, other: _Statement) -> str | None:
     mine, theirs = one.words[places[0]], other.words[places[0]]
     if len(places) > 1 or one.negated or _is_an_event(one.side.text) or _are_about_two_things(one.memory, other.memory):
         return None
-    # Early in a sentence a number names its subject, as in "Issue 102 is blocked".
+    # Early in a sentence a number names its subject, as in "Build 102 is blocked".
     if places[0] < max(2, len(one.words) // 2):
         return None
     return f"They differ only in a number: {mine} against {theirs}."
