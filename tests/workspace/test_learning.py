@@ -541,3 +541,12 @@ def test_a_purge_names_the_line_that_came_of_it_and_forgets_one_that_is_gone(pro
     project.workspace.forget(wombat, purge=True)
     kept = [path for path in Path(os.environ["FOREBEAR_HOME"]).rglob("*") if path.name in ("lines.json", "sent.json")]
     assert len(kept) == 2 and not any("wombat" in path.read_text() for path in kept)
+
+
+def test_a_sessions_id_is_not_taken_for_a_secret(project):
+    keys = {"48632260-29d6-4892-ad3c-78a9043cff38", "101d049d-d1e7-46a6-91aa-453ad955cf76"}
+    for key in keys:
+        ClaudeCode(project, key).say("Build it").run("npm run build").say("No, use pnpm instead of npm").save()
+    project.workspace.ingest()
+    assert {fragment.session_key for fragment in project.workspace.fragments()} == keys
+    assert len(project.findings("lesson")) == 1

@@ -34,6 +34,8 @@ access account admin api app application auth client consumer crypto decryption 
 license master preshared private recovery role secret service shared signing subscription unseal webhook
 """
 _SECRET_KEYS = set(_SECRET_KEYS_TEXT.split())
+# So spelled, they name a conversation in fragments and hosts' files. SESSION_KEY is still a label.
+_CONVERSATION_IDS = ("session_key", "sessionKey")
 _OPEN_KEYS = {"public", "pub", "publishable", "cache", "idempotency", "primary", "foreign", "page", "site", "host"}
 # After a label, these make it the name of something about the credential.
 _ABOUT_TEXT = """
@@ -68,7 +70,7 @@ def find(text: str, lower: str) -> Iterator[Label]:
         while start and stem.start() - start < 60 and (lower[start - 1] in "abcdefghijklmnopqrstuvwxyz0123456789_.-"):
             start -= 1
         name = text[start:end]
-        if len(name) > 100 or name.lower() == "1password":
+        if len(name) > 100 or name.lower() == "1password" or name in _CONVERSATION_IDS:
             continue
         if kind := _kind(values.parts(name), lower[max(0, start - 16) : start].split()[-1:]):
             is_word = name.replace(" ", "").isalpha() and (name[1:].islower() or name == "PIN")
