@@ -16,7 +16,7 @@ from forebear.model.trust import Trust
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Graph
-from forebear.recall.timeline import Entry, Timeline, Told
+from forebear.recall.timeline import Entry, Timeline, Told, entry_in
 from forebear.store import places, standings
 from forebear.store.draft import TextDraft
 
@@ -118,8 +118,7 @@ class Scribe:
     def retire(self, old: Record, successor: str, at: datetime) -> None:
         """A fact keeps its period, and a note goes to the archive."""
         if entry := self.entry_of(old):
-            twins = (Entry(entry.book, f.position) for f in entry.book.file.facts)
-            entry.end(next((each for each in twins if each.id == successor), successor), max(at, entry.start))
+            entry.end(entry_in(entry.book, successor) or successor, max(at, entry.start))
         else:
             gone = Archived(refs.file_of(old.ref), self._climate.now.timestamp(), GAVE_WAY + successor)
             standings.update(self._draft, archived={old.id: gone})
@@ -137,8 +136,7 @@ class Scribe:
         graph, file = self._graph(memory.scope), refs.file_of(memory.ref)
         tree = next(tree for tree in graph.trees if refs.is_within(file, tree))
         book = graph.book(Entity.holding(file, tree, memory.scope), file)
-        entries = (Entry(book, fact.position) for fact in book.file.facts)
-        if entry := next((each for each in entries if each.id == memory.id), None):
+        if entry := entry_in(book, memory.id):
             return entry
         raise Stale(file)
 

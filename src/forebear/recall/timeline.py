@@ -49,6 +49,14 @@ class Entry:
         self.book.file.set(self.position, status="active", superseded_by=None, ends=None)
 
 
+def entries(book: Book) -> list[Entry]:
+    return [Entry(book, fact.position) for fact in book.file.facts]
+
+
+def entry_in(book: Book, memory_id: str) -> Entry | None:
+    return next((each for each in entries(book) if each.id == memory_id), None)
+
+
 @dataclass(frozen=True, slots=True)
 class Told:
     """One telling of a fact."""

@@ -10,7 +10,7 @@ from forebear.model.record import Record
 from forebear.recall import summaries
 from forebear.recall.climate import Climate
 from forebear.recall.graph import Book, Graph
-from forebear.recall.timeline import Entry
+from forebear.recall.timeline import entries, entry_in
 from forebear.store import standings
 from forebear.store.draft import TextDraft
 from forebear.workspace.context import Context
@@ -20,16 +20,14 @@ def hand_back(context: Context, draft: TextDraft, climate: Climate, successor: R
     """What it replaced takes over its period. Should it be restored, a person is asked about them again."""
     own_file, ended = refs.file_of(successor.ref), None
     if successor.kind == "fact":
-        ended = next(
-            (e for e in _entries(context.book_of(draft, own_file, successor.scope)[1]) if e.id == successor.id), None
-        )
+        ended = entry_in(context.book_of(draft, own_file, successor.scope)[1], successor.id)
     later, until = (ended.successor, ended.fact.ends) if ended and ended.fact.superseded_by else (None, None)
     reopened = []
     for file, scope in _files_naming(context, successor.id, own_file):
         graph, book = context.book_of(draft, file, scope)
-        for entry in [each for each in _entries(book) if each.successor == successor.id]:
+        for entry in [each for each in entries(book) if each.successor == successor.id]:
             if later:
-                entry.end(next((each for each in _entries(book) if each.id == later), later), until)
+                entry.end(entry_in(book, later) or later, until)
             else:
                 entry.reopen()
                 reopened.append(entry.id)
@@ -47,7 +45,7 @@ def hand_back(context: Context, draft: TextDraft, climate: Climate, successor: R
 def reopen(context: Context, record: Record, by: str) -> None:
     def plan(draft: TextDraft) -> tuple[str, None]:
         graph, book = context.book_of(draft, refs.file_of(record.ref), record.scope)
-        for entry in _entries(book):
+        for entry in entries(book):
             if entry.id == record.id:
                 entry.reopen()
         _write(graph, book, draft, context.climate(context.settings(), context.now()))
@@ -62,10 +60,6 @@ def _files_naming(context: Context, memory_id: str, own_file: str) -> Iterator[t
         for file in filter(facts.is_facts_file, surface.files):
             if file == own_file or memory_id.encode() in (context.store.read(file) or b""):
                 yield file, surface.scope
-
-
-def _entries(book: Book) -> list[Entry]:
-    return [Entry(book, fact.position) for fact in book.file.facts]
 
 
 def _write(graph: Graph, book: Book, draft: TextDraft, climate: Climate) -> None:
